@@ -1,0 +1,1 @@
+//! Wavelane's algorithms, written once for any device.

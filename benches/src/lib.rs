@@ -1,0 +1,1 @@
+//! Wavelane's benchmarks, alone and beside the vendors' libraries.

@@ -1,0 +1,1 @@
+//! Property tests that qualify a Wavelane backend against an independent oracle.

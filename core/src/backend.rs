@@ -1,0 +1,27 @@
+//! The seam above the algorithms: what a backend can compute.
+
+use crate::{ComplexOps, Dft, Extrema, FloatEq, Queue, Statistics};
+
+/// A device's memory and its implementation of each compute trait.
+///
+/// The traits are reached through methods rather than inherited, so that a later family of
+/// operations can be added with a default, and a wrapper can replace one family alone.
+pub trait Backend: Send + Sync {
+    /// Memory, ordering and timing.
+    fn queue(&self) -> &dyn Queue;
+
+    /// Complex arithmetic.
+    fn complex_ops(&self) -> &dyn ComplexOps;
+
+    /// Fourier transforms.
+    fn dft(&self) -> &dyn Dft;
+
+    /// Minimum and maximum.
+    fn extrema(&self) -> &dyn Extrema;
+
+    /// Equality within some ULP.
+    fn float_eq(&self) -> &dyn FloatEq;
+
+    /// Moments and quantiles.
+    fn statistics(&self) -> &dyn Statistics;
+}

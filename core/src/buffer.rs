@@ -1,0 +1,119 @@
+//! Typed buffers, and views of them that follow Rust's borrowing rules.
+
+use std::marker::PhantomData;
+use std::ops::RangeBounds;
+
+use crate::{Complex, Element, RawView, Real, Result};
+
+/// An array that lives on a device. [`Engine`](crate::Engine) makes, fills and reads it.
+#[derive(Debug)]
+pub struct Buffer<T> {
+    raw: RawView,
+    element: PhantomData<T>,
+}
+
+/// A part of a [`Buffer`], for reading.
+#[derive(Clone, Debug)]
+pub struct View<'a, T> {
+    raw: RawView,
+    borrow: PhantomData<&'a T>,
+}
+
+/// A part of a [`Buffer`], for reading and writing.
+#[derive(Debug)]
+pub struct ViewMut<'a, T> {
+    raw: RawView,
+    borrow: PhantomData<&'a mut T>,
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// What an operation can read: a [`Buffer`], a [`View`] or a [`ViewMut`].
+pub trait Input<T>: sealed::Sealed {
+    /// The same elements, with their type known at run time only.
+    fn raw(&self) -> &RawView;
+}
+
+/// What an operation can write: a [`Buffer`] or a [`ViewMut`].
+pub trait Output<T>: Input<T> {}
+
+impl<T> Buffer<T> {
+    pub(crate) fn new(raw: RawView) -> Self {
+        Self { raw, element: PhantomData }
+    }
+}
+
+macro_rules! readable {
+    ($holder:ident $(, $borrow:lifetime)? => $view:lifetime) => {
+        impl<$($borrow,)? T> sealed::Sealed for $holder<$($borrow,)? T> {}
+
+        impl<$($borrow,)? T: Element> Input<T> for $holder<$($borrow,)? T> {
+            fn raw(&self) -> &RawView {
+                &self.raw
+            }
+        }
+
+        impl<$($borrow,)? T: Element> $holder<$($borrow,)? T> {
+            /// The number of elements.
+            pub fn len(&self) -> usize {
+                self.raw.len()
+            }
+
+            /// Whether there are no elements.
+            pub fn is_empty(&self) -> bool {
+                self.raw.is_empty()
+            }
+
+            /// A view of `range`, or [`Error::OutOfRange`](crate::Error::OutOfRange).
+            pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<$view, T>> {
+                Ok(View { raw: self.raw.slice(range)?, borrow: PhantomData })
+            }
+        }
+
+        impl<$($borrow,)? T: Real> $holder<$($borrow,)? Complex<T>> {
+            /// The real and imaginary parts, alternating, with no copy.
+            pub fn components(&self) -> View<$view, T> {
+                View { raw: self.raw.components(), borrow: PhantomData }
+            }
+        }
+    };
+}
+
+macro_rules! writable {
+    ($holder:ident $(, $borrow:lifetime)?) => {
+        impl<T: Element> Output<T> for $holder<$($borrow,)? T> {}
+
+        impl<T: Element> $holder<$($borrow,)? T> {
+            /// A writable view of `range`, or [`Error::OutOfRange`](crate::Error::OutOfRange).
+            pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
+                Ok(ViewMut::new(self.raw.slice(range)?))
+            }
+
+            /// Writable views of the elements before `middle` and from it on.
+            pub fn split_at_mut(&mut self, middle: usize) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
+                Ok((ViewMut::new(self.raw.slice(..middle)?), ViewMut::new(self.raw.slice(middle..)?)))
+            }
+        }
+
+        impl<T: Real> $holder<$($borrow,)? Complex<T>> {
+            /// The real and imaginary parts, alternating and writable, with no copy.
+            pub fn components_mut(&mut self) -> ViewMut<'_, T> {
+                ViewMut::new(self.raw.components())
+            }
+        }
+    };
+}
+
+impl<T> ViewMut<'_, T> {
+    fn new(raw: RawView) -> Self {
+        Self { raw, borrow: PhantomData }
+    }
+}
+
+readable!(Buffer => '_);
+readable!(View, 'a => 'a);
+readable!(ViewMut, 'a => '_);
+writable!(Buffer);
+writable!(ViewMut, '_);

@@ -1,0 +1,165 @@
+//! The types that a buffer can hold.
+
+use std::fmt;
+
+use bytemuck::Pod;
+
+use crate::Complex;
+
+/// A machine number type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant is the Rust type of its name")]
+pub enum ScalarType {
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+    U64,
+    F32,
+    F64,
+}
+
+impl ScalarType {
+    /// The type's name in Rust and in the kernel dialect.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::I8 => "i8",
+            Self::U8 => "u8",
+            Self::I16 => "i16",
+            Self::U16 => "u16",
+            Self::I32 => "i32",
+            Self::U32 => "u32",
+            Self::I64 => "i64",
+            Self::U64 => "u64",
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+        }
+    }
+
+    /// Size in bytes.
+    pub const fn size(self) -> usize {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
+    }
+
+    /// Whether this is `f32` or `f64`.
+    pub const fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64)
+    }
+
+    /// Whether this type has negative values.
+    pub const fn is_signed(self) -> bool {
+        !matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
+    }
+}
+
+/// The type of a buffer's elements, known at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ElementType {
+    /// One number.
+    Scalar(ScalarType),
+    /// A real and an imaginary part.
+    Complex(ScalarType),
+}
+
+impl ElementType {
+    /// The type of each component.
+    pub const fn scalar(self) -> ScalarType {
+        match self {
+            Self::Scalar(scalar) | Self::Complex(scalar) => scalar,
+        }
+    }
+
+    /// Size in bytes, which is also the alignment.
+    pub const fn size(self) -> usize {
+        match self {
+            Self::Scalar(scalar) => scalar.size(),
+            Self::Complex(scalar) => 2 * scalar.size(),
+        }
+    }
+}
+
+impl fmt::Display for ElementType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Scalar(scalar) => f.write_str(scalar.name()),
+            Self::Complex(scalar) => write!(f, "Complex<{}>", scalar.name()),
+        }
+    }
+}
+
+mod sealed {
+    pub trait Sealed {}
+
+    pub trait Precision {
+        /// An integer as wide and as aligned as HIP's complex type of this precision.
+        type PairAlignment: bytemuck::Pod + Send + Sync + std::fmt::Debug + PartialEq;
+    }
+}
+
+/// A host type with the bytes of an [`Element`], so that its slices move with no conversion.
+///
+/// Every element is one, and so is `num_complex::Complex`.
+pub trait HostElement: Pod + Send + Sync + sealed::Sealed {
+    /// What a buffer of these holds.
+    type Element: Element;
+}
+
+/// A type that a buffer can hold.
+pub trait Element: HostElement<Element = Self> + fmt::Debug + PartialEq {
+    /// This type, as a value.
+    const TYPE: ElementType;
+}
+
+/// An integer or a float.
+pub trait Scalar: Element + PartialOrd {}
+
+/// `f32` or `f64`.
+pub trait Real: Scalar + sealed::Precision {}
+
+macro_rules! scalars {
+    ($($scalar:ty => $variant:ident),*) => {$(
+        impl sealed::Sealed for $scalar {}
+        impl HostElement for $scalar {
+            type Element = Self;
+        }
+        impl Element for $scalar {
+            const TYPE: ElementType = ElementType::Scalar(ScalarType::$variant);
+        }
+        impl Scalar for $scalar {}
+    )*};
+}
+
+scalars!(i8 => I8, u8 => U8, i16 => I16, u16 => U16, i32 => I32, u32 => U32, i64 => I64, u64 => U64, f32 => F32, f64 => F64);
+
+impl Real for f32 {}
+impl Real for f64 {}
+
+impl<T: Real> sealed::Sealed for Complex<T> {}
+impl<T: Real> HostElement for Complex<T> {
+    type Element = Self;
+}
+impl<T: Real> Element for Complex<T> {
+    const TYPE: ElementType = ElementType::Complex(T::TYPE.scalar());
+}
+
+impl<T: Real> sealed::Sealed for num_complex::Complex<T> {}
+impl<T: Real> HostElement for num_complex::Complex<T> {
+    type Element = Complex<T>;
+}
+
+impl sealed::Precision for f32 {
+    type PairAlignment = u64;
+}
+impl sealed::Precision for f64 {
+    type PairAlignment = u128;
+}

@@ -1,0 +1,120 @@
+//! Memory and ordering: the part that every backend and every device has in common.
+
+use std::any::Any;
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use crate::{DeviceInfo, Error, Result};
+
+/// Tells one opened device from every other in the process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Owner(u64);
+
+impl Owner {
+    /// An owner equal to no other.
+    pub fn unique() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// A backend's private handle, which only its owner can get back.
+pub(crate) struct Owned {
+    owner: Owner,
+    handle: Box<dyn Any + Send + Sync>,
+}
+
+impl Owned {
+    pub(crate) fn new(owner: Owner, handle: impl Any + Send + Sync) -> Self {
+        Self { owner, handle: Box::new(handle) }
+    }
+
+    pub(crate) fn get<H: Any>(&self, owner: Owner) -> Result<&H> {
+        self.handle.downcast_ref().filter(|_| self.owner == owner).ok_or(Error::ForeignResource)
+    }
+}
+
+impl fmt::Debug for Owned {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.owner.fmt(f)
+    }
+}
+
+/// Bytes on a device. Dropping it frees them once the work queued on them is done.
+#[derive(Debug)]
+pub struct Allocation {
+    bytes: usize,
+    handle: Owned,
+}
+
+impl Allocation {
+    /// Wraps a backend's own handle to `bytes` bytes.
+    pub fn new(owner: Owner, bytes: usize, handle: impl Any + Send + Sync) -> Self {
+        Self { bytes, handle: Owned::new(owner, handle) }
+    }
+
+    /// The size asked for.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// The device that made it.
+    pub fn owner(&self) -> Owner {
+        self.handle.owner
+    }
+
+    /// The handle given to [`new`](Self::new), if `owner` made this allocation.
+    pub fn handle<H: Any>(&self, owner: Owner) -> Result<&H> {
+        self.handle.get(owner)
+    }
+
+    /// As [`handle`](Self::handle), if also `bytes` bytes from `offset` lie inside the allocation.
+    pub fn access<H: Any>(&self, owner: Owner, offset: usize, bytes: usize) -> Result<&H> {
+        let handle = self.handle(owner)?;
+        match offset.checked_add(bytes) {
+            Some(end) if end <= self.bytes => Ok(handle),
+            end => Err(Error::OutOfRange { start: offset, end: end.unwrap_or(usize::MAX), len: self.bytes }),
+        }
+    }
+}
+
+/// A device's memory, and the one queue on which its work runs in order.
+///
+/// Any thread may call any method at any time. Every method checks its allocations with
+/// [`Allocation::access`], and accepts a size of zero without troubling the driver.
+/// Offsets and sizes are in bytes.
+pub trait Queue: Send + Sync {
+    /// Describes the device.
+    fn info(&self) -> &DeviceInfo;
+
+    /// The owner of every allocation that this queue makes.
+    fn owner(&self) -> Owner;
+
+    /// Allocates memory that reads as zero and starts on a 16-byte boundary.
+    /// It stays usable if the queue is dropped first.
+    fn allocate(&self, bytes: usize) -> Result<Allocation>;
+
+    /// Copies from the host, after the work queued so far. `data` is finished with on return.
+    fn write(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()>;
+
+    /// Waits for the work queued so far, and copies to the host.
+    fn read(&self, from: &Allocation, offset: usize, data: &mut [u8]) -> Result<()>;
+
+    /// Queues a copy. Ranges that overlap are refused with [`Error::Overlap`].
+    fn copy(
+        &self,
+        from: &Allocation,
+        from_offset: usize,
+        to: &Allocation,
+        to_offset: usize,
+        bytes: usize,
+    ) -> Result<()>;
+
+    /// Waits for the work queued so far, and reports its failure if it had one.
+    fn synchronize(&self) -> Result<()>;
+
+    /// Runs `work` and waits for it. Returns the time on the device's own clock from just
+    /// before the first thing it queued to just after the last.
+    fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration>;
+}

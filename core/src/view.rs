@@ -1,0 +1,149 @@
+//! Views tagged with an element type, and requests that have been checked against them.
+
+use std::ops::{Bound, Deref, Range, RangeBounds};
+use std::sync::Arc;
+
+use crate::device::at_most;
+use crate::{Allocation, ElementType, Error, Owner, Queue, Result};
+
+/// A run of elements inside an allocation. It is always in bounds and aligned to its element.
+#[derive(Clone, Debug)]
+pub struct RawView {
+    allocation: Arc<Allocation>,
+    element: ElementType,
+    offset: usize,
+    len: usize,
+}
+
+impl RawView {
+    /// Allocates `len` zeroed elements.
+    pub fn allocate(queue: &dyn Queue, element: ElementType, len: usize) -> Result<Self> {
+        let bytes = len as u128 * element.size() as u128;
+        at_most("a buffer in bytes", bytes, isize::MAX as u128)?;
+        Ok(Self { allocation: Arc::new(queue.allocate(bytes as usize)?), element, offset: 0, len })
+    }
+
+    /// The memory viewed.
+    pub fn allocation(&self) -> &Allocation {
+        &self.allocation
+    }
+
+    /// The type of the elements.
+    pub fn element(&self) -> ElementType {
+        self.element
+    }
+
+    /// Elements before the view in its allocation.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// Elements in the view.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether the view has no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The bytes of the allocation that the view covers.
+    pub fn byte_range(&self) -> Range<usize> {
+        let size = self.element.size();
+        self.offset * size..(self.offset + self.len) * size
+    }
+
+    /// A part of this view.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(start) => start.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(end) => end.saturating_add(1),
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => self.len,
+        };
+        if start > end || end > self.len {
+            return Err(Error::OutOfRange { start, end, len: self.len });
+        }
+        Ok(Self { offset: self.offset + start, len: end - start, ..self.clone() })
+    }
+
+    /// The same memory as scalars: each complex number becomes its two parts.
+    pub fn components(&self) -> Self {
+        let element = ElementType::Scalar(self.element.scalar());
+        let parts = self.element.size() / element.size();
+        Self { element, offset: self.offset * parts, len: self.len * parts, ..self.clone() }
+    }
+
+    /// Whether the two views have a byte in common.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.byte_range(), other.byte_range());
+        Arc::ptr_eq(&self.allocation, &other.allocation)
+            && ours.start.max(theirs.start) < ours.end.min(theirs.end)
+    }
+
+    pub(crate) fn expect_owner(&self, owner: Owner) -> Result<()> {
+        if self.allocation.owner() != owner {
+            return Err(Error::ForeignResource);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn expect_type(
+        &self,
+        what: &'static str,
+        allowed: impl FnOnce(ElementType) -> bool,
+    ) -> Result<()> {
+        if !allowed(self.element) {
+            return Err(Error::WrongType { what, actual: self.element });
+        }
+        Ok(())
+    }
+
+    /// Requires exactly `len` elements of type `element` on the device `owner`.
+    pub(crate) fn expect(
+        &self,
+        what: &'static str,
+        owner: Owner,
+        element: ElementType,
+        len: usize,
+    ) -> Result<()> {
+        self.expect_owner(owner)?;
+        self.expect_type(what, |actual| actual == element)?;
+        if self.len != len {
+            return Err(Error::LengthMismatch { what, expected: len, actual: self.len });
+        }
+        Ok(())
+    }
+
+    /// Requires that this output shares no memory with `others`.
+    pub(crate) fn expect_apart<'a>(
+        &self,
+        what: &'static str,
+        others: impl IntoIterator<Item = &'a Self>,
+    ) -> Result<()> {
+        if others.into_iter().any(|other| self.overlaps(other)) {
+            return Err(Error::Overlap { what });
+        }
+        Ok(())
+    }
+}
+
+/// A request whose types, lengths and owners agree and whose outputs overlap nothing.
+///
+/// Only a request's `check` method makes one, so no backend repeats those checks, and none can
+/// be reached without them.
+#[derive(Clone, Debug)]
+pub struct Checked<R>(pub(crate) R);
+
+impl<R> Deref for Checked<R> {
+    type Target = R;
+
+    fn deref(&self) -> &R {
+        &self.0
+    }
+}

@@ -1,0 +1,1 @@
+//! Wavelane's workloads on the host's cores.

@@ -1,0 +1,1 @@
+//! The OpenCL C dialect of Wavelane's kernel language.

@@ -1,0 +1,1 @@
+//! The HIP dialect of Wavelane's kernel language.

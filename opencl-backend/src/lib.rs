@@ -1,0 +1,1 @@
+//! OpenCL for Wavelane, loaded at run time.

@@ -1,0 +1,1 @@
+//! Complex arithmetic, FFTs, extrema, float equality and statistics on any GPU.
