@@ -224,7 +224,7 @@ impl Elementwise<'_> {
     }
 
     /// `a × factor`.
-    pub fn scale<T: Real + Into<f64>>(
+    pub fn scale<T: Real>(
         self,
         a: &impl Input<Complex<T>>,
         factor: T,
@@ -234,18 +234,20 @@ impl Elementwise<'_> {
     }
 
     /// `a ×= factor`.
-    pub fn scale_assign<T: Real + Into<f64>>(self, a: &mut impl Output<Complex<T>>, factor: T) -> Result<()> {
+    pub fn scale_assign<T: Real>(self, a: &mut impl Output<Complex<T>>, factor: T) -> Result<()> {
         self.run(ComplexOp::Scale, &[a.raw()], a.raw(), factor.into())
     }
 
-    /// `a` in the output's precision, rounded to nearest.
+    /// `a` in the output's precision, rounded to nearest. Within one precision it is a copy.
     pub fn convert<T: Real, U: Real>(
         self,
         a: &impl Input<Complex<T>>,
         output: &mut impl Output<Complex<U>>,
     ) -> Result<()> {
-        let op = if T::TYPE == U::TYPE { ComplexOp::Scale } else { ComplexOp::Convert };
-        self.run(op, &[a.raw()], output.raw(), 1.0)
+        if T::TYPE == U::TYPE {
+            return self.0.copy_raw(a.raw(), output.raw());
+        }
+        self.run(ComplexOp::Convert, &[a.raw()], output.raw(), 1.0)
     }
 
     fn run(self, op: ComplexOp, inputs: &[&RawView], output: &RawView, factor: f64) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The types that a buffer can hold.
 
 use std::fmt;
+use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use bytemuck::Pod;
 
@@ -103,6 +104,12 @@ mod sealed {
     pub trait Precision {
         /// An integer as wide and as aligned as HIP's complex type of this precision.
         type PairAlignment: bytemuck::Pod + Send + Sync + std::fmt::Debug + PartialEq;
+        const EXPONENT_BIAS: i32;
+
+        fn exponent_field(self) -> i32;
+        /// `exponent` must be that of a normal number.
+        fn power_of_two(exponent: i32) -> Self;
+        fn square_root(self) -> Self;
     }
 }
 
@@ -124,7 +131,20 @@ pub trait Element: HostElement<Element = Self> + fmt::Debug + PartialEq {
 pub trait Scalar: Element + PartialOrd {}
 
 /// `f32` or `f64`.
-pub trait Real: Scalar + sealed::Precision {}
+pub trait Real:
+    Scalar
+    + sealed::Precision
+    + fmt::Display
+    + Into<f64>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+{
+    /// `value`, rounded to this precision.
+    fn nearest(value: f64) -> Self;
+}
 
 macro_rules! scalars {
     ($($scalar:ty => $variant:ident),*) => {$(
@@ -141,9 +161,6 @@ macro_rules! scalars {
 
 scalars!(i8 => I8, u8 => U8, i16 => I16, u16 => U16, i32 => I32, u32 => U32, i64 => I64, u64 => U64, f32 => F32, f64 => F64);
 
-impl Real for f32 {}
-impl Real for f64 {}
-
 impl<T: Real> sealed::Sealed for Complex<T> {}
 impl<T: Real> HostElement for Complex<T> {
     type Element = Self;
@@ -157,9 +174,38 @@ impl<T: Real> HostElement for num_complex::Complex<T> {
     type Element = Complex<T>;
 }
 
-impl sealed::Precision for f32 {
-    type PairAlignment = u64;
+macro_rules! reals {
+    ($($real:ty: $bits:ty, $pair:ty;)*) => {$(
+        impl Real for $real {
+            #[inline]
+            fn nearest(value: f64) -> Self {
+                value as Self
+            }
+        }
+
+        impl sealed::Precision for $real {
+            type PairAlignment = $pair;
+            const EXPONENT_BIAS: i32 = Self::MAX_EXP - 1;
+
+            #[inline]
+            fn exponent_field(self) -> i32 {
+                (self.abs().to_bits() >> (Self::MANTISSA_DIGITS - 1)) as i32
+            }
+
+            #[inline]
+            fn power_of_two(exponent: i32) -> Self {
+                Self::from_bits(((exponent + Self::EXPONENT_BIAS) as $bits) << (Self::MANTISSA_DIGITS - 1))
+            }
+
+            #[inline]
+            fn square_root(self) -> Self {
+                self.sqrt()
+            }
+        }
+    )*};
 }
-impl sealed::Precision for f64 {
-    type PairAlignment = u128;
+
+reals! {
+    f32: u32, u64;
+    f64: u64, u128;
 }

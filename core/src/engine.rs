@@ -72,8 +72,11 @@ impl Engine {
 
     /// Copies on the device between views of one length.
     pub fn copy<T: Element>(&self, from: &impl Input<T>, to: &mut impl Output<T>) -> Result<()> {
-        let (from, to) = (from.raw(), to.raw());
-        to.expect("the destination", self.queue().owner(), T::TYPE, from.len())?;
+        self.copy_raw(from.raw(), to.raw())
+    }
+
+    pub(crate) fn copy_raw(&self, from: &RawView, to: &RawView) -> Result<()> {
+        to.expect("the destination", self.queue().owner(), from.element(), from.len())?;
         let bytes = from.byte_range();
         self.queue().copy(from.allocation(), bytes.start, to.allocation(), to.byte_range().start, bytes.len())
     }
