@@ -1,1 +1,71 @@
-//! The OpenCL C dialect of Wavelane's kernel language.
+//! Wavelane's kernel dialect in OpenCL C 1.2: the prelude and the compiler's options.
+
+use wavelane_core::{Capabilities, KernelSource};
+
+/// What a driver's compiler takes beyond OpenCL C 1.2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// Nothing.
+    Portable,
+    /// Inline PTX and a cap on registers.
+    Nvidia,
+}
+
+impl Dialect {
+    /// The whole program for `source`. The compiler's messages count lines from the source's first.
+    pub fn program(self, source: &KernelSource, device: &Capabilities) -> String {
+        let extensions = match self {
+            Self::Portable => include_str!("portable.h"),
+            Self::Nvidia => include_str!("nvidia.h"),
+        };
+        [&source.preamble(device), include_str!("prelude.h"), extensions, "#line 1\n", &source.text].concat()
+    }
+
+    /// The options to build that program with.
+    pub fn options(self, source: &KernelSource, device: &Capabilities) -> String {
+        // Some drivers print warnings, or a count of them, on the program's standard error.
+        let mut options = String::from("-cl-std=CL1.2 -w");
+        if device.f32_exact_division {
+            options.push_str(" -cl-fp32-correctly-rounded-divide-sqrt");
+        }
+        if self == Self::Nvidia {
+            options.push_str(&format!(" -cl-nv-maxrregcount={}", nvidia_register_cap(source)));
+        }
+        options
+    }
+}
+
+/// The most registers a thread with which the source's resident groups fit one multiprocessor.
+///
+/// A multiprocessor has four banks of 16,384 registers and at most 64 warps. Each warp lives in
+/// one bank, and is given registers eight a thread at a time.
+fn nvidia_register_cap(source: &KernelSource) -> u64 {
+    let warps = u64::from(source.group_size.div_ceil(32)) * u64::from(source.resident_groups.max(1));
+    let warps_per_bank = warps.clamp(1, 64).div_ceil(4);
+    (16_384 / (32 * warps_per_bank) / 8 * 8).min(255)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_register_cap_lets_the_resident_groups_fit() {
+        for (group_size, resident_groups, cap) in
+            [(1024, 1, 64), (1024, 0, 64), (256, 1, 255), (256, 3, 80), (544, 1, 96), (1024, u32::MAX, 32)]
+        {
+            let mut source = KernelSource::new("k", group_size);
+            source.resident_groups = resident_groups;
+            assert_eq!(nvidia_register_cap(&source), cap, "{group_size} × {resident_groups}");
+        }
+    }
+
+    #[test]
+    fn exact_division_is_asked_for_only_where_it_is_offered() {
+        let (source, mut device) = (KernelSource::new("k", 64), Capabilities::default());
+        assert!(!Dialect::Portable.options(&source, &device).contains("correctly-rounded"));
+        device.f32_exact_division = true;
+        assert!(Dialect::Portable.options(&source, &device).contains("correctly-rounded"));
+    }
+}

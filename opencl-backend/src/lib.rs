@@ -1,1 +1,49 @@
-//! OpenCL for Wavelane, loaded at run time.
+//! Wavelane's [`Device`](wavelane_core::Device) over OpenCL 1.2, loaded at run time.
+//!
+//! ```no_run
+//! use wavelane_core::Queue;
+//!
+//! for (index, info) in wavelane_opencl_backend::devices()?.iter().enumerate() {
+//!     let device = wavelane_opencl_backend::open(index)?;
+//!     assert_eq!(device.info(), info);
+//! }
+//! # Ok::<(), wavelane_core::Error>(())
+//! ```
+
+mod compile;
+mod describe;
+mod device;
+mod discovery;
+mod handle;
+mod staging;
+mod status;
+mod stopwatch;
+
+use wavelane_core::{DeviceInfo, Error, Result};
+
+pub use device::OpenClDevice;
+pub use discovery::notices;
+pub use wavelane_driver_support::OpenOptions;
+
+/// Every usable OpenCL device, GPUs first, in an order that does not depend on the loader's.
+///
+/// It compiles nothing and makes no context. With no device, the error is
+/// [`Error::Unavailable`], which says what to install.
+pub fn devices() -> Result<Vec<DeviceInfo>> {
+    Ok(discovery::usable_devices()?.iter().map(|found| found.info.clone()).collect())
+}
+
+/// Opens the device at `index` in [`devices`].
+pub fn open(index: usize) -> Result<OpenClDevice> {
+    open_with(index, &OpenOptions::default())
+}
+
+/// [`open`], with options.
+pub fn open_with(index: usize, options: &OpenOptions) -> Result<OpenClDevice> {
+    let all = discovery::usable_devices()?;
+    let found = all.get(index).ok_or_else(|| Error::UnknownDevice {
+        selector: format!("opencl:{index}"),
+        reason: format!("the last OpenCL device is opencl:{}", all.len() - 1),
+    })?;
+    OpenClDevice::open(found, options)
+}

@@ -1,0 +1,162 @@
+//! Builds kernels, from the disk cache where it has them.
+
+use std::ffi::{CStr, CString};
+use std::ptr::null_mut;
+
+use opencl3::error_codes::{
+    CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BINARY, CL_INVALID_BUILD_OPTIONS, CL_INVALID_KERNEL_NAME,
+};
+use opencl3::kernel::{
+    CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE, create_kernel, get_kernel_work_group_info,
+    release_kernel,
+};
+use opencl3::program::{
+    CL_PROGRAM_BINARIES, CL_PROGRAM_BUILD_LOG, build_program, create_program_with_binary,
+    create_program_with_source, get_program_build_info, get_program_info, release_program,
+};
+use wavelane_core::{Error, KernelSource, Result};
+use wavelane_driver_support::{CacheKey, DiskCache, file_stamp};
+use wavelane_kernels_cl::Dialect;
+
+use crate::describe::Found;
+use crate::handle::Handle;
+use crate::status::failure;
+
+/// A kernel and the program that it came from, released in that order.
+#[derive(Debug)]
+pub(crate) struct Built {
+    pub(crate) kernel: Handle,
+    program: Handle,
+}
+
+/// Builds `source` for one device of `context`.
+pub(crate) fn build(
+    found: &Found,
+    context: &Handle,
+    cache: Option<&DiskCache>,
+    source: &KernelSource,
+) -> Result<Built> {
+    let limits = &found.info.capabilities;
+    source.check(limits)?;
+    let (text, options) = (found.dialect.program(source, limits), found.dialect.options(source, limits));
+    let has_nul = || Error::InvalidArgument(format!("kernel {:?} has a NUL character", source.entry));
+    if text.contains('\0') {
+        return Err(has_nul());
+    }
+    let cache = cache.map(|cache| (cache, CacheKey::new(&[&installation(found), &options, &text])));
+    let entry = CString::new(source.entry.as_str()).map_err(|_| has_nul())?;
+    let options = CString::new(options).map_err(|_| has_nul())?;
+    let job = Job { found, context, source, entry: &entry, options: &options };
+
+    // A driver may refuse what it once produced, and then the kernel is simply compiled again.
+    let stored = cache.as_ref().and_then(|(cache, key)| cache.load(key));
+    if let Some(built) = stored.and_then(|binary| job.load(&binary)) {
+        return Ok(built);
+    }
+    let built = job.compile(&text)?;
+    if let Some((cache, key)) = &cache
+        && let Some(binary) = built.binary()
+    {
+        cache.store(key, &binary);
+    }
+    Ok(built)
+}
+
+/// All that decides what the driver makes of a program, but not which of two like cards it is for.
+fn installation(found: &Found) -> String {
+    let info = &found.info;
+    let driver_file = info.driver.path.as_deref().map(file_stamp);
+    let versions = [&info.runtime, &info.compiler, &info.driver].map(|component| &component.version);
+    format!("opencl {:?}", (&info.platform, &info.name, &info.target, versions, driver_file))
+}
+
+impl Built {
+    fn binary(&self) -> Option<Vec<u8>> {
+        let binaries = get_program_info(self.program.get(), CL_PROGRAM_BINARIES).ok()?.to_vec_vec_uchar();
+        binaries.into_iter().next().filter(|binary| !binary.is_empty())
+    }
+}
+
+struct Job<'a> {
+    found: &'a Found,
+    context: &'a Handle,
+    source: &'a KernelSource,
+    entry: &'a CStr,
+    options: &'a CStr,
+}
+
+impl Job<'_> {
+    fn load(&self, binary: &[u8]) -> Option<Built> {
+        // SAFETY: the device is the context's, and this driver made the binary for one like it.
+        let program = unsafe {
+            let program =
+                create_program_with_binary(self.context.get(), &[self.found.device.id()], &[binary]);
+            Handle::new(program.ok()?, release_program)
+        };
+        self.finish(program).ok()
+    }
+
+    fn compile(&self, text: &str) -> Result<Built> {
+        let program = create_program_with_source(self.context.get(), &[text])
+            .map_err(failure(&self.found.info, "clCreateProgramWithSource"))?;
+        // SAFETY: the program is new.
+        self.finish(unsafe { Handle::new(program, release_program) })
+    }
+
+    fn finish(&self, program: Handle) -> Result<Built> {
+        let (info, device) = (&self.found.info, self.found.device.id());
+        build_program(program.get(), &[device], self.options, None, null_mut()).map_err(
+            |code| match code {
+                // NVIDIA's driver reports an error in its assembler as an invalid binary.
+                CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BUILD_OPTIONS | CL_INVALID_BINARY => {
+                    let log =
+                        get_program_build_info(program.get(), device, CL_PROGRAM_BUILD_LOG).map(String::from);
+                    let log = log.ok().filter(|log| !log.trim().is_empty());
+                    self.rejected(log.unwrap_or_else(|| failure(info, "clBuildProgram")(code).to_string()))
+                }
+                _ => failure(info, "clBuildProgram")(code),
+            },
+        )?;
+        let kernel = create_kernel(program.get(), self.entry).map_err(|code| match code {
+            CL_INVALID_KERNEL_NAME => self.rejected("the source has no KERNEL of that name".into()),
+            _ => failure(info, "clCreateKernel")(code),
+        })?;
+        // SAFETY: the kernel is new.
+        let kernel = unsafe { Handle::new(kernel, release_kernel) };
+        self.check_fit(&kernel)?;
+        Ok(Built { kernel, program })
+    }
+
+    /// Refuses a kernel whose registers or local memory would make its launch fail.
+    fn check_fit(&self, kernel: &Handle) -> Result<()> {
+        // NVIDIA's driver answers 256 threads for any kernel. Its compiler checks the local memory,
+        // and the register cap makes the group fit.
+        if self.found.dialect == Dialect::Nvidia {
+            return Ok(());
+        }
+        let info = &self.found.info;
+        let ask = |question| {
+            get_kernel_work_group_info(kernel.get(), self.found.device.id(), question)
+                .map_err(failure(info, "clGetKernelWorkGroupInfo"))
+        };
+        let threads = (self.source.group_size.into(), ask(CL_KERNEL_WORK_GROUP_SIZE)?.to_size() as u128);
+        let local =
+            (ask(CL_KERNEL_LOCAL_MEM_SIZE)?.to_ulong().into(), info.capabilities.local_memory_bytes.into());
+        for (what, (needed, limit)) in
+            [("the group size in threads", threads), ("a group's local memory in bytes", local)]
+        {
+            if needed > limit {
+                return Err(Error::TooLarge { what, needed, limit });
+            }
+        }
+        Ok(())
+    }
+
+    fn rejected(&self, log: String) -> Error {
+        Error::Compile {
+            kernel: self.source.entry.clone(),
+            options: self.options.to_string_lossy().into(),
+            log,
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Finds the devices of every platform, once in a process.
+
+use std::sync::OnceLock;
+
+use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
+use opencl3::error_codes::{CL_PLATFORM_NOT_FOUND_KHR, DLOPEN_RUNTIME_LOAD_FAILED, error_text};
+use opencl3::platform::get_platforms;
+use wavelane_core::{DeviceKind, Error, Result};
+
+use crate::describe::{Found, NVIDIA_PLATFORM, describe};
+
+const DRIVER_HINT: &str = "install your GPU vendor's OpenCL driver, or PoCL (pocl-opencl-icd) to use the CPU";
+
+#[derive(Default)]
+struct Survey {
+    devices: Vec<Found>,
+    platform_names: Vec<String>,
+    /// Why a device or a platform was left out.
+    rejections: Vec<String>,
+}
+
+/// Loaders and drivers are not all safe to initialise from several threads, so one does it.
+fn survey() -> &'static Result<Survey, i32> {
+    static SURVEY: OnceLock<Result<Survey, i32>> = OnceLock::new();
+    SURVEY.get_or_init(|| {
+        let mut survey = Survey::default();
+        for platform in get_platforms().map_err(|error| error.0)? {
+            let platform_name = platform.name().unwrap_or_default();
+            let ids = platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_else(|error| {
+                survey.rejections.push(format!("{platform_name} cannot list its devices ({error})"));
+                Vec::new()
+            });
+            for device in ids.into_iter().map(Device::new) {
+                // A driver that is registered twice is listed twice.
+                if survey.devices.iter().any(|found| found.device.id() == device.id()) {
+                    continue;
+                }
+                match describe(platform, device) {
+                    Ok(found) => survey.devices.push(found),
+                    Err(reason) => {
+                        let name = device.name().unwrap_or_else(|_| "a device".into());
+                        survey.rejections.push(format!("{name} on {platform_name} {reason}"));
+                    }
+                }
+            }
+            survey.platform_names.push(platform_name);
+        }
+        survey.devices.sort_by_key(|found| {
+            let info = &found.info;
+            let rank =
+                (info.kind != DeviceKind::Gpu, info.kind == DeviceKind::Emulator, found.shares_host_memory);
+            (rank, info.platform.clone(), info.pci_address.clone(), info.name.clone())
+        });
+        for (index, found) in survey.devices.iter_mut().enumerate() {
+            found.info.id = format!("opencl:{index}");
+        }
+        Ok(survey)
+    })
+}
+
+/// One device or more, in the order of their ids.
+pub(crate) fn usable_devices() -> Result<&'static [Found]> {
+    let reason = match survey() {
+        Ok(survey) if !survey.devices.is_empty() => return Ok(&survey.devices),
+        Ok(survey) if !survey.rejections.is_empty() => {
+            format!("{}; {DRIVER_HINT}", survey.rejections.join("; "))
+        }
+        Ok(survey) if !survey.platform_names.is_empty() => {
+            format!("its platforms ({}) have no device; {DRIVER_HINT}", survey.platform_names.join(", "))
+        }
+        Ok(_) | Err(CL_PLATFORM_NOT_FOUND_KHR) => format!("no OpenCL driver is registered; {DRIVER_HINT}"),
+        Err(DLOPEN_RUNTIME_LOAD_FAILED) => {
+            format!("the OpenCL loader (libOpenCL, from ocl-icd-libopencl1) was not found; {DRIVER_HINT}")
+        }
+        Err(code) => format!("clGetPlatformIDs failed with {} (code {code})", error_text(*code)),
+    };
+    Err(Error::Unavailable { backend: "opencl".into(), reason })
+}
+
+/// What a user should know about devices that [`devices`](crate::devices) does not list: those that
+/// are too old, and an NVIDIA driver that is installed but not registered.
+pub fn notices() -> Vec<String> {
+    let survey = survey().as_ref().ok();
+    let mut notices = survey.map(|survey| survey.rejections.clone()).unwrap_or_default();
+    let registered =
+        survey.is_some_and(|survey| survey.platform_names.iter().any(|name| name == NVIDIA_PLATFORM));
+    if !registered && wavelane_driver_support::is_library_installed(NVIDIA_DRIVER) {
+        notices.push(format!(
+            "NVIDIA's OpenCL driver is installed, but the OpenCL loader does not list it. To register it, write \
+             the line {NVIDIA_DRIVER} to /etc/OpenCL/vendors/nvidia.icd, or set OCL_ICD_FILENAMES={NVIDIA_DRIVER}"
+        ));
+    }
+    notices
+}
+
+const NVIDIA_DRIVER: &str = "libnvidia-opencl.so.1";
