@@ -126,6 +126,8 @@ pub struct Capabilities {
     pub max_threads: u64,
     /// The most local (shared, LDS) memory that one group can have.
     pub local_memory_bytes: u32,
+    /// The local memory that all the groups on one compute unit share; 0 where that is unknown.
+    pub unit_local_memory_bytes: u32,
     /// Threads that run in step; 1 where that is unknown.
     pub wave_width: u32,
     /// Kernels may use the dialect's `wave_*` functions.
@@ -145,6 +147,7 @@ impl Default for Capabilities {
             max_groups: i32::MAX as u32,
             max_threads: u32::MAX.into(),
             local_memory_bytes: 16 << 10,
+            unit_local_memory_bytes: 0,
             wave_width: 1,
             wave_operations: false,
         }
