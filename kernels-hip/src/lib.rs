@@ -1,1 +1,48 @@
-//! The HIP dialect of Wavelane's kernel language.
+//! Wavelane's kernel dialect in HIP C++: the prelude and the compiler's options.
+
+use wavelane_core::{Capabilities, KernelSource};
+
+/// What a kernel is compiled to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// A code object for an AMD instruction set, such as `gfx942:sramecc+:xnack-`.
+    Amd(String),
+    /// Machine code for one NVIDIA compute capability: 90 is 9.0.
+    Cubin(u32),
+    /// PTX for this compute capability or any later one, which the driver finishes compiling.
+    Ptx(u32),
+}
+
+impl Target {
+    /// The whole program for `source`. The compiler's messages count lines from the source's first.
+    pub fn program(&self, source: &KernelSource, device: &Capabilities) -> String {
+        let platform = match self {
+            Self::Amd(_) => include_str!("amd.h"),
+            Self::Cubin(_) | Self::Ptx(_) => include_str!("nvidia.h"),
+        };
+        let (prelude, vectors) = (include_str!("prelude.h"), include_str!("vectors.h"));
+        [&source.preamble(device), prelude, platform, vectors, "#line 1\n", &source.text].concat()
+    }
+
+    /// The options to compile that program with.
+    pub fn options(&self) -> Vec<String> {
+        const AMD: &[&str] = &["-O3", "-ffp-contract=off"];
+        const NVIDIA: &[&str] = &["--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true"];
+        let (architecture, rest) = match self {
+            Self::Amd(name) => (format!("--offload-arch={name}"), AMD),
+            Self::Cubin(capability) => (format!("--gpu-architecture=sm_{capability}"), NVIDIA),
+            Self::Ptx(capability) => (format!("--gpu-architecture=compute_{capability}"), NVIDIA),
+        };
+        [architecture].into_iter().chain(rest.iter().map(|&option| option.into())).collect()
+    }
+
+    /// The shared memory that each launch of `source` must ask for.
+    pub fn dynamic_local_bytes(&self, source: &KernelSource) -> u32 {
+        match self {
+            Self::Amd(_) => 0,
+            // The other dialects round the pool up to whole elements.
+            Self::Cubin(_) | Self::Ptx(_) => source.pool_bytes.saturating_add(15) & !15,
+        }
+    }
+}

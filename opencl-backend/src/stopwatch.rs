@@ -72,6 +72,7 @@ impl Measurement {
         let Some([first, last]) = &self.0 else { return Some(Duration::ZERO) };
         let start = get_event_profiling_info(first.get(), CL_PROFILING_COMMAND_START).ok()?.to_ulong();
         let end = get_event_profiling_info(last.get(), CL_PROFILING_COMMAND_END).ok()?.to_ulong();
-        (end > start).then(|| Duration::from_nanos(end - start))
+        // Without a clock, rusticl gives consecutive numbers.
+        end.checked_sub(start).filter(|&nanoseconds| nanoseconds > 1).map(Duration::from_nanos)
     }
 }

@@ -1,0 +1,127 @@
+//! An opened card and its stream. Whatever is made on the card keeps this alive.
+
+use std::ffi::c_int;
+use std::ptr::null_mut;
+
+use wavelane_core::Result;
+
+use crate::discovery::Card;
+use crate::raw::runtime::{Common, Handle, STREAM_NON_BLOCKING};
+use crate::runtime::{Failure, Platform, Runtime, call};
+
+/// A hold on a card.
+#[derive(Debug)]
+pub(crate) struct Context {
+    pub(crate) card: &'static Card,
+    /// On NVIDIA, the card's primary context, which the CUDA runtime shares.
+    primary: Handle,
+    stream: Handle,
+}
+
+// SAFETY: contexts and streams belong to no thread; `enter` makes the card current on the caller's.
+unsafe impl Send for Context {}
+// SAFETY: both runtimes' functions may be called from several threads at once.
+unsafe impl Sync for Context {}
+
+impl Context {
+    pub(crate) fn open(card: &'static Card) -> Result<Self> {
+        let (runtime, mut primary) = (&*card.runtime, null_mut());
+        if let Platform::Nvidia(nvidia) = &runtime.platform {
+            // SAFETY: the pointer is to a local.
+            unsafe { call!(runtime, nvidia.retain_context, &mut primary, card.device) }
+                .map_err(|failure| failure.on(&card.info))?;
+        }
+        let (mut context, mut stream) = (Self { card, primary, stream: null_mut() }, null_mut());
+        context.with(|on| {
+            // SAFETY: the pointer is to a local.
+            unsafe { call!(on, on.functions.create_stream, &mut stream, STREAM_NON_BLOCKING) }
+        })?;
+        context.stream = stream;
+        Ok(context)
+    }
+
+    /// Runs `calls` with the card current on this thread, and then puts back what was current.
+    pub(crate) fn with<T>(&self, calls: impl FnOnce(&Current<'_>) -> Result<T, Failure>) -> Result<T> {
+        self.enter().and_then(|current| calls(&current)).map_err(|failure| failure.on(&self.card.info))
+    }
+
+    /// Releases something once the queued work, which may use it, is done. There is no one to
+    /// report to, so no failure stops the release from being tried.
+    pub(crate) fn release(&self, release: impl FnOnce(&Common)) {
+        let current = self.enter();
+        if let Ok(current) = &current {
+            let _ = current.wait();
+        }
+        release(&self.card.runtime.common);
+    }
+
+    fn enter(&self) -> Result<Current<'_>, Failure> {
+        let (runtime, device) = (&*self.card.runtime, self.card.device);
+        let mut previous = device;
+        // SAFETY: the pointer is to a local, and the context is retained.
+        unsafe {
+            match &runtime.platform {
+                Platform::Amd(amd) => {
+                    call!(runtime, amd.current_device, &mut previous)?;
+                    if previous != device {
+                        call!(runtime, amd.set_current_device, device)?;
+                    }
+                }
+                Platform::Nvidia(nvidia) => call!(runtime, nvidia.push_context, self.primary)?,
+            }
+        }
+        let displaced = (previous != device).then_some(previous);
+        Ok(Current { runtime, functions: &runtime.common, stream: self.stream, displaced })
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        if !self.stream.is_null() {
+            // SAFETY: the stream is ours, and nothing that could use it is left.
+            self.release(|functions| _ = unsafe { (functions.destroy_stream.call)(self.stream) });
+        }
+        if let Platform::Nvidia(nvidia) = &self.card.runtime.platform {
+            // SAFETY: this undoes the retain in `open`.
+            unsafe { (nvidia.release_context.call)(self.card.device) };
+        }
+    }
+}
+
+/// Proof that a card is current on this thread.
+pub(crate) struct Current<'a> {
+    runtime: &'a Runtime,
+    pub(crate) functions: &'a Common,
+    pub(crate) stream: Handle,
+    /// On AMD, the other device that was current before.
+    displaced: Option<c_int>,
+}
+
+impl Current<'_> {
+    /// Waits for the work queued so far.
+    pub(crate) fn wait(&self) -> Result<(), Failure> {
+        // SAFETY: the stream lives as long as the context that this borrows.
+        unsafe { call!(self, self.functions.wait_for_stream, self.stream) }
+    }
+}
+
+impl std::ops::Deref for Current<'_> {
+    type Target = Runtime;
+
+    fn deref(&self) -> &Runtime {
+        self.runtime
+    }
+}
+
+impl Drop for Current<'_> {
+    fn drop(&mut self) {
+        // SAFETY: this undoes `enter` on the same thread, and the pointer is to a temporary.
+        unsafe {
+            match (&self.runtime.platform, self.displaced) {
+                (Platform::Amd(amd), Some(device)) => _ = (amd.set_current_device.call)(device),
+                (Platform::Amd(_), None) => {}
+                (Platform::Nvidia(nvidia), _) => _ = (nvidia.pop_context.call)(&mut null_mut()),
+            }
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! An open card as a Wavelane device.
+
+use std::ffi::c_void;
+use std::ptr::null_mut;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use wavelane_core::{
+    Allocation, Argument, Device, DeviceInfo, Error, Kernel, KernelSource, Owner, Queue, Result,
+};
+use wavelane_driver_support::{DiskCache, OpenOptions};
+
+use crate::context::Context;
+use crate::discovery::Card;
+use crate::module::Module;
+use crate::raw::runtime::Address;
+use crate::resources::{Event, Memory, Staging};
+use crate::runtime::call;
+
+/// An open AMD or NVIDIA card, with a stream of its own.
+///
+/// Every call leaves the thread's current device or context as it found it.
+#[derive(Debug)]
+pub struct HipDevice {
+    context: Arc<Context>,
+    owner: Owner,
+    cache: Option<DiskCache>,
+    staging: Mutex<Staging>,
+}
+
+impl HipDevice {
+    pub(crate) fn open(card: &'static Card, options: &OpenOptions) -> Result<Self> {
+        let context = Arc::new(Context::open(card)?);
+        let staging = Mutex::new(Staging::new(&context)?);
+        Ok(Self { context, owner: Owner::unique(), cache: DiskCache::for_options(options), staging })
+    }
+
+    fn address(&self, allocation: &Allocation, offset: usize, bytes: usize) -> Result<Address> {
+        Ok(allocation.access::<Memory>(self.owner, offset, bytes)?.at(offset))
+    }
+
+    /// # Safety
+    ///
+    /// `from` must start `data.len()` bytes of an allocation on this card.
+    unsafe fn download(&self, from: Address, data: &mut [u8]) -> Result<()> {
+        self.context.with(|on| {
+            // SAFETY: both ranges are in bounds, and `data` stays borrowed until the wait is over.
+            unsafe {
+                call!(on, on.functions.download, data.as_mut_ptr().cast(), from, data.len(), on.stream)
+            }?;
+            on.wait()
+        })
+    }
+}
+
+impl Queue for HipDevice {
+    fn info(&self) -> &DeviceInfo {
+        &self.context.card.info
+    }
+
+    fn owner(&self) -> Owner {
+        self.owner
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Allocation> {
+        Ok(Allocation::new(self.owner, bytes, Memory::zeroed(&self.context, bytes)?))
+    }
+
+    fn write(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {
+        let to = self.address(to, offset, data.len())?;
+        if data.is_empty() {
+            return Ok(());
+        }
+        self.context.with(|on| {
+            // SAFETY: both ranges are in bounds, and `data` stays borrowed until the wait is over.
+            unsafe { call!(on, on.functions.upload, to, data.as_ptr().cast(), data.len(), on.stream) }?;
+            on.wait()
+        })
+    }
+
+    fn read(&self, from: &Allocation, offset: usize, data: &mut [u8]) -> Result<()> {
+        let from = self.address(from, offset, data.len())?;
+        if data.is_empty() {
+            return Ok(());
+        }
+        if let Ok(mut staging) = self.staging.try_lock()
+            && let Some(staged) = staging.first(data.len())
+        {
+            // SAFETY: the range was checked for this length.
+            unsafe { self.download(from, staged) }?;
+            data.copy_from_slice(staged);
+            return Ok(());
+        }
+        // SAFETY: as above.
+        unsafe { self.download(from, data) }
+    }
+
+    fn copy(
+        &self,
+        from: &Allocation,
+        from_offset: usize,
+        to: &Allocation,
+        to_offset: usize,
+        bytes: usize,
+    ) -> Result<()> {
+        let (source, target) = (self.address(from, from_offset, bytes)?, self.address(to, to_offset, bytes)?);
+        if bytes == 0 {
+            return Ok(());
+        }
+        if source.addr().abs_diff(target.addr()) < bytes {
+            return Err(Error::Overlap { what: "the destination" });
+        }
+        // SAFETY: both ranges are in bounds, and freeing either waits for the stream.
+        self.context.with(|on| unsafe { call!(on, on.functions.copy, target, source, bytes, on.stream) })
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        self.context.with(|on| on.wait())
+    }
+
+    fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
+        let (start, end) = (Event::new(&self.context)?, Event::new(&self.context)?);
+        start.record()?;
+        work()?;
+        end.record()?;
+        end.since(&start)
+    }
+}
+
+// SAFETY: one stream orders all work, the limits are the driver's, the prelude defines the dialect,
+// and memory and modules wait for the stream before they are released.
+unsafe impl Device for HipDevice {
+    fn compile(&self, source: &KernelSource) -> Result<Kernel> {
+        Ok(Kernel::new(self.owner, source, Module::build(&self.context, self.cache.as_ref(), source)?))
+    }
+
+    unsafe fn launch(&self, kernel: &Kernel, groups: u32, arguments: &[Argument<'_>]) -> Result<()> {
+        let module: &Module = kernel.handle(self.owner)?;
+        kernel.check_launch(groups, &self.info().capabilities)?;
+        // The runtime takes the address of each argument, and copies it before it returns.
+        let mut places: Vec<*mut c_void> = Vec::with_capacity(arguments.len());
+        for argument in arguments {
+            places.push(match argument {
+                Argument::Memory(allocation) => {
+                    (&raw const allocation.handle::<Memory>(self.owner)?.address).cast_mut().cast()
+                }
+                Argument::Value(bytes) => bytes.as_ptr().cast_mut().cast(),
+                other => return Err(self.info().unsupported(format!("the kernel argument {other:?}"))),
+            });
+        }
+        if groups == 0 {
+            return Ok(());
+        }
+        let (function, threads, local) = (module.function, kernel.group_size(), module.dynamic_local_bytes);
+        let places = if places.is_empty() { null_mut() } else { places.as_mut_ptr() };
+        // SAFETY: the function is live, and the caller vouches for the arguments.
+        self.context.with(|on| unsafe {
+            call!(
+                on,
+                on.functions.launch,
+                function,
+                groups,
+                1,
+                1,
+                threads,
+                1,
+                1,
+                local,
+                on.stream,
+                places,
+                null_mut()
+            )
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! Owners of device memory, pinned host memory and events.
+
+use std::ffi::c_void;
+use std::ptr::null_mut;
+use std::sync::Arc;
+use std::time::Duration;
+
+use wavelane_core::{Error, Result};
+
+use crate::context::Context;
+use crate::raw::runtime::{Address, Handle};
+use crate::runtime::call;
+
+/// Memory on a card. Its address is null if it has no bytes.
+pub(crate) struct Memory {
+    context: Arc<Context>,
+    pub(crate) address: Address,
+}
+
+// SAFETY: the address is only ever handed to the runtime, which takes it on any thread.
+unsafe impl Send for Memory {}
+// SAFETY: as above.
+unsafe impl Sync for Memory {}
+
+impl Memory {
+    pub(crate) fn zeroed(context: &Arc<Context>, bytes: usize) -> Result<Self> {
+        let info = &context.card.info;
+        let mut memory = Self { context: context.clone(), address: null_mut() };
+        if bytes == 0 {
+            return Ok(memory);
+        }
+        if bytes as u64 > info.capabilities.max_allocation_bytes {
+            return Err(info.out_of_memory(bytes as u64));
+        }
+        let made = context.with(|on| {
+            let mut address = null_mut();
+            // SAFETY: the pointer is to a local.
+            unsafe { call!(on, on.functions.allocate, &mut address, bytes) }?;
+            memory.address = address;
+            // SAFETY: this fills exactly the new allocation.
+            unsafe { call!(on, on.functions.fill, address, 0, bytes, on.stream) }
+        });
+        match made {
+            Err(Error::OutOfMemory { .. }) => Err(info.out_of_memory(bytes as u64)),
+            other => other.map(|()| memory),
+        }
+    }
+
+    pub(crate) fn at(&self, offset: usize) -> Address {
+        self.address.wrapping_byte_add(offset)
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        if !self.address.is_null() {
+            // SAFETY: the allocation is ours, and the work on it is done.
+            self.context.release(|functions| _ = unsafe { (functions.free.call)(self.address) });
+        }
+    }
+}
+
+/// A little page-locked host memory, which a card fills sooner than it does ordinary memory.
+#[derive(Debug)]
+pub(crate) struct Staging {
+    context: Arc<Context>,
+    host: *mut c_void,
+}
+
+// SAFETY: it is plain memory, which any thread may use and free.
+unsafe impl Send for Staging {}
+
+impl Staging {
+    const BYTES: usize = 64 << 10;
+
+    pub(crate) fn new(context: &Arc<Context>) -> Result<Self> {
+        let mut host = null_mut();
+        // SAFETY: the pointer is to a local.
+        context.with(|on| unsafe { call!(on, on.functions.allocate_pinned, &mut host, Self::BYTES, 0) })?;
+        // SAFETY: this is exactly the new allocation.
+        unsafe { host.write_bytes(0, Self::BYTES) };
+        Ok(Self { context: context.clone(), host })
+    }
+
+    /// The first `len` bytes, if there are so many.
+    pub(crate) fn first(&mut self, len: usize) -> Option<&mut [u8]> {
+        // SAFETY: the memory is initialised, this long, and borrowed along with `self`.
+        (len <= Self::BYTES).then(|| unsafe { std::slice::from_raw_parts_mut(self.host.cast(), len) })
+    }
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        // SAFETY: the allocation is ours, and the transfers into it are done.
+        self.context.release(|functions| _ = unsafe { (functions.free_pinned.call)(self.host) });
+    }
+}
+
+/// A point in the stream, stamped by the card's clock.
+pub(crate) struct Event<'a> {
+    context: &'a Context,
+    event: Handle,
+}
+
+impl<'a> Event<'a> {
+    pub(crate) fn new(context: &'a Context) -> Result<Self> {
+        let mut event = null_mut();
+        // SAFETY: the pointer is to a local.
+        context.with(|on| unsafe { call!(on, on.functions.create_event, &mut event, 0) })?;
+        Ok(Self { context, event })
+    }
+
+    pub(crate) fn record(&self) -> Result<()> {
+        // SAFETY: the event and the stream are live, and of one card.
+        self.context.with(|on| unsafe { call!(on, on.functions.record_event, self.event, on.stream) })
+    }
+
+    /// Waits for this event, and returns the time since `start`.
+    pub(crate) fn since(&self, start: &Self) -> Result<Duration> {
+        let mut milliseconds = 0.0;
+        // SAFETY: both events are live, and the pointer is to a local.
+        self.context.with(|on| unsafe {
+            call!(on, on.functions.wait_for_event, self.event)?;
+            call!(on, on.functions.elapsed, &mut milliseconds, start.event, self.event)
+        })?;
+        Ok(Duration::try_from_secs_f64(f64::from(milliseconds) / 1e3).unwrap_or_default())
+    }
+}
+
+impl Drop for Event<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the event is ours.
+        self.context.release(|functions| _ = unsafe { (functions.destroy_event.call)(self.event) });
+    }
+}

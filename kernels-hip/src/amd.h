@@ -1,0 +1,30 @@
+// The part of the dialect that is particular to hipRTC.
+
+// RESIDENT_GROUPS is left out: here the second bound counts waves on a SIMD unit rather than
+// groups, and one that local memory rules out anyway would only force spills.
+#define KERNEL extern "C" __global__ __launch_bounds__(GROUP_SIZE)
+
+// C++ has no empty arrays, so a pool of no bytes gets one element.
+#define LOCAL_POOL(type, name) \
+    __shared__ __attribute__((aligned(16))) \
+    type name[POOL_BYTES ? (POOL_BYTES + sizeof(type) - 1) / sizeof(type) : 1]
+
+// HIP's own vectors are class templates whose members and operators change between releases.
+struct alignas(8) f32x2 { f32 x, y; };
+struct alignas(16) f64x2 { f64 x, y; };
+struct alignas(8) u32x2 { u32 x, y; };
+struct alignas(16) u32x4 { u32 x, y, z, w; };
+struct alignas(16) u64x2 { u64 x, y; };
+
+FUNCTION void prefetch_global(const void *) {}
+
+// The width is given because some releases' headers take every wave to be 64 wide.
+FUNCTION u32 wave_shuffle_xor(u32 value, u32 mask) { return (u32)__shfl_xor((int)value, (int)mask, WAVE_WIDTH); }
+
+// Older compilers' f32 square root is the hardware's, which may be one step off. The f64 root has
+// enough spare bits that rounding it again gives the correctly rounded f32.
+#if defined(__clang_major__) && __clang_major__ < 18
+FUNCTION f64 rounded_sqrt(f64 value) { return sqrt(value); }
+FUNCTION f32 rounded_sqrt(f32 value) { return (f32)sqrt((f64)value); }
+#define sqrt rounded_sqrt
+#endif
