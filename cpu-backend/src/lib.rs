@@ -1,1 +1,29 @@
-//! Wavelane's workloads on the host's cores.
+//! Wavelane's workloads on the host's cores: the backend that needs nothing installed.
+//!
+//! Programs reach it as `wavelane::open("cpu")`. Every call finishes its work before it returns.
+//!
+//! ```
+//! use wavelane_core::Engine;
+//! use wavelane_cpu_backend::{CpuBackend, CpuLimits};
+//!
+//! let cpu = Engine::new(CpuBackend::with_limits(CpuLimits::default().threads(1))?);
+//! assert_eq!(cpu.describe(&cpu.upload(&[1.0f32, 2.0, 6.0])?)?.mean, 3.0);
+//! # Ok::<(), wavelane_core::Error>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod backend;
+mod budget;
+mod complex_ops;
+mod dft;
+mod extrema;
+mod float;
+mod float_eq;
+mod host;
+mod memory;
+mod statistics;
+mod workers;
+
+pub use backend::CpuBackend;
+pub use host::{CpuLimits, describe};

@@ -159,6 +159,11 @@ impl DftProblem {
         self.signal_span == 0
     }
 
+    /// Which direction is scaled.
+    pub fn normalization(&self) -> Normalization {
+        self.shape.normalization
+    }
+
     /// The factor that every result is multiplied by.
     pub fn scale(&self, direction: Direction) -> f64 {
         let points: f64 = self.axes.iter().map(|&axis| self.dimensions[axis].signal_len as f64).product();

@@ -1,0 +1,60 @@
+//! Buffers: what every other test takes on trust.
+
+use wavelane_core::{Error, Input};
+
+use super::Test;
+use crate::context::Context;
+use crate::failure::{Verdict, ensure, ensure_refused, expect_eq};
+use crate::generate::{Pattern, boundary_lengths, length, offset};
+use crate::guarded::Guarded;
+
+pub(super) fn tests() -> Vec<Test> {
+    vec![
+        Test::new("memory/transfers", transfers),
+        Test::new("memory/zeroed", zeroed),
+        Test::new("memory/misuse", misuse),
+    ]
+}
+
+fn transfers(context: &Context) -> Verdict {
+    let engine = context.engine;
+    context.property(32, (length(context.capped(300_000)), offset(), offset()), |(len, first, second)| {
+        let bytes: Vec<u8> = Pattern::AnyBits.fill(len, &mut context.rng());
+        let mut written = Guarded::poisoned(engine, len, first)?;
+        let mut copied = Guarded::poisoned(engine, len, second)?;
+        engine.write(&bytes, &mut written.view_mut()?)?;
+        engine.copy(&written.view()?, &mut copied.view_mut()?)?;
+        ensure!(written.read()? == bytes, "a write changed the bytes");
+        ensure!(copied.read()? == bytes, "a copy changed the bytes");
+        ensure!(engine.download(&copied.view()?)? == bytes, "a read of a view changed the bytes");
+        Ok(())
+    })
+}
+
+fn zeroed(context: &Context) -> Verdict {
+    let engine = context.engine;
+    for len in boundary_lengths(context.capped(70_000)) {
+        // A pool would hand this memory out next.
+        drop(engine.upload(&vec![0xa5u8; len])?);
+        let fresh = engine.download(&engine.zeros::<u8>(len)?)?;
+        ensure!(fresh.iter().all(|&byte| byte == 0), "a new buffer of {len} bytes is not zero");
+    }
+    Ok(())
+}
+
+fn misuse(context: &Context) -> Verdict {
+    let (engine, queue) = (context.engine, context.engine.backend().queue());
+    let mut buffer = engine.upload(&[1u8, 2, 3, 4])?;
+    ensure_refused!(engine.write(&[0u8; 5], &mut buffer), Error::LengthMismatch { .. });
+    ensure_refused!(engine.zeros::<u32>(usize::MAX / 2), Error::TooLarge { .. });
+    ensure_refused!(
+        engine.zeros::<u8>(isize::MAX as usize),
+        Error::OutOfMemory { .. } | Error::TooLarge { .. }
+    );
+    let memory = buffer.raw().allocation();
+    ensure_refused!(queue.write(memory, 2, &[0; 3]), Error::OutOfRange { .. });
+    ensure_refused!(queue.read(memory, usize::MAX, &mut [0; 2]), Error::OutOfRange { .. });
+    ensure_refused!(queue.copy(memory, 0, memory, 1, 2), Error::Overlap { .. });
+    queue.copy(memory, 0, memory, 2, 2)?;
+    expect_eq("a copy within one buffer", engine.download(&buffer)?, vec![1, 2, 1, 2])
+}

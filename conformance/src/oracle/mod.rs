@@ -1,0 +1,34 @@
+//! The right answers, from the definitions and in about twice the precision of f64.
+//!
+//! Nothing here calls a backend, a library that a backend uses for the same job, or the
+//! arithmetic in `wavelane-core`.
+
+pub(crate) mod complex;
+pub(crate) mod dft;
+pub(crate) mod extrema;
+mod fft;
+pub(crate) mod roots;
+pub(crate) mod statistics;
+pub(crate) mod ulp;
+
+use qd::Quad;
+
+/// A complex double-double number.
+pub(crate) type Wide = num_complex::Complex<Quad>;
+
+pub(crate) const ZERO: Wide = Wide::new(Quad::ZERO, Quad::ZERO);
+
+pub(crate) fn widen(z: num_complex::Complex64) -> Wide {
+    Wide::new(z.re.into(), z.im.into())
+}
+
+/// An exponent `e` for which `magnitude × 2⁻ᵉ` is near 1; 0 for 0.
+fn exponent(magnitude: f64) -> i32 {
+    if magnitude == 0.0 { 0 } else { magnitude.log2().floor() as i32 }
+}
+
+/// `value × 2^exponent`, for an exponent whose power is out of range too.
+fn times_power_of_two(value: f64, exponent: i32) -> f64 {
+    let third = 2f64.powi(exponent / 3);
+    value * 2f64.powi(exponent % 3) * third * third * third
+}

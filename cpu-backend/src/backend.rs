@@ -1,0 +1,120 @@
+//! The backend and its queue. Each compute trait is implemented in its own module.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use wavelane_core::{
+    Allocation, Backend, ComplexOps, DeviceInfo, Dft, Error, Extrema, FloatEq, Owner, Queue, Result,
+    Statistics,
+};
+
+use crate::budget::Budget;
+use crate::memory::{Memory, Span, borrow};
+use crate::workers::Workers;
+use crate::{CpuLimits, describe};
+
+/// The host's cores as a [`Backend`].
+pub struct CpuBackend {
+    info: DeviceInfo,
+    pub(crate) owner: Owner,
+    pub(crate) budget: Arc<Budget>,
+    pub(crate) workers: Arc<Workers>,
+}
+
+impl CpuBackend {
+    /// A backend on every core.
+    pub fn new() -> Result<Self> {
+        Self::with_limits(CpuLimits::default())
+    }
+
+    /// A backend that keeps within `limits`.
+    pub fn with_limits(limits: CpuLimits) -> Result<Self> {
+        let (info, workers) = (describe(limits), Arc::new(Workers::new(limits.threads)?));
+        Ok(Self { budget: Budget::new(&info), owner: Owner::unique(), workers, info })
+    }
+}
+
+impl fmt::Debug for CpuBackend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CpuBackend").field("threads", &self.workers.threads()).finish_non_exhaustive()
+    }
+}
+
+impl Backend for CpuBackend {
+    fn queue(&self) -> &dyn Queue {
+        self
+    }
+
+    fn complex_ops(&self) -> &dyn ComplexOps {
+        self
+    }
+
+    fn dft(&self) -> &dyn Dft {
+        self
+    }
+
+    fn extrema(&self) -> &dyn Extrema {
+        self
+    }
+
+    fn float_eq(&self) -> &dyn FloatEq {
+        self
+    }
+
+    fn statistics(&self) -> &dyn Statistics {
+        self
+    }
+}
+
+impl Queue for CpuBackend {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn owner(&self) -> Owner {
+        self.owner
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Allocation> {
+        Memory::allocate(self.owner, bytes, &self.budget)
+    }
+
+    fn write(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {
+        borrow(&[], &[Span::new(self.owner, to, offset, data.len())?], |_, to| to[0].copy_from_slice(data));
+        Ok(())
+    }
+
+    fn read(&self, from: &Allocation, offset: usize, data: &mut [u8]) -> Result<()> {
+        borrow(&[Span::new(self.owner, from, offset, data.len())?], &[], |from, _| {
+            data.copy_from_slice(from[0])
+        });
+        Ok(())
+    }
+
+    fn copy(
+        &self,
+        from: &Allocation,
+        from_offset: usize,
+        to: &Allocation,
+        to_offset: usize,
+        bytes: usize,
+    ) -> Result<()> {
+        let (from, to) =
+            (Span::new(self.owner, from, from_offset, bytes)?, Span::new(self.owner, to, to_offset, bytes)?);
+        if from.overlaps(&to) {
+            return Err(Error::Overlap { what: "the destination" });
+        }
+        borrow(&[from], &[to], |from, to| to[0].copy_from_slice(from[0]));
+        Ok(())
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
+        let start = Instant::now();
+        work().map(|()| start.elapsed())
+    }
+}

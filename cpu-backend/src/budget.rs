@@ -1,0 +1,41 @@
+//! Counts the memory in use. The system grants far more than it has and then kills the process,
+//! so the refusal has to come from here.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use wavelane_core::{DeviceInfo, Error, Result};
+
+pub(crate) struct Budget {
+    device: String,
+    free: AtomicU64,
+}
+
+/// Bytes that return to the budget when this is dropped.
+pub(crate) struct Reservation {
+    budget: Arc<Budget>,
+    bytes: u64,
+}
+
+impl Budget {
+    pub fn new(device: &DeviceInfo) -> Arc<Self> {
+        Arc::new(Self { device: device.name.clone(), free: device.capabilities.memory_bytes.into() })
+    }
+
+    pub fn reserve(self: &Arc<Self>, bytes: u64) -> Result<Reservation> {
+        match self.free.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |free| free.checked_sub(bytes)) {
+            Ok(_) => Ok(Reservation { budget: self.clone(), bytes }),
+            Err(_) => Err(self.refusal(bytes)),
+        }
+    }
+
+    pub fn refusal(&self, needed: u64) -> Error {
+        Error::OutOfMemory { device: self.device.clone(), needed }
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.budget.free.fetch_add(self.bytes, Ordering::Relaxed);
+    }
+}

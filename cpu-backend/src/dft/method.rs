@@ -1,0 +1,101 @@
+//! Chooses how to transform complex lines of one length.
+
+use std::sync::Arc;
+
+use rustfft::num_complex::Complex;
+use rustfft::{Fft, FftDirection, FftPlanner};
+
+use super::chirp::Chirp;
+use super::direct::Direct;
+use crate::float::Float;
+use crate::workers::Workers;
+
+pub(super) enum Method<T> {
+    RustFft(Arc<dyn Fft<T>>),
+    Chirp(Chirp<T>),
+    Direct(Direct),
+}
+
+/// Whether RustFFT has a butterfly for every prime factor of `len` on every processor.
+fn is_smooth(len: usize) -> bool {
+    let without = |mut rest: usize, prime| {
+        while rest.is_multiple_of(prime) {
+            rest /= prime;
+        }
+        rest
+    };
+    [2, 3, 5, 7, 11].into_iter().fold(len, without) == 1
+}
+
+/// An upper estimate, in complex numbers, of the tables of both directions and what it takes to
+/// make them. RustFFT does not say, and aborts if it runs out.
+pub(super) fn table_len(len: usize) -> u64 {
+    len as u64 * if is_smooth(len) { 4 } else { 24 }
+}
+
+/// Whether RustFFT's own plan keeps a margin within our bound.
+///
+/// Its tables for Rader's algorithm err in one direction, which adds up on constant input. Which
+/// lengths get that algorithm depends on the processor, so the plan is tried rather than predicted.
+pub(super) fn is_accurate<T: Float>(fft: &dyn Fft<T>) -> bool {
+    let len = fft.len();
+    if is_smooth(len) {
+        return true;
+    }
+    let mut line = vec![Complex::new(T::one(), T::zero()); len];
+    fft.process(&mut line);
+    line[0].re = T::nearest(line[0].re.into() - len as f64);
+    let error = line.iter().map(|z| z.norm_sqr().into()).sum::<f64>().sqrt() / len as f64;
+    error <= 0.7 * 2.0 * T::EPSILON * (len as f64).log2().sqrt()
+}
+
+impl<T: Float> Method<T> {
+    pub fn fast(len: usize, direction: FftDirection, planner: &mut FftPlanner<T>) -> Self {
+        match planner.plan_fft(len, direction) {
+            fft if is_accurate(&*fft) => Self::RustFft(fft),
+            _ => Self::Chirp(Chirp::new(len, direction, planner)),
+        }
+    }
+
+    pub fn direct(len: usize, direction: FftDirection, workers: &Arc<Workers>) -> Self {
+        Self::Direct(Direct::new(len, direction, workers.clone()))
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::RustFft(_) => "RustFFT",
+            Self::Chirp(_) => "Bluestein",
+            Self::Direct(_) => "direct",
+        }
+    }
+
+    pub fn scratch_len(&self) -> usize {
+        match self {
+            Self::RustFft(fft) => fft.get_inplace_scratch_len().max(fft.get_immutable_scratch_len()),
+            Self::Chirp(chirp) => chirp.scratch_len(),
+            Self::Direct(_) => 0,
+        }
+    }
+
+    /// Transforms consecutive lines of `len` numbers, in place if there is no `input`.
+    pub fn apply(
+        &self,
+        len: usize,
+        input: Option<&[Complex<T>]>,
+        output: &mut [Complex<T>],
+        scratch: &mut [Complex<T>],
+    ) {
+        match (self, input) {
+            (Self::RustFft(fft), Some(input)) => fft.process_immutable_with_scratch(input, output, scratch),
+            (Self::RustFft(fft), None) => fft.process_with_scratch(output, scratch),
+            (_, Some(input)) => {
+                output.copy_from_slice(input);
+                self.apply(len, None, output, scratch);
+            }
+            (Self::Chirp(chirp), None) => {
+                output.chunks_mut(len).for_each(|line| chirp.in_place(line, scratch))
+            }
+            (Self::Direct(direct), None) => output.chunks_mut(len).for_each(|line| direct.in_place(line)),
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Fourier transforms: one pass for each axis, each a batch of lines.
+//!
+//! [`plan`] orders the passes. A [`pass`] walks its lines as contiguous [`rows`] or gathers them
+//! into [`tiles`]. A [`line`] is real or complex, and its [`method`] does the arithmetic.
+
+mod chirp;
+mod direct;
+mod line;
+mod method;
+mod pass;
+mod plan;
+mod roots;
+mod rows;
+mod scratch;
+mod tiles;
+
+use wavelane_core::{Checked, Dft, DftProblem, RawDftPlan, Result, ScalarType};
+
+use crate::CpuBackend;
+
+impl Dft for CpuBackend {
+    fn plan(&self, problem: &Checked<DftProblem>) -> Result<Box<dyn RawDftPlan>> {
+        Ok(match problem.precision {
+            ScalarType::F32 => Box::new(plan::Plan::<f32>::new(self, problem)?),
+            _ => Box::new(plan::Plan::<f64>::new(self, problem)?),
+        })
+    }
+}

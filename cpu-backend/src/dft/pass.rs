@@ -1,0 +1,62 @@
+//! One trip through the data: every line along one axis.
+
+use wavelane_core::Result;
+
+use super::line::Line;
+use super::scratch::Scratch;
+use super::{rows, tiles};
+use crate::float::Float;
+use crate::workers::Workers;
+
+/// How an array's numbers are stored.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    Real,
+    Interleaved,
+    Split,
+}
+
+/// Where an array's elements are.
+#[derive(Clone)]
+pub(super) struct Grid {
+    pub form: Form,
+    pub lens: Vec<usize>,
+    /// In elements.
+    pub strides: Vec<usize>,
+}
+
+impl Grid {
+    /// Scalars of one element that lie together.
+    pub fn parts(&self) -> usize {
+        if self.form == Form::Interleaved { 2 } else { 1 }
+    }
+
+    pub fn elements(&self) -> usize {
+        self.lens.iter().product()
+    }
+}
+
+/// An array: one slice of scalars, or two if it is split.
+pub(super) struct Array<S> {
+    pub grid: Grid,
+    pub planes: Vec<S>,
+}
+
+pub(super) struct Pass<'a, T> {
+    pub line: &'a Line<T>,
+    pub axis: usize,
+    pub scale: T,
+    pub scratch: &'a Scratch,
+    pub workers: &'a Workers,
+}
+
+impl<T: Float> Pass<'_, T> {
+    /// With no `source` it works in place. A real line then lies packed in its complex one.
+    pub fn run(&self, source: Option<&Array<&[T]>>, target: &mut Array<&mut [T]>) -> Result<()> {
+        let pieces = self.workers.pieces(target.grid.elements().saturating_mul(4));
+        match rows::pitches(source.map(|source| &source.grid), &target.grid, self.axis) {
+            Some(pitches) => rows::run(self, pitches, source.map(|source| source.planes[0]), target, pieces),
+            None => tiles::run(self, source, target, pieces),
+        }
+    }
+}

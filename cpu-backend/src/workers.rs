@@ -1,0 +1,65 @@
+//! The backend's threads.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use wavelane_core::{Error, Result};
+
+/// Elements that take longer to stream through than a thread takes to wake.
+pub(crate) const GRAIN: usize = 1 << 16;
+
+/// A pool of our own, whose threads never wait for a buffer's lock.
+pub(crate) struct Workers(ThreadPool);
+
+impl Workers {
+    pub fn new(threads: usize) -> Result<Self> {
+        let pool =
+            ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("wavelane-{index}"));
+        pool.build().map(Self).map_err(|error| Error::Unavailable {
+            backend: "cpu".into(),
+            reason: format!("{threads} threads could not be started: {error}"),
+        })
+    }
+
+    pub fn threads(&self) -> usize {
+        self.0.current_num_threads()
+    }
+
+    /// How many pieces to cut `work` elements' worth into: a few a thread, to even out their ends.
+    pub fn pieces(&self, work: usize) -> usize {
+        if self.threads() == 1 { 1 } else { (work / GRAIN).clamp(1, 4 * self.threads()) }
+    }
+
+    /// The results of `work` on each item, in order.
+    pub fn map<I: Send, R: Send>(
+        &self,
+        items: impl IntoIterator<Item = I>,
+        work: impl Fn(I) -> R + Sync,
+    ) -> Vec<R> {
+        let items: Vec<I> = items.into_iter().collect();
+        if items.len() <= 1 || self.threads() == 1 {
+            return items.into_iter().map(work).collect();
+        }
+        let in_pool = || self.0.install(|| items.into_par_iter().map(&work).collect());
+        if rayon::current_thread_index().is_none() || self.0.current_thread_index().is_some() {
+            return in_pool();
+        }
+        // A thread of the caller's own pool would run the caller's other jobs while it waited,
+        // and one of them might want a buffer that this call has locked.
+        std::thread::scope(|scope| scope.spawn(in_pool).join())
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+
+    /// The results of `work` on consecutive ranges of `0..len`. They are the same ranges for any
+    /// number of threads, so sums over them have the same bits.
+    pub fn map_ranges<R: Send>(&self, len: usize, work: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
+        self.map((0..len).step_by(GRAIN).map(|start| start..len.min(start + GRAIN)), work)
+    }
+}
+
+/// Runs `work` with the widest vector instructions that the processor has. They apply to what is
+/// inlined into it, so the closure and all that it calls need `#[inline(always)]`.
+pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(work)
+}
