@@ -1,1 +1,70 @@
 //! Complex arithmetic, FFTs, extrema, float equality and statistics on any GPU.
+//!
+//! [`open`] gives an [`Engine`], the one handle through which buffers are made and work is run.
+//! HIP and OpenCL are loaded at run time, so a program builds with no GPU SDK and still runs, on
+//! the CPU, where there is no driver.
+//!
+//! # Statistics and extrema
+//!
+//! ```
+//! let gpu = wavelane::open("auto")?;
+//! let readings = gpu.upload(&[4.0f32, 9.5, f32::NAN, -1.5, 12.0])?;
+//!
+//! let summary = gpu.describe(&readings)?;
+//! assert_eq!((summary.count, summary.missing, summary.median), (4, 1, 6.75));
+//!
+//! let peak = gpu.max(&readings.slice(..4)?)?.expect("not all are NaN");
+//! assert_eq!((peak.index, peak.value), (1, 9.5));
+//! # Ok::<(), wavelane::Error>(())
+//! ```
+//!
+//! # Fourier transforms
+//!
+//! The strongest frequency of a real signal, with the data on the device from start to end:
+//!
+//! ```
+//! use wavelane::DftShape;
+//!
+//! let gpu = wavelane::open("auto")?;
+//! let tone: Vec<f32> = (0..1000).map(|j| (std::f32::consts::TAU * 0.05 * j as f32).sin()).collect();
+//!
+//! let plan = gpu.plan_real_dft::<f32>(DftShape::new([tone.len()]))?;
+//! let (mut spectrum, mut power) = (gpu.zeros(plan.spectrum_len())?, gpu.zeros(plan.spectrum_len())?);
+//! plan.forward(&gpu.upload(&tone)?, &mut spectrum)?;
+//! gpu.complex().norm_sqr(&spectrum, &mut power)?;
+//! assert_eq!(gpu.max(&power)?.map(|peak| peak.index), Some(50));
+//! # Ok::<(), wavelane::Error>(())
+//! ```
+//!
+//! # Complex arithmetic and float equality
+//!
+//! ```
+//! use wavelane::{Complex, Tolerance};
+//!
+//! let gpu = wavelane::open("auto")?;
+//! let mut z = gpu.upload(&[Complex::new(1.0f32, 2.0)])?;
+//! // Slices of num-complex's type move with no conversion.
+//! gpu.complex().mul_assign(&mut z, &gpu.upload(&[num_complex::Complex::new(3.0f32, 4.0)])?)?;
+//!
+//! let expected = gpu.upload(&[-5.0, 10f32.next_up()])?;
+//! let comparison = gpu.compare(&z.components(), &expected, Tolerance::ulps(4))?;
+//! assert_eq!((comparison.mismatches, comparison.max_ulps), (0, 1));
+//! # Ok::<(), wavelane::Error>(())
+//! ```
+//!
+//! # Cargo features
+//!
+//! `hip`, `opencl` and `cpu` each build one backend in. All are on by default. To write a backend
+//! or a device of your own, see the `wavelane-core` crate.
+
+mod backends;
+mod discovery;
+mod selector;
+
+pub use discovery::{Inventory, Unavailable, devices, find, open};
+pub use wavelane_core::{
+    Buffer, Capabilities, Comparison, Complex, Component, DeviceInfo, DeviceKind, DftPass, DftPlan, DftShape,
+    Element, ElementType, Elementwise, Engine, Error, Extremum, HostElement, Input, Layout, MinMax,
+    NanPolicy, Normalization, Output, PlanSummary, Real, RealDftPlan, Result, Scalar, ScalarType,
+    SplitDftPlan, Summary, Tolerance, View, ViewMut,
+};

@@ -1,0 +1,57 @@
+//! The table of backends. It is the only place that knows which were built in.
+
+use wavelane_core::{DeviceInfo, Engine, Error, Result};
+
+pub(crate) struct Entry {
+    pub name: &'static str,
+    /// `None` if its cargo feature is off.
+    pub calls: Option<Calls>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Calls {
+    pub devices: fn() -> Result<Vec<DeviceInfo>>,
+    /// Takes an index into `devices`.
+    pub open: fn(usize) -> Result<Engine>,
+    pub notices: fn() -> Vec<String>,
+}
+
+/// In the order in which `auto` prefers them.
+pub(crate) const BACKENDS: &[Entry] = &[
+    Entry { name: "hip", calls: HIP },
+    Entry { name: "opencl", calls: OPENCL },
+    Entry { name: "cpu", calls: CPU },
+];
+
+impl Entry {
+    pub fn calls(&self) -> Result<Calls> {
+        self.calls.ok_or_else(|| Error::Unavailable {
+            backend: self.name.into(),
+            reason: format!("this program was built without wavelane's `{}` feature", self.name),
+        })
+    }
+
+    pub fn devices(&self) -> Result<Vec<DeviceInfo>> {
+        (self.calls()?.devices)()
+    }
+}
+
+const HIP: Option<Calls> = None;
+
+const OPENCL: Option<Calls> = cfg_select! {
+    feature = "opencl" => Some(Calls {
+        devices: wavelane_opencl_backend::devices,
+        open: |index| Ok(Engine::new(wavelane_algorithms::DeviceBackend::new(wavelane_opencl_backend::open(index)?))),
+        notices: wavelane_opencl_backend::notices,
+    }),
+    _ => None,
+};
+
+const CPU: Option<Calls> = cfg_select! {
+    feature = "cpu" => Some(Calls {
+        devices: || Ok(vec![wavelane_cpu_backend::describe(Default::default())]),
+        open: |_| wavelane_cpu_backend::CpuBackend::new().map(Engine::new),
+        notices: Vec::new,
+    }),
+    _ => None,
+};

@@ -1,0 +1,76 @@
+//! Listing and opening devices.
+
+use wavelane_core::{DeviceInfo, Engine, Error, Result};
+
+use crate::backends::BACKENDS;
+use crate::selector;
+
+/// What this machine offers.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Inventory {
+    /// HIP's devices, then OpenCL's, then the CPU.
+    pub devices: Vec<DeviceInfo>,
+    /// The backends that have no device.
+    pub unavailable: Vec<Unavailable>,
+    /// Anything else worth telling a user, such as a driver that is installed but not registered.
+    pub notices: Vec<String>,
+}
+
+/// A backend that cannot be used here.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unavailable {
+    /// `hip`, `opencl` or `cpu`.
+    pub backend: String,
+    /// What is missing and how to get it.
+    pub reason: String,
+}
+
+/// Lists every device, and why each backend that has none is missing. It opens nothing.
+///
+/// ```
+/// let inventory = wavelane::devices();
+/// assert!(inventory.devices.iter().any(|device| device.id == "cpu"));
+/// for missing in &inventory.unavailable {
+///     eprintln!("{}: {}", missing.backend, missing.reason);
+/// }
+/// ```
+pub fn devices() -> Inventory {
+    let mut inventory = Inventory::default();
+    for backend in BACKENDS {
+        match backend.devices() {
+            Ok(devices) => inventory.devices.extend(devices),
+            Err(error) => {
+                let reason =
+                    if let Error::Unavailable { reason, .. } = error { reason } else { error.to_string() };
+                inventory.unavailable.push(Unavailable { backend: backend.name.into(), reason });
+            }
+        }
+        inventory.notices.extend(backend.calls.iter().flat_map(|calls| (calls.notices)()));
+    }
+    inventory
+}
+
+/// Every device that `selector` matches, which is at least one. See [`open`] for its forms.
+pub fn find(selector: &str) -> Result<Vec<DeviceInfo>> {
+    Ok(selector::resolve(BACKENDS, selector)?.into_iter().map(|found| found.info).collect())
+}
+
+/// Opens the first device that `selector` matches.
+///
+/// | selector | matches |
+/// |---|---|
+/// | `auto` | the first GPU, HIP's before OpenCL's; with none, the CPU |
+/// | `cpu` | the host's cores, with no driver loaded |
+/// | `hip`, `opencl` | each device of that backend |
+/// | `hip:1`, `opencl:0` | the device of that number, which has one or two digits |
+/// | `opencl:radeon`, `hip:3b:00.0` | each device with that text in its name, platform, PCI address or UUID |
+///
+/// Case does not matter. A device that is named but cannot be opened is an error: no other is
+/// ever taken in its place. Each call opens the device anew, with buffers of its own; clone the
+/// [`Engine`] to share one.
+pub fn open(selector: &str) -> Result<Engine> {
+    let found = selector::resolve(BACKENDS, selector)?.swap_remove(0);
+    (found.backend.calls()?.open)(found.index)
+}
