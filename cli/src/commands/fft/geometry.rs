@@ -1,0 +1,67 @@
+//! From an array's shape and NumPy's conventions to a transform's shape.
+
+use wavelane::{DftShape, ElementType};
+use wavelane_formats::Array;
+
+use super::Arguments;
+
+pub struct Geometry {
+    pub shape: DftShape,
+    pub output: Vec<usize>,
+}
+
+impl Geometry {
+    pub fn new(array: &Array, arguments: &Arguments) -> Result<Self, String> {
+        let axes = resolved(array.shape(), &arguments.axes)?;
+        let (mut signal, mut output) = (array.shape().to_vec(), array.shape().to_vec());
+        match axes.last().filter(|_| arguments.real) {
+            None => {}
+            Some(&halved) if arguments.inverse => {
+                signal[halved] = signal_length(signal[halved], arguments.length)?;
+                output[halved] = signal[halved];
+            }
+            Some(_) if matches!(array.element(), ElementType::Complex(_)) => {
+                return Err("--real takes a real signal, but the array is complex; for a spectrum, add --inverse".into());
+            }
+            Some(&halved) => output[halved] = signal[halved] / 2 + 1,
+        }
+        Ok(Self { shape: merged(&signal, &axes), output })
+    }
+}
+
+fn resolved(shape: &[usize], axes: &[i64]) -> Result<Vec<usize>, String> {
+    let mut resolved = Vec::new();
+    for &axis in axes {
+        let from_start = usize::try_from(if axis < 0 { axis + shape.len() as i64 } else { axis });
+        match from_start.ok().filter(|&index| index < shape.len()) {
+            None => return Err(format!("there is no axis {axis} in an array of shape {shape:?}")),
+            Some(index) if resolved.contains(&index) => return Err(format!("axis {index} is named twice")),
+            Some(index) if shape[index] == 0 => return Err(format!("axis {index} has no elements to transform")),
+            Some(index) => resolved.push(index),
+        }
+    }
+    Ok(resolved)
+}
+
+/// NumPy would cut or pad the spectrum to suit any length. That loses data, so it is refused.
+fn signal_length(bins: usize, asked: Option<usize>) -> Result<usize, String> {
+    let even = (bins - 1).saturating_mul(2);
+    match asked.unwrap_or(even) {
+        length if length > 0 && length / 2 + 1 == bins => Ok(length),
+        _ if bins == 1 => Err("a spectrum of one bin needs --length 1".into()),
+        length => Err(format!("{bins} bins are the spectrum of {even} or {} points, not of {length}", even.saturating_add(1))),
+    }
+}
+
+/// Joins neighbouring batch axes, since an array may have more axes than a plan.
+fn merged(signal: &[usize], axes: &[usize]) -> DftShape {
+    let (mut lengths, mut places) = (Vec::<usize>::new(), Vec::new());
+    for (axis, &len) in signal.iter().enumerate() {
+        match lengths.last_mut() {
+            Some(batch) if !axes.contains(&axis) && !axes.contains(&(axis - 1)) => *batch *= len,
+            _ => lengths.push(len),
+        }
+        places.push(lengths.len() - 1);
+    }
+    DftShape::new(lengths).axes(axes.iter().map(|&axis| places[axis]).collect::<Vec<_>>())
+}

@@ -1,0 +1,6 @@
+//! One module for each subcommand: its arguments and its work.
+
+pub mod check;
+pub mod devices;
+pub mod fft;
+pub mod stats;

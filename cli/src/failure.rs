@@ -1,0 +1,44 @@
+//! What went wrong, and the exit status that says so.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::process::ExitCode;
+
+use crate::output;
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+#[derive(Debug)]
+pub struct Failure {
+    status: u8,
+    message: String,
+}
+
+impl Failure {
+    pub fn check(message: impl Display) -> Self {
+        Self { status: 1, message: message.to_string() }
+    }
+
+    pub fn input(message: impl Display) -> Self {
+        Self { status: 2, message: message.to_string() }
+    }
+
+    pub fn device(message: impl Display) -> Self {
+        Self { status: 3, message: message.to_string() }
+    }
+
+    pub fn file(path: &Path, cause: impl Display) -> Self {
+        Self::input(format!("{}: {cause}", path.display()))
+    }
+
+    pub fn report(self) -> ExitCode {
+        output::to_stderr("error", &self.message);
+        self.status.into()
+    }
+}
+
+impl From<wavelane::Error> for Failure {
+    fn from(error: wavelane::Error) -> Self {
+        if error.is_device_failure() { Self::device(error) } else { Self::input(error) }
+    }
+}

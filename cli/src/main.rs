@@ -1,0 +1,85 @@
+//! The `wavelane` command.
+
+#![forbid(unsafe_code)]
+
+mod commands;
+mod failure;
+mod input;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::failure::{Failure, Outcome};
+use crate::output::Format;
+
+/// Complex arithmetic, FFTs, extrema, float equality and statistics on any GPU.
+#[derive(Parser)]
+#[command(name = "wavelane", version, after_help = AFTER_HELP)]
+struct Arguments {
+    #[command(flatten)]
+    common: Common,
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  wavelane check --device hip --json report.json
+  wavelane stats readings.txt
+  wavelane fft signal.npy -o spectrum.npy --real
+
+Exit status: 0 fine, 1 a check failed, 2 bad usage or input, 3 a device or driver failed.";
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+struct Common {
+    /// auto, cpu, hip, opencl, hip:1, or opencl:<part of a name or a PCI address>
+    ///
+    /// The default is auto: the first GPU, or else the CPU. `check` takes several, and by default
+    /// checks every device.
+    #[arg(long, short, global = true, env = "WAVELANE_DEVICE", value_name = "SELECTOR", value_delimiter = ',')]
+    device: Vec<String>,
+    /// How to print results
+    #[arg(long, global = true, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Common {
+    /// An empty variable counts as unset.
+    fn selectors(&self) -> Vec<&str> {
+        self.device.iter().map(String::as_str).filter(|selector| !selector.is_empty()).collect()
+    }
+
+    fn open(&self) -> Outcome<wavelane::Engine> {
+        match self.selectors()[..] {
+            [] => Ok(wavelane::open("auto")?),
+            [selector] => Ok(wavelane::open(selector)?),
+            _ => Err(Failure::input("this command runs on one device, but several were named")),
+        }
+    }
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the devices, and say why any backend is unavailable
+    Devices,
+    /// Test that devices compute correctly
+    Check(commands::check::Arguments),
+    /// Minimum, maximum, mean, deviation and quartiles of weather readings
+    Stats(commands::stats::Arguments),
+    /// Fourier transform of a .npy array, as numpy.fft computes it
+    Fft(commands::fft::Arguments),
+}
+
+fn main() -> ExitCode {
+    let Arguments { common, command } = Arguments::parse();
+    let outcome = match command {
+        Command::Devices => commands::devices::run(&common),
+        Command::Check(arguments) => commands::check::run(&common, &arguments),
+        Command::Stats(arguments) => commands::stats::run(&common, &arguments),
+        Command::Fft(arguments) => commands::fft::run(&common, &arguments),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,52 @@
+//! An array as a file holds it.
+
+use bytemuck::Pod;
+use wavelane_core::{ElementType, Real, ScalarType};
+
+use crate::error::reserve;
+use crate::{Error, Result};
+
+/// A row-major array of any element type.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Array {
+    pub(crate) shape: Vec<usize>,
+    pub(crate) element: ElementType,
+    /// In this machine's byte order.
+    pub(crate) bytes: Vec<u8>,
+}
+
+impl Array {
+    /// The length of each axis.
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    /// The type of the elements.
+    pub fn element(&self) -> ElementType {
+        self.element
+    }
+
+    /// Every scalar, rounded to `T`. A complex element gives its real part, then its imaginary part.
+    pub fn into_scalars<T: Real>(self) -> Result<Vec<T>> {
+        match self.element.scalar() {
+            ScalarType::I8 => self.converted(|value: i8| value.into()),
+            ScalarType::U8 => self.converted(|value: u8| value.into()),
+            ScalarType::I16 => self.converted(|value: i16| value.into()),
+            ScalarType::U16 => self.converted(|value: u16| value.into()),
+            ScalarType::I32 => self.converted(|value: i32| value.into()),
+            ScalarType::U32 => self.converted(|value: u32| value.into()),
+            ScalarType::I64 => self.converted(|value: i64| value as f64),
+            ScalarType::U64 => self.converted(|value: u64| value as f64),
+            ScalarType::F32 => self.converted(|value: f32| value.into()),
+            ScalarType::F64 => self.converted(|value: f64| value),
+            other => Err(Error::Invalid(format!("{} elements cannot be converted", other.name()))),
+        }
+    }
+
+    fn converted<S: Pod, T: Real>(self, widen: impl Fn(S) -> f64) -> Result<Vec<T>> {
+        let (mut values, scalars) = (Vec::new(), self.bytes.chunks_exact(size_of::<S>()));
+        reserve(&mut values, scalars.len())?;
+        values.extend(scalars.map(|bytes| T::nearest(widen(bytemuck::pod_read_unaligned(bytes)))));
+        Ok(values)
+    }
+}
