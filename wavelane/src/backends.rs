@@ -36,12 +36,19 @@ impl Entry {
     }
 }
 
-const HIP: Option<Calls> = None;
+const HIP: Option<Calls> = cfg_select! {
+    feature = "hip" => Some(Calls {
+        devices: wavelane_hip_sys_wrap::devices,
+        open: |index| Ok(on_device(wavelane_hip_sys_wrap::open(index)?)),
+        notices: Vec::new,
+    }),
+    _ => None,
+};
 
 const OPENCL: Option<Calls> = cfg_select! {
     feature = "opencl" => Some(Calls {
         devices: wavelane_opencl_backend::devices,
-        open: |index| Ok(Engine::new(wavelane_algorithms::DeviceBackend::new(wavelane_opencl_backend::open(index)?))),
+        open: |index| Ok(on_device(wavelane_opencl_backend::open(index)?)),
         notices: wavelane_opencl_backend::notices,
     }),
     _ => None,
@@ -55,3 +62,8 @@ const CPU: Option<Calls> = cfg_select! {
     }),
     _ => None,
 };
+
+#[cfg(any(feature = "hip", feature = "opencl"))]
+fn on_device(device: impl wavelane_core::Device + 'static) -> Engine {
+    Engine::new(wavelane_algorithms::DeviceBackend::new(device))
+}
