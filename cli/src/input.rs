@@ -7,9 +7,13 @@ use std::path::Path;
 use crate::failure::{Failure, Outcome};
 
 /// Calls `parse` with the content of `path`, or of standard input for `-`, and its size if known.
-pub fn read<T>(path: &Path, parse: impl FnOnce(&mut dyn BufRead, Option<u64>) -> wavelane_formats::Result<T>) -> Outcome<T> {
+pub fn read<T>(
+    path: &Path,
+    parse: impl FnOnce(&mut dyn BufRead, Option<u64>) -> wavelane_formats::Result<T>,
+) -> Outcome<T> {
     if path == Path::new("-") {
-        return parse(&mut std::io::stdin().lock(), None).map_err(|error| Failure::input(format!("standard input: {error}")));
+        return parse(&mut std::io::stdin().lock(), None)
+            .map_err(|error| Failure::input(format!("standard input: {error}")));
     }
     let file = File::open(path).map_err(|error| Failure::file(path, error))?;
     let size = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());

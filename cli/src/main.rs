@@ -39,7 +39,14 @@ struct Common {
     ///
     /// The default is auto: the first GPU, or else the CPU. `check` takes several, and by default
     /// checks every device.
-    #[arg(long, short, global = true, env = "WAVELANE_DEVICE", value_name = "SELECTOR", value_delimiter = ',')]
+    #[arg(
+        long,
+        short,
+        global = true,
+        env = "WAVELANE_DEVICE",
+        value_name = "SELECTOR",
+        value_delimiter = ','
+    )]
     device: Vec<String>,
     /// How to print results
     #[arg(long, global = true, value_enum, default_value_t)]

@@ -32,7 +32,9 @@ impl Output {
             Format::Csv => to_csv(&self.rows).and_then(|text| out.write_all(&text)),
         };
         match written.and_then(|()| out.flush()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::input(format!("standard output: {error}"))),
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Failure::input(format!("standard output: {error}")))
+            }
             _ => Ok(()),
         }
     }
@@ -60,7 +62,11 @@ pub fn number(value: f64) -> Value {
 /// Six significant digits, for people.
 pub fn rounded(value: f64) -> String {
     let value: f64 = format!("{value:.5e}").parse().unwrap_or(value);
-    if value == 0.0 || (1e-4..1e15).contains(&value.abs()) { value.to_string() } else { format!("{value:e}").to_lowercase() }
+    if value == 0.0 || (1e-4..1e15).contains(&value.abs()) {
+        value.to_string()
+    } else {
+        format!("{value:e}").to_lowercase()
+    }
 }
 
 /// Lines of a name and a value, with the values aligned.
@@ -89,7 +95,9 @@ fn flattened(name: String, value: &Value) -> Vec<(String, String)> {
         }
         Value::Null => String::new(),
         // A spreadsheet would take these for the start of a formula.
-        Value::String(text) if text.trim_start().starts_with(['=', '+', '-', '@']) && text != "-inf" => format!("'{text}"),
+        Value::String(text) if text.trim_start().starts_with(['=', '+', '-', '@']) && text != "-inf" => {
+            format!("'{text}")
+        }
         Value::String(text) => text.clone(),
         other => other.to_string(),
     };
@@ -111,12 +119,18 @@ mod tests {
 
     #[test]
     fn json_spells_out_what_it_has_no_number_for() {
-        assert_eq!(json!([f64::INFINITY, f64::NEG_INFINITY, f64::NAN, 0.1].map(number)), json!(["inf", "-inf", "nan", 0.1]));
+        assert_eq!(
+            json!([f64::INFINITY, f64::NEG_INFINITY, f64::NAN, 0.1].map(number)),
+            json!(["inf", "-inf", "nan", 0.1])
+        );
     }
 
     #[test]
     fn text_has_six_digits_and_no_control_characters() {
-        assert_eq!([9.727439675, -25.0, 0.0, 1.23456789e-7, f64::NAN].map(rounded), ["9.72744", "-25", "0", "1.23457e-7", "nan"]);
+        assert_eq!(
+            [9.727439675, -25.0, 0.0, 1.23456789e-7, f64::NAN].map(rounded),
+            ["9.72744", "-25", "0", "1.23457e-7", "nan"]
+        );
         assert_eq!(printable("a\x1b[2J\n"), "a\u{fffd}[2J\n");
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
-use wavelane_core::{Component, DeviceInfo};
+use wavelane_core::{Component, DeviceInfo, Error};
 
 use crate::{Level, Options};
 
@@ -56,6 +56,17 @@ pub struct DeviceReport {
 }
 
 impl DeviceReport {
+    /// The report of a device that was listed but could not be opened: one failed test, `open`.
+    pub fn unopened(device: &DeviceInfo, error: &Error) -> Self {
+        let open = TestResult {
+            name: "open".into(),
+            status: Status::Fail,
+            detail: Some(error.to_string()),
+            seconds: 0.0,
+        };
+        Self { device: device.into(), seconds: 0.0, tests: vec![open] }
+    }
+
     /// How many tests have this status.
     pub fn count(&self, status: Status) -> usize {
         self.tests.iter().filter(|test| test.status == status).count()

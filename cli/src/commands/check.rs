@@ -68,7 +68,10 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         devices.retain(has_tests);
     }
     if let Some(idle) = devices.iter().find(|device| !has_tests(device)) {
-        return Err(Failure::input(format!("no test on {} matches the filter at this level and length", idle.id)));
+        return Err(Failure::input(format!(
+            "no test on {} matches the filter at this level and length",
+            idle.id
+        )));
     }
     // A path that cannot be written should fail now, not after the run.
     if let Some(path) = &arguments.json {
@@ -99,13 +102,16 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
 fn chosen(common: &Common) -> Outcome<Vec<DeviceInfo>> {
     if common.selectors().is_empty() {
         let inventory = wavelane::devices();
-        inventory.unavailable.iter().for_each(|missing| output::notice(&format!("{} is unavailable: {}", missing.backend, missing.reason)));
+        inventory.unavailable.iter().for_each(|missing| {
+            output::notice(&format!("{} is unavailable: {}", missing.backend, missing.reason))
+        });
         inventory.notices.iter().for_each(|notice| output::notice(notice));
         return Ok(inventory.devices);
     }
     let mut devices = Vec::new();
     for selector in common.selectors() {
-        let new: Vec<_> = wavelane::find(selector)?.into_iter().filter(|device| !devices.contains(device)).collect();
+        let new: Vec<_> =
+            wavelane::find(selector)?.into_iter().filter(|device| !devices.contains(device)).collect();
         devices.extend(new);
     }
     Ok(devices)
@@ -135,7 +141,11 @@ fn formatted(report: &Report) -> Output {
             json!({"device": device.id, "test": test.name, "status": test.status, "seconds": test.seconds, "detail": test.detail})
         }));
     }
-    Output { text: report.devices.iter().map(|device| format!("{device}\n")).collect(), json: json!(report), rows }
+    Output {
+        text: report.devices.iter().map(|device| format!("{device}\n")).collect(),
+        json: json!(report),
+        rows,
+    }
 }
 
 fn verdict(report: &Report, unopened: &[String]) -> Outcome {

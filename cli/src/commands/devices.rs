@@ -11,12 +11,19 @@ use crate::output::{self, Format, Output};
 pub fn run(common: &Common) -> Outcome {
     let inventory = wavelane::devices();
     let rows: Vec<Value> = inventory.devices.iter().map(|device| json!(Description::from(device))).collect();
-    let unavailable: Vec<Value> =
-        inventory.unavailable.iter().map(|missing| json!({"backend": missing.backend, "reason": missing.reason})).collect();
-    let reasons: Vec<String> =
-        inventory.unavailable.iter().map(|missing| format!("{} is unavailable: {}", missing.backend, missing.reason)).collect();
+    let unavailable: Vec<Value> = inventory
+        .unavailable
+        .iter()
+        .map(|missing| json!({"backend": missing.backend, "reason": missing.reason}))
+        .collect();
+    let reasons: Vec<String> = inventory
+        .unavailable
+        .iter()
+        .map(|missing| format!("{} is unavailable: {}", missing.backend, missing.reason))
+        .collect();
     let json = json!({"devices": rows, "unavailable": unavailable, "notices": inventory.notices});
-    let text = inventory.devices.iter().map(described).chain([reasons.join("\n")]).collect::<Vec<_>>().join("\n");
+    let text =
+        inventory.devices.iter().map(described).chain([reasons.join("\n")]).collect::<Vec<_>>().join("\n");
     Output { text, json, rows }.print(common.format)?;
     // A table of devices has no row for a backend without any.
     let left_out = reasons.iter().filter(|_| matches!(common.format, Format::Csv));
@@ -38,7 +45,10 @@ fn described(device: &DeviceInfo) -> String {
         ("UUID", device.uuid.clone()),
         ("memory", Some(format!("{:.1} GiB", can.memory_bytes as f64 / f64::from(1 << 30)))),
         ("compute units", Some(can.compute_units.to_string())),
-        ("local memory", (can.local_memory_bytes > 0).then(|| format!("{} KiB", can.local_memory_bytes / 1024))),
+        (
+            "local memory",
+            (can.local_memory_bytes > 0).then(|| format!("{} KiB", can.local_memory_bytes / 1024)),
+        ),
         ("wave width", (can.wave_width > 1).then(|| can.wave_width.to_string())),
         ("fp64", Some(if can.fp64 { "yes" } else { "no" }.into())),
         ("runtime", installed(&device.runtime)),

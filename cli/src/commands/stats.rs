@@ -23,13 +23,22 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         input::read(path, |text, _| wavelane_formats::read_temperatures(text, &mut readings))?;
     }
     let device = engine.info();
-    let summary = if device.capabilities.fp64 { engine.describe(&engine.upload(&readings)?)? } else { in_single_precision(&engine, &readings)? };
+    let summary = if device.capabilities.fp64 {
+        engine.describe(&engine.upload(&readings)?)?
+    } else {
+        in_single_precision(&engine, &readings)?
+    };
 
     let Summary { count, missing, min, max, mean, std, q1, median, q3, .. } = summary;
     let mut row = json!({"device": device.id, "count": count, "missing": missing});
-    let mut fields =
-        vec![("device", format!("{} ({})", device.id, device.name)), ("count", count.to_string()), ("missing", missing.to_string())];
-    for (name, value) in [("min", min), ("max", max), ("mean", mean), ("std", std), ("q1", q1), ("median", median), ("q3", q3)] {
+    let mut fields = vec![
+        ("device", format!("{} ({})", device.id, device.name)),
+        ("count", count.to_string()),
+        ("missing", missing.to_string()),
+    ];
+    for (name, value) in
+        [("min", min), ("max", max), ("mean", mean), ("std", std), ("q1", q1), ("median", median), ("q3", q3)]
+    {
         row[name] = output::number(value);
         fields.push((name, output::rounded(value)));
     }
@@ -40,8 +49,12 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
 
 fn in_single_precision(engine: &Engine, readings: &[f64]) -> Outcome<Summary> {
     let id = &engine.info().id;
-    if let Some(reading) = readings.iter().find(|&&reading| reading != 0.0 && !reading.is_nan() && !(reading as f32).is_normal()) {
-        return Err(Failure::device(format!("{id} has no double precision, and {reading:e} is outside the range of f32")));
+    if let Some(reading) =
+        readings.iter().find(|&&reading| reading != 0.0 && !reading.is_nan() && !(reading as f32).is_normal())
+    {
+        return Err(Failure::device(format!(
+            "{id} has no double precision, and {reading:e} is outside the range of f32"
+        )));
     }
     output::notice(&format!("{id} has no double precision, so the readings are rounded to f32"));
     let narrowed: Vec<f32> = readings.iter().map(|&reading| reading as f32).collect();

@@ -21,7 +21,10 @@ impl Geometry {
                 output[halved] = signal[halved];
             }
             Some(_) if matches!(array.element(), ElementType::Complex(_)) => {
-                return Err("--real takes a real signal, but the array is complex; for a spectrum, add --inverse".into());
+                return Err(
+                    "--real takes a real signal, but the array is complex; for a spectrum, add --inverse"
+                        .into(),
+                );
             }
             Some(&halved) => output[halved] = signal[halved] / 2 + 1,
         }
@@ -36,7 +39,9 @@ fn resolved(shape: &[usize], axes: &[i64]) -> Result<Vec<usize>, String> {
         match from_start.ok().filter(|&index| index < shape.len()) {
             None => return Err(format!("there is no axis {axis} in an array of shape {shape:?}")),
             Some(index) if resolved.contains(&index) => return Err(format!("axis {index} is named twice")),
-            Some(index) if shape[index] == 0 => return Err(format!("axis {index} has no elements to transform")),
+            Some(index) if shape[index] == 0 => {
+                return Err(format!("axis {index} has no elements to transform"));
+            }
             Some(index) => resolved.push(index),
         }
     }
@@ -49,7 +54,10 @@ fn signal_length(bins: usize, asked: Option<usize>) -> Result<usize, String> {
     match asked.unwrap_or(even) {
         length if length > 0 && length / 2 + 1 == bins => Ok(length),
         _ if bins == 1 => Err("a spectrum of one bin needs --length 1".into()),
-        length => Err(format!("{bins} bins are the spectrum of {even} or {} points, not of {length}", even.saturating_add(1))),
+        length => Err(format!(
+            "{bins} bins are the spectrum of {even} or {} points, not of {length}",
+            even.saturating_add(1)
+        )),
     }
 }
 

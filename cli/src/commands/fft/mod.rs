@@ -72,10 +72,18 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         output_shape: &geometry.output,
     };
     // As in NumPy, integers are transformed in double precision.
-    let element = if array.element().scalar() == ScalarType::F32 { job.run::<f32>(array) } else { job.run::<f64>(array) }?;
+    let element = if array.element().scalar() == ScalarType::F32 {
+        job.run::<f32>(array)
+    } else {
+        job.run::<f64>(array)
+    }?;
 
     let (device, path) = (&engine.info().id, arguments.output.display().to_string());
-    let dtype = format!("{}{}", if matches!(element, ElementType::Complex(_)) { "complex" } else { "float" }, 8 * element.size());
+    let dtype = format!(
+        "{}{}",
+        if matches!(element, ElementType::Complex(_)) { "complex" } else { "float" },
+        8 * element.size()
+    );
     let text = format!("{path}: {dtype}, shape {:?}, computed on {device}", geometry.output);
     let json = json!({"device": device, "output": path, "dtype": dtype, "shape": geometry.output});
     Output { text, rows: vec![json.clone()], json }.print(common.format)
@@ -95,7 +103,11 @@ impl Job<'_> {
         if !self.arguments.real {
             let plan = engine.plan_dft::<T>(shape)?;
             let mut data = self.upload_complex(array)?;
-            if self.arguments.inverse { plan.inverse_in_place(&mut data) } else { plan.forward_in_place(&mut data) }?;
+            if self.arguments.inverse {
+                plan.inverse_in_place(&mut data)
+            } else {
+                plan.forward_in_place(&mut data)
+            }?;
             return self.save(&data);
         }
         let plan = engine.plan_real_dft::<T>(shape)?;
@@ -105,7 +117,7 @@ impl Job<'_> {
             self.save(&signal)
         } else {
             let mut spectrum = engine.zeros(plan.spectrum_len())?;
-            plan.forward(&engine.upload(&self.scalars(array)?)?, &mut spectrum)?;
+            plan.forward(&engine.upload(&self.scalars::<T>(array)?)?, &mut spectrum)?;
             self.save(&spectrum)
         }
     }
@@ -126,7 +138,9 @@ impl Job<'_> {
 
     fn save<E: Element>(&self, result: &Buffer<E>) -> Outcome<ElementType> {
         let (values, path) = (self.engine.download(result)?, &self.arguments.output);
-        let write = |mut file: AtomicFile| write_npy(&mut file, self.output_shape, &values).and_then(|()| file.commit());
+        let write = |mut file: AtomicFile| {
+            write_npy(&mut file, self.output_shape, &values).and_then(|()| file.commit())
+        };
         AtomicFile::create(path).and_then(write).map_err(|error| Failure::file(path, error))?;
         Ok(E::TYPE)
     }

@@ -1,1 +1,0 @@
-//! The wavelane command.

@@ -1,0 +1,45 @@
+//! Runs the binary as a user would.
+
+#![allow(dead_code, reason = "each test file uses a part of this")]
+
+use std::process::Command;
+
+use serde_json::Value;
+
+/// The binary with these arguments, on the CPU backend unless they say otherwise.
+pub fn wavelane(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_wavelane"));
+    command.args(arguments).env("WAVELANE_DEVICE", "cpu");
+    command
+}
+
+pub fn stdout(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+pub fn json(command: &mut Command) -> Value {
+    serde_json::from_str(&stdout(command.args(["--format", "json"]))).unwrap()
+}
+
+/// Requires this exit status, no results, and one line that names the cause.
+pub fn assert_refused(command: &mut Command, status: i32, cause: &str) {
+    let output = command.output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(status), "{command:?}: {message}");
+    assert!(message.contains(cause) && message.lines().count() == 1, "{command:?}: {message}");
+    assert!(output.stdout.is_empty());
+}
+
+pub fn assert_statistics(summary: &Value, expected: [f64; 8]) {
+    for (name, expected) in
+        ["count", "min", "max", "mean", "std", "q1", "median", "q3"].into_iter().zip(expected)
+    {
+        let obtained = summary[name].as_f64().unwrap();
+        assert!(
+            (obtained - expected).abs() <= 1e-10 * expected.abs(),
+            "{name} is {obtained}, not {expected}"
+        );
+    }
+}
