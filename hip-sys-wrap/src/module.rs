@@ -128,9 +128,9 @@ impl Drop for Module {
     }
 }
 
-/// All that decides the code, but not which of two like cards it is for.
+/// All that decides the code, so cards with one instruction set share entries.
 fn cache_key(card: &Card, text: &str) -> CacheKey {
     let info = &card.info;
-    let device = format!("hip {:?}", (&info.name, &info.target, &info.runtime.version, &info.driver.version));
+    let device = format!("hip {:?}", (&info.target, &info.runtime.version, &info.driver.version));
     CacheKey::new(&[&device, &card.compiler.identity, &card.target.options().join(" "), text])
 }

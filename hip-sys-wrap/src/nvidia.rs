@@ -49,6 +49,8 @@ pub(crate) fn cards() -> Result<Vec<Card>, String> {
 
     let card = |((device, capability), target)| {
         let mut info = describe(&runtime, device)?;
+        info.capabilities.unit_local_memory_bytes =
+            runtime.attribute(device, raw::NVIDIA_UNIT_LOCAL_MEMORY_BYTES)?;
         info.target = Some(format!("sm_{capability}"));
         info.runtime = Component::new(Some(path.clone()), Some(cuda_version.clone()));
         info.compiler = compiler.component.clone();

@@ -85,6 +85,7 @@ fn read(platform: Platform, device: Device) -> Result<Found, ClError> {
         info.target = Some(format!("sm_{major}{minor}"));
         let limits = &mut info.capabilities;
         limits.local_memory_bytes = limits.local_memory_bytes.saturating_sub(NVIDIA_RESERVED_LOCAL_BYTES);
+        limits.unit_local_memory_bytes = nvidia_unit_local_kib(major, minor) << 10;
         if has("cl_nv_compiler_options") && device.address_bits()? == 64 {
             dialect = Dialect::Nvidia;
             (limits.wave_width, limits.wave_operations) = (32, true);
@@ -97,6 +98,18 @@ fn read(platform: Platform, device: Device) -> Result<Found, ClError> {
     }
     let shares_host_memory = device.host_unified_memory().unwrap_or(false);
     Ok(Found { device, info, dialect, shares_host_memory })
+}
+
+/// A multiprocessor's shared memory, which OpenCL has no query for; 0 for a card not listed.
+fn nvidia_unit_local_kib(major: u32, minor: u32) -> u32 {
+    match (major, minor) {
+        (5, 2) | (6, 1) | (7, 0 | 2) => 96,
+        (5..=7, _) => 64,
+        (8, 0 | 7) => 164,
+        (8 | 12, _) => 100,
+        (9..=11, _) => 228,
+        _ => 0,
+    }
 }
 
 fn capabilities(device: Device, fp64: bool) -> Result<Capabilities, ClError> {

@@ -119,6 +119,7 @@ pub(crate) const COMPUTE_UNITS: [c_int; 2] = [63, 16];
 /// On NVIDIA, what a kernel can have by asking.
 pub(crate) const LOCAL_MEMORY_BYTES: [c_int; 2] = [74, 97];
 pub(crate) const WAVE_WIDTH: [c_int; 2] = [87, 10];
+pub(crate) const NVIDIA_UNIT_LOCAL_MEMORY_BYTES: c_int = 81;
 pub(crate) const NVIDIA_CAPABILITY_MAJOR: c_int = 75;
 pub(crate) const NVIDIA_CAPABILITY_MINOR: c_int = 76;
 
