@@ -1,0 +1,53 @@
+// The names that hipRTC gives every kernel, as far as Wavelane's dialect uses them. Like hipRTC, it
+// offers no standard header.
+#pragma once
+
+#include "interface.h"
+
+namespace emulator {
+static Machine machine;
+}
+
+#define __device__
+#define __forceinline__ inline
+// One group runs at a time, so a static is its local memory. The section lets it be poisoned.
+#define __shared__ static __attribute__((section("local_memory")))
+
+#define threadIdx (emulator::machine.thread)
+#define blockIdx (emulator::machine.group)
+#define blockDim (emulator::machine.group_size)
+#define gridDim (emulator::machine.group_count)
+
+#define __syncthreads() emulator::machine.barrier(__LINE__)
+
+inline int __shfl_xor(int value, int mask, int width) {
+    return static_cast<int>(emulator::machine.shuffle_xor(static_cast<unsigned>(value), mask, width));
+}
+
+// A fiber is never interrupted by another.
+inline unsigned atomicAdd(unsigned *counter, unsigned value) {
+    const unsigned old = *counter;
+    *counter = old + value;
+    return old;
+}
+
+inline unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigned, value); }
+inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
+inline long long __double_as_longlong(double value) { return __builtin_bit_cast(long long, value); }
+inline double __longlong_as_double(long long bits) { return __builtin_bit_cast(double, bits); }
+
+inline unsigned __umulhi(unsigned a, unsigned b) { return static_cast<unsigned long long>(a) * b >> 32; }
+inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) {
+    return static_cast<unsigned __int128>(a) * b >> 64;
+}
+
+inline float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+inline double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
+inline float sqrt(float value) { return __builtin_sqrtf(value); }
+inline double sqrt(double value) { return __builtin_sqrt(value); }
+inline float fabs(float value) { return __builtin_fabsf(value); }
+inline double fabs(double value) { return __builtin_fabs(value); }
+
+// Templates, so that arguments of two types are an error here as they are on some platforms.
+template <class T> T min(T a, T b) { return b < a ? b : a; }
+template <class T> T max(T a, T b) { return a < b ? b : a; }

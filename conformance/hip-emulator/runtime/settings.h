@@ -1,0 +1,30 @@
+// What the environment asks of the emulator.
+#pragma once
+
+#include <string>
+#include <vector>
+
+// The order in which groups, the waves of a group and the lanes of a wave take their turns.
+enum class Order { forward, reversed, shuffled };
+
+struct CardModel {
+    unsigned slot;  // Its place among all the cards, hidden ones too.
+    unsigned wave_width;
+    Order order;
+    std::string name, target;
+};
+
+struct Settings {
+    std::vector<CardModel> visible_cards;
+    unsigned long seed;
+    unsigned long spin_limit_ms;
+    // The call to fail, as a function's name or a count from 1, and the status to give.
+    std::string faulty_call;
+    int fault_status = 0;
+};
+
+// Read once. A malformed setting ends the process, lest a test run without what it asked for.
+const Settings &settings();
+
+// Counts a call, and returns the status that it must fail with, or 0.
+int injected_fault(const char *function);

@@ -1,0 +1,72 @@
+#include "state.h"
+
+#include <utility>
+
+State &state() {
+    // Never destroyed, because other threads may still be calling while the process exits.
+    static State &only = *[] {
+        auto *made = new State;
+        for (const CardModel &model : settings().visible_cards) made->cards.push_back({model});
+        return made;
+    }();
+    return only;
+}
+
+hipError_t Stream::drain() {
+    for (const auto &work : std::exchange(queued, {})) {
+        if (card.lost == hipSuccess) card.lost = work();
+    }
+    return card.lost;
+}
+
+Stream *current_stream(hipStream_t handle) {
+    const auto stream = find(state().streams, handle);
+    return stream && &stream->card == current_card() ? stream.get() : nullptr;
+}
+
+void drain_streams_of(const Card &card) {
+    for (const auto &[handle, stream] : state().streams) {
+        if (&stream->card == &card) stream->drain();
+    }
+}
+
+namespace {
+
+hipError_t injected(const char *function) {
+    const auto status = static_cast<hipError_t>(injected_fault(function));
+    if (status == hipErrorIllegalAddress && current_card()) current_card()->lost = status;
+    return status;
+}
+
+hipError_t counting_misuse(hipError_t status) {
+    state().misuses += status == hipErrorInvalidValue || status == hipErrorInvalidHandle;
+    return status;
+}
+
+}  // namespace
+
+hipError_t api_call(const char *function, const std::function<hipError_t()> &body) {
+    const std::lock_guard lock(state().mutex);
+    const hipError_t fault = injected(function);
+    return fault != hipSuccess ? fault : counting_misuse(body());
+}
+
+hipError_t release_call(const char *function, const std::function<hipError_t()> &body) {
+    const std::lock_guard lock(state().mutex);
+    const hipError_t fault = injected(function), status = counting_misuse(body());
+    return fault != hipSuccess ? fault : status;
+}
+
+// For tests: how many objects have been made and not released.
+extern "C" size_t wavelaneEmulatorLiveObjects() {
+    State &all = state();
+    const std::lock_guard lock(all.mutex);
+    return all.streams.size() + all.events.size() + all.modules.size() + all.device_memory.size() +
+           all.pinned_memory.size();
+}
+
+// For tests: how many calls had a bad handle or argument.
+extern "C" size_t wavelaneEmulatorMisuses() {
+    const std::lock_guard lock(state().mutex);
+    return state().misuses;
+}

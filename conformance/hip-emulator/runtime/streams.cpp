@@ -1,0 +1,86 @@
+// Streams and events.
+
+#include <chrono>
+#include <optional>
+
+#include "state.h"
+
+struct Event {
+    Card &card;
+    bool recorded = false;
+    std::optional<std::chrono::steady_clock::time_point> reached = std::nullopt;
+};
+
+namespace {
+
+template <class Object> hipError_t create(Registry<Object> &registry, Object **handle, bool flags_are_known) {
+    Card *card = current_card();
+    if (!handle || !flags_are_known) return hipErrorInvalidValue;
+    if (!card) return hipErrorNoDevice;
+    if (card->lost == hipSuccess) *handle = add(registry, new Object{*card, {}});
+    return card->lost;
+}
+
+}  // namespace
+
+hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) {
+    return api_call(__func__, [=] { return create(state().streams, stream, flags <= hipStreamNonBlocking); });
+}
+
+hipError_t hipStreamDestroy(hipStream_t handle) {
+    return release_call(__func__, [=] {
+        const auto stream = find(state().streams, handle);
+        state().streams.erase(handle);
+        return stream ? stream->drain() : hipErrorInvalidHandle;
+    });
+}
+
+hipError_t hipStreamSynchronize(hipStream_t handle) {
+    return api_call(__func__, [=] {
+        const auto stream = find(state().streams, handle);
+        return stream ? stream->drain() : hipErrorInvalidHandle;
+    });
+}
+
+hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags) {
+    return api_call(__func__, [=] { return create(state().events, event, flags == 0); });
+}
+
+hipError_t hipEventDestroy(hipEvent_t handle) {
+    return release_call(__func__, [=] { return state().events.erase(handle) ? hipSuccess : hipErrorInvalidHandle; });
+}
+
+hipError_t hipEventRecord(hipEvent_t event_handle, hipStream_t stream_handle) {
+    return api_call(__func__, [=] {
+        const auto event = find(state().events, event_handle);
+        Stream *stream = current_stream(stream_handle);
+        if (!event || !stream || &event->card != &stream->card) return hipErrorInvalidHandle;
+        event->recorded = true;
+        event->reached.reset();
+        stream->queued.push_back([event] {
+            event->reached = std::chrono::steady_clock::now();
+            return hipSuccess;
+        });
+        return stream->card.lost;
+    });
+}
+
+hipError_t hipEventSynchronize(hipEvent_t handle) {
+    return api_call(__func__, [=] {
+        const auto event = find(state().events, handle);
+        if (!event) return hipErrorInvalidHandle;
+        drain_streams_of(event->card);
+        return event->card.lost;
+    });
+}
+
+hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start_handle, hipEvent_t end_handle) {
+    return api_call(__func__, [=] {
+        const auto start = find(state().events, start_handle), end = find(state().events, end_handle);
+        if (!milliseconds) return hipErrorInvalidValue;
+        if (!start || !end || !start->recorded || !end->recorded) return hipErrorInvalidHandle;
+        if (!start->reached || !end->reached) return hipErrorNotReady;
+        *milliseconds = std::chrono::duration<float, std::milli>(*end->reached - *start->reached).count();
+        return hipSuccess;
+    });
+}
