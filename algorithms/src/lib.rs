@@ -38,6 +38,7 @@ pub fn representative_kernels(device: &Capabilities) -> Vec<KernelSource> {
     );
     for &float in &[ScalarType::F32, ScalarType::F64][..1 + usize::from(device.fp64)] {
         kernels.extend(for_floats.map(|recipe| recipe(float, device)));
+        kernels.extend(dft::representative_kernels(float, device));
     }
     kernels
 }

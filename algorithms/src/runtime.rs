@@ -100,12 +100,6 @@ impl Runtime {
         }
     }
 
-    pub(crate) fn upload(&self, data: &[u8]) -> Result<Allocation> {
-        let allocation = self.allocate(data.len())?;
-        self.device.write(&allocation, 0, data)?;
-        Ok(allocation)
-    }
-
     pub(crate) fn read<T: Pod>(&self, from: &Allocation) -> Result<T> {
         let mut value = T::zeroed();
         self.device.read(from, 0, bytemuck::bytes_of_mut(&mut value))?;

@@ -1,0 +1,166 @@
+// One Stockham stage over a group's LINES lines of LENGTH elements. This file is included once for
+// each stage, with:
+//
+//   STAGE          its number, which its functions are named after
+//   RADIX          the legs of each butterfly; 1 for a stage that only moves data
+//   SPAN           the product of the radices before it
+//   UNTANGLES      its butterflies pair bin k with bin LENGTH − k, to finish a real transform
+//   ACROSS         neighbouring threads take neighbouring lines, not neighbouring butterflies
+//   TWIDDLES_AT    where its factors start in the table
+//   FINE_TWIDDLES  only legs below this and its multiples are looked up; the rest are products
+//   READ_PITCH, READ_PADDING, WRITE_PITCH, WRITE_PADDING
+//                  the layout of local memory before and after it
+
+#define BUTTERFLIES (UNTANGLES ? LENGTH / 2 + 1 : LENGTH / RADIX)
+#define ROUNDS ((LINES * BUTTERFLIES + GROUP_SIZE - 1) / GROUP_SIZE)
+
+FUNCTION Seat STAGED(seat)(u32 round) {
+    const u32 number = round * GROUP_SIZE + thread_in_group();
+    Seat seat;
+    seat.line = LINES == 1 ? 0 : ACROSS ? number % LINES : number / BUTTERFLIES;
+    seat.butterfly = LINES == 1 ? number : ACROSS ? number / LINES : number % BUTTERFLIES;
+    seat.taken = (round + 1) * GROUP_SIZE <= LINES * BUTTERFLIES || number < LINES * BUTTERFLIES;
+    return seat;
+}
+
+// Multiplies leg r of butterfly j by the root that joins this pass to its neighbour.
+FUNCTION void STAGED(join_passes)(const Pass *pass, cplx *legs, Line line, u32 butterfly) {
+    cplx fine[JOINING_STEP(RADIX)], coarse;
+    UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
+        const u32 rest = leg % JOINING_STEP(RADIX);
+        if (rest == 0) {
+            coarse = root_of_unity(pass->geometry.twiddles, line.twiddle * (butterfly + leg * BUTTERFLIES));
+        } else if (rest == leg) {
+            fine[rest] = root_of_unity(pass->geometry.twiddles, line.twiddle * (leg * BUTTERFLIES));
+        }
+        legs[leg] = fused_mul(legs[leg], rest == 0 ? coarse : fused_mul(coarse, fine[rest]));
+    }
+}
+
+#if STAGE == 0
+// Leaves `values` as they were where there is nothing to load.
+FUNCTION void load_tile(const Pass *pass, cplx *values) {
+    UNROLL for (u32 round = 0; round < ROUNDS; round++) {
+        const Seat seat = STAGED(seat)(round);
+        if (has_line(pass, seat)) {
+            const Line line = locate(pass, line_number(seat));
+            UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
+                if (leg * BUTTERFLIES < LOADED_LENGTH) {
+                    values[round * RADIX + leg] = load_element(pass, line, seat.butterfly, leg * BUTTERFLIES);
+                }
+            }
+        }
+    }
+#if JOINS == BEFORE
+    UNROLL for (u32 round = 0; round < ROUNDS; round++) {
+        const Seat seat = STAGED(seat)(round);
+        STAGED(join_passes)(pass, values + round * RADIX, locate(pass, line_number(seat)), seat.butterfly);
+    }
+#endif
+}
+#endif
+
+FUNCTION void STAGED(read)(LOCAL const shared_value *pool, cplx *values, u32 part) {
+    UNROLL for (u32 round = 0; round < ROUNDS; round++) {
+        const Seat seat = STAGED(seat)(round);
+        const u32 j = seat.butterfly;
+        // A thread with no butterfly reads the first, which is cheaper than a branch.
+        const u32 start = seat.taken ? seat.line * READ_PITCH + j + j / SPAN * READ_PADDING : 0;
+        UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
+#if UNTANGLES
+            const u32 at = leg == 1 && j != 0 && seat.taken ? start + LENGTH - 2 * j : start;
+#else
+            const u32 at = start + leg * (BUTTERFLIES + BUTTERFLIES / SPAN * READ_PADDING);
+#endif
+            set_part(values + round * RADIX + leg, part, pool[at]);
+        }
+    }
+}
+
+FUNCTION void STAGED(compute)(const Pass *pass, cplx *values) {
+    UNROLL for (u32 round = 0; round < ROUNDS; round++) {
+        const Seat seat = STAGED(seat)(round);
+        if (!seat.taken) {
+            continue;
+        }
+        cplx *legs = values + round * RADIX;
+#if UNTANGLES
+        untangle(legs, pass->twiddles[TWIDDLES_AT + seat.butterfly]);
+#elif RADIX > 1
+#if SPAN > 1
+        GLOBAL const cplx *table = pass->twiddles + TWIDDLES_AT + seat.butterfly % SPAN;
+        cplx fine[FINE_TWIDDLES], coarse;
+        UNROLL for (u32 leg = 1; leg < RADIX; leg++) {
+            const u32 rest = leg % FINE_TWIDDLES;
+            if (rest == leg) {
+                fine[rest] = table[(leg - 1) * SPAN];
+            } else if (rest == 0) {
+                coarse = table[(FINE_TWIDDLES - 2 + leg / FINE_TWIDDLES) * SPAN];
+            }
+            legs[leg] = fused_mul(legs[leg], rest == leg ? fine[rest] : rest == 0 ? coarse : fused_mul(coarse, fine[rest]));
+        }
+#endif
+        SUFFIXED(butterfly, RADIX)(legs);
+#endif
+    }
+}
+
+FUNCTION void STAGED(write)(LOCAL shared_value *pool, const cplx *values, u32 part) {
+    UNROLL for (u32 round = 0; round < ROUNDS; round++) {
+        const Seat seat = STAGED(seat)(round);
+        const u32 j = seat.butterfly;
+        const u32 start = seat.line * WRITE_PITCH + j / SPAN * (SPAN * RADIX + WRITE_PADDING) + j % SPAN;
+        if (seat.taken) {
+            UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
+                pool[start + leg * SPAN] = get_part(values[round * RADIX + leg], part);
+            }
+        }
+    }
+}
+
+#if STAGE == FILTERED_STAGE
+// The middle of a convolution. The stage that follows has the same radix, so each thread already
+// holds the legs that it needs next.
+FUNCTION void apply_filter(const Pass *pass, cplx *values) {
+    UNROLL for (u32 round = 0; round < ROUNDS; round++) {
+        const Seat seat = STAGED(seat)(round);
+        if (has_line(pass, seat)) {
+            const u32 start = pass->geometry.source.count + locate(pass, line_number(seat)).source_index;
+            GLOBAL const cplx *filter = pass->convolution + start + seat.butterfly;
+            UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
+                cplx *value = values + round * RADIX + leg;
+                *value = complex_conj(fused_mul(*value, filter[leg * BUTTERFLIES]));
+            }
+        }
+    }
+}
+#endif
+
+#if STAGE == LAST_STAGE
+FUNCTION void store_tile(const Pass *pass, cplx *values) {
+    UNROLL for (u32 round = 0; round < ROUNDS; round++) {
+        const Seat seat = STAGED(seat)(round);
+        if (!has_line(pass, seat)) {
+            continue;
+        }
+        const Line line = locate(pass, line_number(seat));
+        cplx *legs = values + round * RADIX;
+#if JOINS == AFTER
+        STAGED(join_passes)(pass, legs, line, seat.butterfly);
+#endif
+#if UNTANGLES
+        store_element(pass, line, seat.butterfly, 0, legs[0]);
+        store_element(pass, line, LENGTH - seat.butterfly, 0, legs[1]);
+#else
+        UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
+            if (leg * BUTTERFLIES < STORED_LENGTH) {
+                store_element(pass, line, seat.butterfly, leg * BUTTERFLIES, legs[leg]);
+            }
+        }
+#endif
+    }
+}
+#endif
+
+#undef BUTTERFLIES
+#undef ROUNDS

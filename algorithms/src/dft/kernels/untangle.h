@@ -1,0 +1,16 @@
+// Finishes a real transform in place, where its last pass could not: each line here is one pair
+// of mirrored bins, and its target index is the lower of the two.
+
+KERNEL void untangle_bins(PASS_PARAMETERS) {
+    const Pass pass = PASS_FROM_PARAMETERS;
+    const u32 number = group_id() * GROUP_SIZE + local_id();
+    if (number >= geometry.lines) {
+        return;
+    }
+    const Line line = locate(&pass, number);
+    const u32 bin = line.target_index, gap = geometry.mirror.modulus / 2 - 2 * bin;
+    cplx bins[2] = {load_element(&pass, line, 0, 0), load_element(&pass, line, bin == 0 ? 0 : gap, 0)};
+    untangle(bins, root_of_unity(geometry.mirror, bin));
+    store_element(&pass, line, 0, 0, bins[0]);
+    store_element(&pass, line, gap, 0, bins[1]);
+}

@@ -1,0 +1,87 @@
+//! Predicts a tile's time, in units of one read and one write of its data at the copy rate.
+
+use std::sync::LazyLock;
+
+use crate::dft::codegen::butterfly;
+use crate::dft::limits::{Limits, MAX_RADIX, UNIT_GROUPS, UNIT_REGISTERS, UNIT_THREADS};
+use crate::dft::tile::{Joining, Stage, Tile};
+
+static BUTTERFLY_OPERATIONS: LazyLock<Vec<f64>> =
+    LazyLock::new(|| (0..=MAX_RADIX).map(|radix| butterfly::operations(radix.max(1)).into()).collect());
+
+/// What a tile asks of a compute unit, for each element.
+#[derive(Debug, Default)]
+pub(in crate::dft) struct Demand {
+    pub(in crate::dft) arithmetic: f64,
+    pub(in crate::dft) exchanges: f64,
+    pub(in crate::dft) table_loads: f64,
+    pub(in crate::dft) butterflies: f64,
+    pub(in crate::dft) registers: usize,
+    pub(in crate::dft) local_bytes: usize,
+    pub(in crate::dft) runs: [usize; 2],
+    pub(in crate::dft) idle: f64,
+}
+
+pub(in crate::dft) fn demand(tile: &Tile, stages: &[Stage], limits: &Limits) -> Demand {
+    let mut demand = Demand::default();
+    let mut values = 0;
+    for (number, stage) in stages.iter().enumerate() {
+        let seats = tile.lines * stage.butterflies(tile.length);
+        let share = seats.next_multiple_of(limits.wave) as f64 / (tile.lines * tile.length) as f64;
+        let looked_up = stage.tabulated_legs().count();
+        let twiddled = if looked_up > 0 { 2 * (stage.radix - 1) - looked_up } else { 0 };
+        let own = if stage.untangles { 12.0 } else { BUTTERFLY_OPERATIONS[stage.radix] };
+        demand.arithmetic += share * (own + 4.0 * twiddled as f64);
+        demand.table_loads += share * looked_up as f64;
+        demand.butterflies += share;
+        demand.exchanges += if number > 0 && !stages[number - 1].filtered { 1.0 } else { 0.0 };
+        demand.idle +=
+            (tile.values(stage) * tile.group_size) as f64 / (seats * stage.radix * stages.len()) as f64;
+        values = values.max(tile.values(stage));
+    }
+    let ends = [stages[0], stages[stages.len() - 1]];
+    if tile.role.joining != Joining::Never {
+        let radix = ends[usize::from(tile.role.joining == Joining::After)].radix as f64;
+        demand.arithmetic += 7.0 + 22.0 * (2.0 * radix.sqrt() - 1.0) / radix;
+    }
+    if tile.role.convolves {
+        demand.arithmetic += 8.0;
+        demand.table_loads += 2.0;
+    }
+    let words = limits.element_bytes() / 4;
+    demand.registers = words * (values + 4) + 24;
+    demand.local_bytes = if demand.exchanges > 0.0 {
+        tile.lines * tile.length * limits.element_bytes() / tile.parts
+    } else {
+        0
+    };
+    demand.runs = ends.map(|stage| {
+        let whole = if stage.radix == 1 { tile.lines } else { 1 };
+        limits.element_bytes()
+            * if stage.across { tile.lines } else { whole * stage.butterflies(tile.length) }
+    });
+    demand
+}
+
+/// How many groups with this demand a compute unit can hold.
+pub(in crate::dft) fn resident_groups(tile: &Tile, demand: &Demand, limits: &Limits) -> usize {
+    let by_registers = UNIT_REGISTERS / (tile.group_size * demand.registers.next_multiple_of(8));
+    let padded = demand.local_bytes + demand.local_bytes / 14;
+    by_registers.min(limits.resident_with(padded)).min(UNIT_THREADS / tile.group_size).clamp(1, UNIT_GROUPS)
+}
+
+pub(in crate::dft) fn cost(tile: &Tile, demand: &Demand, limits: &Limits) -> f64 {
+    let narrow = 8.0 / limits.element_bytes() as f64;
+    let moves =
+        8.0 + 2.0 * demand.exchanges * tile.parts as f64 + demand.table_loads + 14.0 * demand.butterflies;
+    let issue = (demand.arithmetic + narrow * moves) / 130.0;
+    let local = (2.0 + 2.0 * demand.exchanges + demand.table_loads) / 16.0;
+    let allowed = (UNIT_REGISTERS / tile.group_size).min(255);
+    let spills = demand.registers.saturating_sub(allowed) as f64 / 20.0;
+    let compute = issue.hypot(local) * demand.idle.sqrt() + spills;
+    let memory: f64 = demand.runs.iter().map(|&run| 0.5 + (8.0 / run as f64).powf(1.5) * 1.5).sum();
+    let in_flight = (tile.resident_groups * tile.lines * tile.length * limits.element_bytes()) as f64;
+    let memory = memory * (1.0 + (16384.0 / in_flight).powi(2));
+    let overlap = 1.0 + 0.7 * (tile.resident_groups as f64).min(5.0);
+    (memory.powf(overlap) + compute.powf(overlap)).powf(overlap.recip())
+}

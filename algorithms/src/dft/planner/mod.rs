@@ -1,0 +1,124 @@
+//! From a problem and a device's limits to a list of passes. Nothing here touches a device.
+//!
+//! `axes` makes one job for each axis, `strategy` splits its length into passes, `tiles` shapes
+//! each pass by the model in `cost`, and `passes` works out the addressing.
+
+mod axes;
+pub(super) mod cost;
+mod job;
+mod passes;
+mod strategy;
+#[cfg(test)]
+mod tests;
+pub(super) mod tiles;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use wavelane_core::{DftPass, DftProblem, Direction, Error, Result};
+
+use self::job::Job;
+use super::limits::Limits;
+use super::pass::{Pass, Place, Routine};
+use super::tile::{Role, Tile};
+
+/// Pieces this large already fill any device, so more scratch would buy nothing.
+const AMPLE_SCRATCH_BYTES: usize = 512 << 20;
+
+/// All that one call does.
+#[derive(Debug, Default)]
+pub(super) struct Schedule {
+    pub(super) passes: Vec<Pass>,
+    pub(super) scratch_bytes: usize,
+    pub(super) staging_bytes: usize,
+    /// The passes once each, however many pieces the batch is in.
+    pub(super) outline: Vec<DftPass>,
+}
+
+pub(super) struct Planner {
+    pub(super) limits: Limits,
+    tiles: HashMap<(usize, Role), (Arc<Tile>, f64)>,
+}
+
+impl Planner {
+    pub(super) fn new(limits: Limits) -> Self {
+        Self { limits, tiles: HashMap::new() }
+    }
+
+    fn tile(&mut self, length: usize, role: Role) -> (Arc<Tile>, f64) {
+        let design = || {
+            let (tile, cost) = tiles::best(length, role, &self.limits);
+            (Arc::new(tile), cost)
+        };
+        self.tiles.entry((length, role)).or_insert_with(design).clone()
+    }
+
+    pub(super) fn schedule(
+        &mut self,
+        problem: &DftProblem,
+        direction: Direction,
+        in_place: bool,
+    ) -> Result<Schedule> {
+        let dimensions = if in_place { problem.in_place_dimensions()? } else { problem.dimensions.clone() };
+        let mut schedule = Schedule::default();
+        if problem.is_empty() {
+            return Ok(schedule);
+        }
+        schedule.staging_bytes =
+            axes::staging_len(problem, direction, in_place) * self.limits.element_bytes();
+        for (dimension, job) in axes::jobs(problem, &dimensions, direction, in_place) {
+            self.add_job(&mut schedule, dimension - 1, &job, problem.direct)?;
+        }
+        Ok(schedule)
+    }
+
+    fn add_job(&mut self, schedule: &mut Schedule, axis: usize, job: &Job, direct: bool) -> Result<()> {
+        let strategy = (!direct).then(|| self.strategy(job.length, self.whole_role(job)));
+        let passes_of = |planner: &mut Self, job: &Job| match &strategy {
+            Some(strategy) => planner.fast_passes(job, strategy),
+            None => planner.direct_passes(job),
+        };
+        let whole = passes_of(self, job);
+        schedule.outline.extend(whole.iter().map(|pass| outline(axis, pass)));
+
+        let element_bytes = self.limits.element_bytes();
+        let scratch_each = match &strategy {
+            _ if whole.iter().all(|pass| pass.target.place != Place::Scratch) => 0,
+            Some(strategy) => strategy.factors.iter().product::<usize>() * element_bytes,
+            None => job.target.count * element_bytes,
+        };
+        let data_bytes = job.transforms() * job.source.count.min(job.target.count) * element_bytes;
+        let budget = data_bytes.min(AMPLE_SCRATCH_BYTES).min(self.limits.allocation_bytes);
+        let mut most = budget.checked_div(scratch_each).map_or(usize::MAX, |fitting| fitting.max(1));
+        for pass in &whole {
+            let (lines, limit) =
+                (pass.lines() / job.transforms(), self.limits.max_lines(pass.lines_per_group(&self.limits)));
+            if lines > limit {
+                let what = "one transform's launch in lines";
+                return Err(Error::TooLarge { what, needed: lines as u128, limit: limit as u128 });
+            }
+            most = most.min(limit / lines);
+        }
+
+        for piece in job.pieces(most) {
+            schedule.scratch_bytes = schedule.scratch_bytes.max(piece.transforms() * scratch_each);
+            schedule.passes.extend(passes_of(self, &piece));
+        }
+        Ok(())
+    }
+}
+
+fn outline(axis: usize, pass: &Pass) -> DftPass {
+    match &pass.routine {
+        Routine::Direct => DftPass::new(axis, "direct", pass.modulus, Vec::new()),
+        Routine::Untangle => DftPass::new(axis, "real untangling", pass.real_length, Vec::new()),
+        Routine::Fft(tile) => {
+            let method = match (&pass.convolution, tile.role.convolves) {
+                (None, _) => "mixed radix",
+                (Some(_), true) => "Bluestein convolution",
+                (Some(_), false) => "Bluestein columns",
+            };
+            DftPass::new(axis, method, tile.length, tile.radices.clone())
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Chooses how one axis is split into passes, and whether it becomes a convolution.
+
+use super::Planner;
+use crate::dft::factors::{divisors, smooth_factors};
+use crate::dft::limits::MAX_RADIX;
+use crate::dft::tile::{Joining, Role};
+
+/// Convolutions are padded to lengths whose butterflies are cheap.
+const LARGEST_PADDING_PRIME: usize = 7;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Strategy {
+    /// By Bluestein's method, with a convolution of the product of the factors.
+    pub(super) convolves: bool,
+    /// The length of each pass.
+    pub(super) factors: Vec<usize>,
+    cost: f64,
+}
+
+fn cheapest(strategies: impl IntoIterator<Item = Strategy>) -> Option<Strategy> {
+    strategies.into_iter().min_by(|a, b| a.cost.total_cmp(&b.cost))
+}
+
+const COLUMNS: Role = Role {
+    load_across: true,
+    store_across: true,
+    joining: Joining::Before,
+    convolves: false,
+    untangles: false,
+};
+
+impl Planner {
+    /// `whole` is the role that the transform would have as a single pass.
+    pub(super) fn strategy(&mut self, length: usize, whole: Role) -> Strategy {
+        let primes = smooth_factors(length, MAX_RADIX.min(self.limits.longest()));
+        let mut best: Option<Strategy> = None;
+        for count in 1.. {
+            let trips = if primes.is_some() { count } else { 4 * count - 3 };
+            if best.as_ref().is_some_and(|best| best.cost <= f64::from(trips)) {
+                break;
+            }
+            let found = match &primes {
+                Some(primes) => self.split(length, &divisors(primes), count, whole),
+                None => self.convolve(length, count, whole),
+            };
+            best = cheapest(best.into_iter().chain(found));
+        }
+        best.expect("the search ends only with a strategy")
+    }
+
+    /// The cheapest of the nearly even splits of `length` into at most `count` passes.
+    fn split(&mut self, length: usize, divisors: &[usize], count: u32, first: Role) -> Option<Strategy> {
+        let longest = self.limits.longest();
+        if longest.saturating_pow(count) < length {
+            return None;
+        }
+        if count == 1 || length <= 2 {
+            return Some(Strategy {
+                convolves: false,
+                factors: vec![length],
+                cost: self.tile(length, first).1,
+            });
+        }
+        let even = (length as f64).powf(f64::from(count).recip());
+        let mut choices: Vec<usize> =
+            divisors.iter().copied().filter(|&d| d > 1 && d <= longest && length.is_multiple_of(d)).collect();
+        choices.sort_by_key(|&d| (d as f64 / even).max(even / d as f64).to_bits());
+        choices.truncate(if count > 3 { 2 } else { 6 });
+        cheapest(choices.into_iter().filter_map(|factor| {
+            if factor == length {
+                return self.split(length, divisors, 1, first);
+            }
+            let mut rest = self.split(length / factor, divisors, count - 1, COLUMNS)?;
+            rest.factors.insert(0, factor);
+            rest.cost += self.tile(factor, Role { load_across: true, untangles: false, ..first }).1;
+            Some(rest)
+        }))
+    }
+
+    /// The cheapest convolution whose length is `count − 1` equal columns times a row.
+    fn convolve(&mut self, length: usize, count: u32, whole: Role) -> Option<Strategy> {
+        // The chirp is symmetric, so its two furthest terms can share a place.
+        let needed = 2 * length - 2;
+        let longest = self.limits.longest();
+        let columns: Vec<usize> = match count {
+            1 => vec![1],
+            _ => (1..9)
+                .flat_map(|shift| [2 << shift >> 1, 3 << shift, 5 << shift])
+                .chain([512, 1024])
+                .collect(),
+        };
+        let middle =
+            Role { convolves: true, untangles: false, ..if count == 1 { whole } else { Role::default() } };
+        let mut found = Vec::new();
+        for column in columns.into_iter().filter(|&column| column <= longest) {
+            let rows = column.saturating_pow(count - 1);
+            let shortest = needed.div_ceil(rows);
+            // Rows far shorter than the columns are never best, and trying them takes time.
+            if shortest > longest || 2 * shortest < column {
+                continue;
+            }
+            // Whole cache lines in each row keep the columns' accesses aligned.
+            let grain = if count == 1 || longest < 64 { 2 } else { 16 };
+            let lengths = (shortest.next_multiple_of(grain)..=longest).step_by(grain);
+            let lengths = lengths.filter(|&row| is_cheap(row));
+            for row in lengths.take(if count == 1 { 12 } else { 3 }) {
+                let mut cost = self.tile(row, middle).1;
+                if count > 1 {
+                    // The outermost two passes move only half their data on one side.
+                    cost += (2.0 * f64::from(count) - 2.4) * self.tile(column, COLUMNS).1;
+                }
+                let mut factors = vec![column; count as usize - 1];
+                factors.push(row);
+                found.push(Strategy {
+                    convolves: true,
+                    factors,
+                    cost: cost * (rows * row) as f64 / length as f64,
+                });
+            }
+        }
+        cheapest(found)
+    }
+}
+
+fn is_cheap(mut length: usize) -> bool {
+    for prime in 2..=LARGEST_PADDING_PRIME {
+        while length.is_multiple_of(prime) {
+            length /= prime;
+        }
+    }
+    length == 1
+}

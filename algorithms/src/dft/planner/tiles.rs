@@ -1,0 +1,109 @@
+//! Chooses the tile for one pass.
+
+use super::cost::{cost, demand, resident_groups};
+use crate::dft::factors::factorizations;
+use crate::dft::limits::{Limits, MAX_RADIX};
+use crate::dft::tile::{Role, Tile};
+
+/// Runs of neighbouring elements shorter than this go through local memory first.
+const SHORTEST_RUN_BYTES: usize = 64;
+/// Below this a tile is too little work for a group.
+const SMALLEST_TILE_BYTES: usize = 4 << 10;
+/// Past this, only a pass that needs many lines side by side takes more than one.
+const LARGEST_CHOSEN_TILE_BYTES: usize = 48 << 10;
+/// Registers that a thread can give to its data.
+const MOST_BYTES_PER_THREAD: usize = 384;
+
+/// The ways to split `length` into the fewest stages, and into one more.
+fn radix_lists(length: usize) -> Vec<Vec<usize>> {
+    if length == 1 {
+        return vec![vec![1]];
+    }
+    let fewest =
+        (1..usize::BITS).find(|&count| !factorizations(length, MAX_RADIX, count).is_empty()).unwrap_or(0);
+    let mut lists = factorizations(length, MAX_RADIX, fewest + 1);
+    // Even radices waste the fewest threads and registers.
+    lists.sort_by_key(|radices| (radices.len(), radices.iter().sum::<usize>()));
+    lists.chunk_by(|a, b| a.len() == b.len()).flat_map(|alike| alike.iter().take(3).cloned()).collect()
+}
+
+fn line_counts(length: usize, role: Role, limits: &Limits) -> Vec<usize> {
+    let across = role.load_across || role.store_across;
+    let line_bytes = length * limits.element_bytes();
+    let counts = [1usize, 2, 3, 4, 6, 8, 12, 16, 32, 64, 128, 256, 512, 1024].into_iter();
+    let mut counts: Vec<usize> = counts
+        .filter(|lines| !across || lines.is_power_of_two())
+        .filter(|lines| lines * length <= limits.longest())
+        .filter(|&lines| {
+            lines * line_bytes <= LARGEST_CHOSEN_TILE_BYTES || lines == 1 || (across && lines <= 16)
+        })
+        .collect();
+    let too_small = counts.partition_point(|lines| lines * line_bytes < SMALLEST_TILE_BYTES);
+    counts.drain(..too_small.min(counts.len() - 1));
+    counts
+}
+
+/// Group sizes that give some stage a whole number of rounds.
+fn group_sizes(tile: &Tile, limits: &Limits) -> Vec<usize> {
+    let elements = tile.lines * tile.length;
+    let rounds = |&radix: &usize| {
+        [1, 2, 4].map(|rounds| (elements / radix).div_ceil(rounds).next_multiple_of(limits.wave))
+    };
+    let mut sizes: Vec<usize> =
+        tile.radices.iter().flat_map(rounds).map(|size| size.min(limits.group_size)).collect();
+    sizes.sort_unstable();
+    sizes.dedup();
+    let too_small =
+        sizes.partition_point(|size| size * MOST_BYTES_PER_THREAD < elements * limits.element_bytes());
+    sizes.drain(..too_small.min(sizes.len() - 1));
+    sizes
+}
+
+/// Calls `consider` with every tile worth a thought, and its cost. There is at least one if
+/// `length` is at most [`Limits::longest`] and has no prime factor above [`MAX_RADIX`].
+pub(in crate::dft) fn candidates(
+    length: usize,
+    role: Role,
+    limits: &Limits,
+    mut consider: impl FnMut(&Tile, f64),
+) {
+    let line_counts = line_counts(length, role, limits);
+    for radices in radix_lists(length) {
+        let short = |radix: usize| length > 1 && length / radix * limits.element_bytes() < SHORTEST_RUN_BYTES;
+        let last = if role.convolves { radices[0] } else { radices[radices.len() - 1] };
+        let mut tile = Tile::new(role, radices, 1, 1);
+        tile.staged_load = !role.load_across && short(tile.radices[0]);
+        tile.staged_store = !role.store_across && short(last);
+        tile.derives_twiddles = length > 256;
+        let stages = tile.stages();
+        for &lines in &line_counts {
+            tile.lines = lines;
+            for group_size in group_sizes(&tile, limits) {
+                tile.group_size = group_size;
+                for parts in [1, 2] {
+                    tile.parts = parts;
+                    let demand = demand(&tile, &stages, limits);
+                    let resident = resident_groups(&tile, &demand, limits);
+                    if demand.local_bytes > limits.local_bytes && parts == 1 {
+                        continue;
+                    }
+                    tile.resident_groups = resident;
+                    consider(&tile, cost(&tile, &demand, limits));
+                    if resident < limits.resident_with(demand.local_bytes + demand.local_bytes / 14) {
+                        break;
+                    }
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn best(length: usize, role: Role, limits: &Limits) -> (Tile, f64) {
+    let mut best: Option<(Tile, f64)> = None;
+    candidates(length, role, limits, |tile, cost| {
+        if best.as_ref().is_none_or(|&(_, least)| cost < least) {
+            best = Some((tile.clone(), cost));
+        }
+    });
+    best.expect("a strategy names only lengths that have a tile")
+}

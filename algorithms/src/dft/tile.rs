@@ -1,0 +1,136 @@
+//! What one group of an FFT kernel does, as plain data.
+
+/// When a pass multiplies by the roots that join it to the neighbouring pass.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) enum Joining {
+    #[default]
+    Never,
+    Before,
+    After,
+}
+
+/// All about a pass, besides its length, that bears on the best tile for it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Role {
+    /// In the source, neighbouring lines are closer together than a line's own elements.
+    pub(super) load_across: bool,
+    /// The same in the target.
+    pub(super) store_across: bool,
+    pub(super) joining: Joining,
+    /// It transforms, multiplies by a filter, and transforms back.
+    pub(super) convolves: bool,
+    /// It ends by turning the spectrum of paired reals into theirs.
+    pub(super) untangles: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Tile {
+    pub(super) role: Role,
+    /// The product of the radices.
+    pub(super) length: usize,
+    pub(super) radices: Vec<usize>,
+    pub(super) lines: usize,
+    pub(super) group_size: usize,
+    /// The first stage's runs of neighbouring elements would be too short to load efficiently, so
+    /// a stage that only moves data goes before it.
+    pub(super) staged_load: bool,
+    /// The same after the last stage.
+    pub(super) staged_store: bool,
+    /// 2 if real and imaginary parts take turns in local memory, else 1.
+    pub(super) parts: usize,
+    /// Most twiddles are the product of two from the table, which trades loads for arithmetic.
+    pub(super) derives_twiddles: bool,
+    /// Groups that are meant to share a compute unit.
+    pub(super) resident_groups: usize,
+    /// Bytes that each prefetch hint stands for; 0 for no prefetching.
+    pub(super) prefetch_bytes: usize,
+}
+
+/// The defines of one inclusion of `stage.h`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Stage {
+    pub(super) radix: usize,
+    pub(super) span: usize,
+    pub(super) across: bool,
+    pub(super) untangles: bool,
+    /// The filter is applied after it, with no exchange.
+    pub(super) filtered: bool,
+    pub(super) fine_twiddles: usize,
+}
+
+impl Stage {
+    /// Butterflies in each line.
+    pub(super) fn butterflies(&self, length: usize) -> usize {
+        if self.untangles { length / 2 + 1 } else { length / self.radix }
+    }
+
+    /// The legs whose twiddles are in the table, in the table's order.
+    pub(super) fn tabulated_legs(&self) -> impl Iterator<Item = usize> {
+        let (legs, fine) =
+            (if self.span > 1 && !self.untangles { self.radix } else { 0 }, self.fine_twiddles);
+        (1..legs).filter(move |leg| *leg < fine || leg.is_multiple_of(fine))
+    }
+
+    /// Its entries in the twiddle table.
+    pub(super) fn table_len(&self, length: usize) -> usize {
+        if self.untangles { self.butterflies(length) } else { self.tabulated_legs().count() * self.span }
+    }
+}
+
+impl Tile {
+    /// A tile with none of the refinements.
+    pub(super) fn new(role: Role, radices: Vec<usize>, lines: usize, group_size: usize) -> Self {
+        Self {
+            role,
+            length: radices.iter().product(),
+            radices,
+            lines,
+            group_size,
+            staged_load: false,
+            staged_store: false,
+            parts: 1,
+            derives_twiddles: false,
+            resident_groups: 1,
+            prefetch_bytes: 0,
+        }
+    }
+
+    pub(super) fn stages(&self) -> Vec<Stage> {
+        let Role { load_across, store_across, convolves, untangles, .. } = self.role;
+        let stage = |radix: usize, span| Stage {
+            radix,
+            span,
+            across: load_across && store_across,
+            untangles: false,
+            filtered: false,
+            fine_twiddles: if self.derives_twiddles && radix > 4 { (radix - 1).isqrt() + 1 } else { radix },
+        };
+        let chain =
+            |span: &mut usize, &radix: &usize| Some(stage(radix, std::mem::replace(span, *span * radix)));
+
+        let mut stages = Vec::with_capacity(2 * self.radices.len() + 2);
+        stages.extend(self.staged_load.then(|| stage(1, 1)));
+        stages.extend(self.radices.iter().scan(1, chain));
+        if convolves {
+            let middle = stages.len() - 1;
+            stages[middle].filtered = true;
+            stages.extend(self.radices.iter().rev().scan(1, chain));
+        }
+        if untangles {
+            stages.push(Stage { untangles, ..stage(2, self.length) });
+        } else if self.staged_store {
+            stages.push(stage(1, self.length));
+        }
+        // Threads can be dealt out afresh only where data goes through local memory. If none does,
+        // each thread has a whole line, and the two ways of dealing are the same.
+        let last = stages.len() - 1;
+        stages[0].across = load_across;
+        stages[last].across = store_across;
+        stages
+    }
+
+    /// Complex numbers that a thread holds in this stage.
+    pub(super) fn values(&self, stage: &Stage) -> usize {
+        (self.lines * stage.butterflies(self.length)).div_ceil(self.group_size) * stage.radix
+    }
+}
