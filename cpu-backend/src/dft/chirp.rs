@@ -17,13 +17,9 @@ pub(super) struct Chirp<T> {
 }
 
 impl<T: Float> Chirp<T> {
-    /// The length of the convolution.
-    pub fn padded(len: usize) -> usize {
-        (2 * len - 1).next_power_of_two()
-    }
-
     pub fn new(len: usize, direction: FftDirection, planner: &mut FftPlanner<T>) -> Self {
-        let padded = Self::padded(len);
+        // The kernel is even, so its two ends may share a place. Radix 3 would double the error.
+        let padded = (2 * len - 2).next_power_of_two();
         let at = |j: u64| root(j * j, 2 * len as u64, direction);
         let chirp: Vec<_> =
             (0..len as u64).map(at).map(|z| Complex::new(T::nearest(z.re), T::nearest(z.im))).collect();

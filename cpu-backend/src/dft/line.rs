@@ -7,7 +7,8 @@ use realfft::{ComplexToReal, ComplexToRealEven, RealToComplex, RealToComplexEven
 use rustfft::num_complex::Complex;
 use rustfft::{FftDirection, FftPlanner};
 
-use super::method::{Method, is_accurate};
+use super::method::Method;
+use super::probe::is_accurate;
 use crate::float::Float;
 
 pub(super) struct Line<T> {

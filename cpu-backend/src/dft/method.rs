@@ -7,6 +7,7 @@ use rustfft::{Fft, FftDirection, FftPlanner};
 
 use super::chirp::Chirp;
 use super::direct::Direct;
+use super::probe::{is_accurate, rough_part};
 use crate::float::Float;
 use crate::workers::Workers;
 
@@ -16,37 +17,10 @@ pub(super) enum Method<T> {
     Direct(Direct),
 }
 
-/// Whether RustFFT has a butterfly for every prime factor of `len` on every processor.
-fn is_smooth(len: usize) -> bool {
-    let without = |mut rest: usize, prime| {
-        while rest.is_multiple_of(prime) {
-            rest /= prime;
-        }
-        rest
-    };
-    [2, 3, 5, 7, 11].into_iter().fold(len, without) == 1
-}
-
 /// An upper estimate, in complex numbers, of the tables of both directions and what it takes to
 /// make them. RustFFT does not say, and aborts if it runs out.
 pub(super) fn table_len(len: usize) -> u64 {
-    len as u64 * if is_smooth(len) { 4 } else { 24 }
-}
-
-/// Whether RustFFT's own plan keeps a margin within our bound.
-///
-/// Its tables for Rader's algorithm err in one direction, which adds up on constant input. Which
-/// lengths get that algorithm depends on the processor, so the plan is tried rather than predicted.
-pub(super) fn is_accurate<T: Float>(fft: &dyn Fft<T>) -> bool {
-    let len = fft.len();
-    if is_smooth(len) {
-        return true;
-    }
-    let mut line = vec![Complex::new(T::one(), T::zero()); len];
-    fft.process(&mut line);
-    line[0].re = T::nearest(line[0].re.into() - len as f64);
-    let error = line.iter().map(|z| z.norm_sqr().into()).sum::<f64>().sqrt() / len as f64;
-    error <= 0.7 * 2.0 * T::EPSILON * (len as f64).log2().sqrt()
+    len as u64 * if rough_part(len) == 1 { 4 } else { 24 }
 }
 
 impl<T: Float> Method<T> {

@@ -9,6 +9,7 @@ mod line;
 mod method;
 mod pass;
 mod plan;
+mod probe;
 mod roots;
 mod rows;
 mod scratch;

@@ -1,0 +1,81 @@
+//! Memory limits, and calls from other people's threads.
+
+use rayon::prelude::*;
+use wavelane_core::{Complex, DftShape, Engine, Error};
+use wavelane_cpu_backend::{CpuBackend, CpuLimits};
+
+fn engine(limits: CpuLimits) -> Engine {
+    Engine::new(CpuBackend::with_limits(limits).unwrap())
+}
+
+#[test]
+fn buffers_share_the_limit_and_give_it_back() {
+    let cpu = engine(CpuLimits::default().memory_bytes(1000));
+    let first = cpu.zeros::<u8>(600).unwrap();
+    assert!(matches!(cpu.zeros::<u8>(600), Err(Error::OutOfMemory { needed: 600, .. })));
+    drop(first);
+    assert!(cpu.zeros::<u8>(1000).is_ok());
+}
+
+#[test]
+fn a_plan_is_refused_with_the_memory_that_it_needs() {
+    let plan = |bytes, shape| engine(CpuLimits::default().memory_bytes(bytes)).plan_dft::<f64>(shape);
+    let summary = plan(1 << 30, DftShape::new([4096])).unwrap().summary().clone();
+    let whole = summary.table_bytes + summary.scratch_bytes;
+    assert!(plan(whole, DftShape::new([4096])).is_ok());
+    assert!(
+        matches!(plan(whole - 1, DftShape::new([4096])), Err(Error::OutOfMemory { needed, .. }) if needed == whole)
+    );
+    // This one is refused before any table is made.
+    let longest = plan(1 << 30, DftShape::new([DftShape::MAX_LENGTH - 3]));
+    assert!(matches!(longest, Err(Error::OutOfMemory { needed, .. }) if needed > 1 << 33));
+}
+
+#[test]
+fn scratch_does_not_grow_with_the_batch() {
+    let cpu = engine(CpuLimits::default().threads(4));
+    let scratch = |batch| {
+        cpu.plan_real_dft::<f32>(DftShape::new([256, 256]).batch(batch)).unwrap().summary().scratch_bytes
+    };
+    assert_eq!(scratch(1000), scratch(100_000));
+    assert!(scratch(1000) < 20 << 20);
+}
+
+#[test]
+fn another_openings_buffers_are_refused() {
+    let (ours, theirs) = (engine(CpuLimits::default()), engine(CpuLimits::default()));
+    let mut foreign = theirs.zeros::<Complex<f32>>(8).unwrap();
+    assert_eq!(ours.download(&foreign), Err(Error::ForeignResource));
+    assert_eq!(ours.describe(&foreign.components()).map(drop), Err(Error::ForeignResource));
+    assert_eq!(
+        ours.plan_dft(DftShape::new([8])).unwrap().forward_in_place(&mut foreign),
+        Err(Error::ForeignResource)
+    );
+}
+
+#[test]
+fn statistics_have_the_same_bits_on_any_number_of_threads() {
+    let values: Vec<f64> = (0..700_001).map(|index| 1e9 + f64::from(index).sin()).collect();
+    let [one, five] = [1, 5].map(|threads| {
+        let cpu = engine(CpuLimits::default().threads(threads));
+        cpu.describe(&cpu.upload(&values).unwrap()).unwrap()
+    });
+    assert_eq!(one, five);
+}
+
+/// A pool's thread that waits inside one call must not start another on the same buffer.
+#[test]
+fn jobs_of_the_callers_pool_can_share_one_buffer() {
+    const PART: usize = 200_000;
+    let cpu = engine(CpuLimits::default().threads(2));
+    let mut buffer = cpu.upload(&vec![Complex::new(1f32, 0.0); 8 * PART]).unwrap();
+    fn halves(cpu: &Engine, mut view: wavelane_core::ViewMut<Complex<f32>>) {
+        if view.len() == PART {
+            return cpu.complex().scale_assign(&mut view, 3.0).unwrap();
+        }
+        let (front, back) = view.split_at_mut(view.len() / 2).unwrap();
+        [front, back].into_par_iter().for_each(|half| halves(cpu, half));
+    }
+    halves(&cpu, buffer.slice_mut(..).unwrap());
+    assert!(cpu.download(&buffer).unwrap().iter().all(|z| z.re == 3.0));
+}
