@@ -1,8 +1,11 @@
 //! Inputs that go where faults are: special values, ties, and lengths beside a boundary.
 
 use fastrand::Rng;
+use proptest::num::usize::BinarySearch;
 use proptest::prelude::*;
 use proptest::sample::select;
+use proptest::strategy::{NewTree, ValueTree};
+use proptest::test_runner::TestRunner;
 use wavelane_core::Scalar;
 
 use crate::number::{ends, from_bits, from_f64, is_single, sign_bit, to_bits};
@@ -18,7 +21,22 @@ pub(crate) fn boundary_lengths(max: usize) -> Vec<usize> {
 
 /// Lengths up to `max`, which is at least 1.
 pub(crate) fn length(max: usize) -> impl Strategy<Value = usize> {
-    prop_oneof![3 => 0..=max.min(40), 4 => select(boundary_lengths(max)), 2 => 0..=max.min(3000), 1 => 0..=max]
+    Bisected(
+        prop_oneof![3 => 0..=max.min(40), 4 => select(boundary_lengths(max)), 2 => 0..=max.min(3000), 1 => 0..=max],
+    )
+}
+
+/// Shrinks through every smaller length, not only those that the inner strategy could draw.
+#[derive(Debug)]
+struct Bisected<S>(S);
+
+impl<S: Strategy<Value = usize>> Strategy for Bisected<S> {
+    type Tree = BinarySearch;
+    type Value = usize;
+
+    fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
+        Ok(BinarySearch::new(self.0.new_tree(runner)?.current()))
+    }
 }
 
 /// Offsets that break every alignment up to 16 bytes.

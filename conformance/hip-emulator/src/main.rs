@@ -9,7 +9,10 @@ fn main() -> ExitCode {
         eprintln!("usage: wavelane-hip-emulator COMMAND [ARGUMENT...]");
         return ExitCode::from(2);
     };
-    let error = Command::new(&program).args(arguments).env("WAVELANE_HIP_LIBRARY", wavelane_hip_emulator::LIBRARY).exec();
+    let error = Command::new(&program)
+        .args(arguments)
+        .env("WAVELANE_HIP_LIBRARY", wavelane_hip_emulator::LIBRARY)
+        .exec();
     eprintln!("{} did not start: {error}", program.display());
     ExitCode::from(2)
 }
