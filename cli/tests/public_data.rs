@@ -22,20 +22,21 @@ fn two_ones(path: &Path) {
     assert_eq!(spectrum.into_scalars::<f64>().unwrap(), [2.0, 0.0, 0.0, 0.0]);
 }
 
-fn main() {
-    let trial = |(name, test): (&str, fn(&Path))| {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data").join(name);
-        let absent = !path.exists();
-        let run = move || {
-            test(&path);
-            Ok(())
-        };
-        Trial::test(name, run).with_ignored_flag(absent)
+fn trial(name: &str, test: fn(&Path)) -> Trial {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data").join(name);
+    let absent = !path.exists();
+    let run = move || {
+        test(&path);
+        Ok(())
     };
-    let tests: [(&str, fn(&Path)); 3] = [
-        ("weather/temp_lincolnshire_short.txt", lincolnshire),
-        ("npy/python3.npy", two_ones),
-        ("npy/win64python2.npy", two_ones),
+    Trial::test(name, run).with_ignored_flag(absent)
+}
+
+fn main() {
+    let trials = vec![
+        trial("weather/temp_lincolnshire_short.txt", lincolnshire),
+        trial("npy/python3.npy", two_ones),
+        trial("npy/win64python2.npy", two_ones),
     ];
-    libtest_mimic::run(&Arguments::from_args(), tests.map(trial).into()).exit();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
