@@ -1,1 +1,25 @@
-//! Wavelane's benchmarks, alone and beside the vendors' libraries.
+//! Inputs that the benchmarks share. They are seeded, so every run and every device sees the same.
+
+use rayon::prelude::*;
+use wavelane::Real;
+
+/// The `index`th number of the SplitMix64 sequence.
+pub fn random(index: u64) -> u64 {
+    let mixed = (index + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    mixed ^ mixed >> 31
+}
+
+/// Values uniform in [−1, 1].
+pub fn uniform<T: Real>(len: usize) -> Vec<T> {
+    (0..len).into_par_iter().map(|index| T::nearest(random(index as u64) as i64 as f64 / i64::MAX as f64)).collect()
+}
+
+/// `values` with their lowest three bits redrawn, which leaves some within 4 ULP and some not.
+pub fn nudged<T: Real>(values: &[T]) -> Vec<T> {
+    let mut nudged = values.to_vec();
+    let elements = bytemuck::cast_slice_mut::<T, u8>(&mut nudged).par_chunks_mut(size_of::<T>());
+    elements.enumerate().for_each(|(index, bytes)| bytes[0] ^= random(!(index as u64) >> 1) as u8 & 7);
+    nudged
+}

@@ -11,18 +11,18 @@ static BUTTERFLY_OPERATIONS: LazyLock<Vec<f64>> =
 
 /// What a tile asks of a compute unit, for each element.
 #[derive(Debug, Default)]
-pub(in crate::dft) struct Demand {
-    pub(in crate::dft) arithmetic: f64,
-    pub(in crate::dft) exchanges: f64,
-    pub(in crate::dft) table_loads: f64,
-    pub(in crate::dft) butterflies: f64,
-    pub(in crate::dft) registers: usize,
-    pub(in crate::dft) local_bytes: usize,
-    pub(in crate::dft) runs: [usize; 2],
-    pub(in crate::dft) idle: f64,
+pub(super) struct Demand {
+    pub(super) arithmetic: f64,
+    pub(super) exchanges: f64,
+    pub(super) table_loads: f64,
+    pub(super) butterflies: f64,
+    pub(super) registers: usize,
+    pub(super) local_bytes: usize,
+    pub(super) runs: [usize; 2],
+    pub(super) idle: f64,
 }
 
-pub(in crate::dft) fn demand(tile: &Tile, stages: &[Stage], limits: &Limits) -> Demand {
+pub(super) fn demand(tile: &Tile, stages: &[Stage], limits: &Limits) -> Demand {
     let mut demand = Demand::default();
     let mut values = 0;
     for (number, stage) in stages.iter().enumerate() {
@@ -64,13 +64,13 @@ pub(in crate::dft) fn demand(tile: &Tile, stages: &[Stage], limits: &Limits) -> 
 }
 
 /// How many groups with this demand a compute unit can hold.
-pub(in crate::dft) fn resident_groups(tile: &Tile, demand: &Demand, limits: &Limits) -> usize {
+pub(super) fn resident_groups(tile: &Tile, demand: &Demand, limits: &Limits) -> usize {
     let by_registers = UNIT_REGISTERS / (tile.group_size * demand.registers.next_multiple_of(8));
     let padded = demand.local_bytes + demand.local_bytes / 14;
     by_registers.min(limits.resident_with(padded)).min(UNIT_THREADS / tile.group_size).clamp(1, UNIT_GROUPS)
 }
 
-pub(in crate::dft) fn cost(tile: &Tile, demand: &Demand, limits: &Limits) -> f64 {
+pub(super) fn cost(tile: &Tile, demand: &Demand, limits: &Limits) -> f64 {
     let narrow = 8.0 / limits.element_bytes() as f64;
     let moves =
         8.0 + 2.0 * demand.exchanges * tile.parts as f64 + demand.table_loads + 14.0 * demand.butterflies;

@@ -4,13 +4,15 @@
 //! each pass by the model in `cost`, and `passes` works out the addressing.
 
 mod axes;
-pub(super) mod cost;
+mod cost;
 mod job;
 mod passes;
 mod strategy;
 #[cfg(test)]
+mod survey;
+#[cfg(test)]
 mod tests;
-pub(super) mod tiles;
+mod tiles;
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -14,7 +14,7 @@ pub(super) struct Strategy {
     pub(super) convolves: bool,
     /// The length of each pass.
     pub(super) factors: Vec<usize>,
-    cost: f64,
+    pub(super) cost: f64,
 }
 
 fn cheapest(strategies: impl IntoIterator<Item = Strategy>) -> Option<Strategy> {

@@ -61,7 +61,7 @@ fn group_sizes(tile: &Tile, limits: &Limits) -> Vec<usize> {
 
 /// Calls `consider` with every tile worth a thought, and its cost. There is at least one if
 /// `length` is at most [`Limits::longest`] and has no prime factor above [`MAX_RADIX`].
-pub(in crate::dft) fn candidates(
+pub(super) fn candidates(
     length: usize,
     role: Role,
     limits: &Limits,

@@ -1,0 +1,100 @@
+// The loop of a peer's program, which `compare` drives through its standard input and output.
+//
+//   upload SLOT BYTES, then the bytes   fills input 0 or 1
+//   prepare WORK ARGUMENTS...           makes plans and scratch
+//   run                                 runs that work once, and answers with its device time in ms
+//   download OFFSET BYTES               answers, then sends those bytes of the output
+//
+// Each answer is one line that starts with "ok" or "error". The first, unasked, names the peer.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdio>
+#include <iostream>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+struct Peer {
+    virtual ~Peer() = default;
+    virtual std::string describe() = 0;
+    virtual void upload(int slot, const std::vector<char> &bytes) = 0;
+    virtual void prepare(const std::string &work, std::istream &arguments) = 0;
+    virtual double run() = 0;
+    virtual void download(size_t offset, std::vector<char> &bytes) = 0;
+};
+
+// "f32|f64 complex|real BATCH LENGTH..."
+struct FftArguments {
+    bool doubles, real;
+    long long batch;
+    std::vector<long long> lengths;
+
+    explicit FftArguments(std::istream &arguments) {
+        std::string precision, kind;
+        arguments >> precision >> kind >> batch;
+        doubles = precision == "f64";
+        real = kind == "real";
+        for (long long length; arguments >> length;) {
+            lengths.push_back(length);
+        }
+    }
+
+    size_t spectrum_bytes() const {
+        size_t bins = batch * (real ? lengths.back() / 2 + 1 : lengths.back());
+        for (size_t axis = 0; axis + 1 < lengths.size(); axis++) {
+            bins *= lengths[axis];
+        }
+        return bins * (doubles ? 16 : 8);
+    }
+};
+
+inline void require(long long status, const char *call) {
+    if (status != 0) {
+        throw std::runtime_error(std::string(call) + " returned " + std::to_string(status));
+    }
+}
+#define REQUIRE(call) require((call), #call)
+
+inline void answer(Peer &peer, std::istream &words) {
+    std::string command, work;
+    size_t first = 0, size = 0;
+    words >> command;
+    if (command == "upload" && words >> first >> size) {
+        std::vector<char> bytes(size);
+        std::cin.read(bytes.data(), size);
+        peer.upload(static_cast<int>(first), bytes);
+        std::cout << "ok\n";
+    } else if (command == "prepare" && words >> work) {
+        peer.prepare(work, words);
+        std::cout << "ok\n";
+    } else if (command == "run") {
+        const double milliseconds = peer.run();
+        std::cout << "ok " << milliseconds << '\n';
+    } else if (command == "download" && words >> first >> size) {
+        std::vector<char> bytes(size);
+        peer.download(first, bytes);
+        (std::cout << "ok\n").write(bytes.data(), size);
+    } else {
+        throw std::runtime_error("unknown command " + command);
+    }
+}
+
+template <typename P> int serve() {
+    std::ios::sync_with_stdio(false);
+    try {
+        P peer;
+        const std::string description = peer.describe();
+        std::cout << "ok " << description << std::endl;
+        for (std::string line; std::getline(std::cin, line); std::cout.flush()) {
+            std::istringstream words(line);
+            answer(peer, words);
+        }
+        return 0;
+    } catch (const std::exception &error) {
+        std::cout << "error " << error.what() << std::endl;
+        return 1;
+    }
+}
