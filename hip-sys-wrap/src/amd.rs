@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use wavelane_core::Component;
+use wavelane_driver_support::LoadingPermit;
 use wavelane_kernels_hip::Target;
 
 use crate::compiler::Compiler;
@@ -69,6 +70,10 @@ impl Installation {
     }
 
     fn cards(mut self) -> Result<Vec<Card>, String> {
+        let permit = LoadingPermit::acquire();
+        if let Some(clash) = permit.clash("libclang-cpp", || search::COMGR.find_beside(&self.library.path)) {
+            return Err(format!("{clash}; list HIP's devices before OpenCL's"));
+        }
         let devices = self.runtime.start()?;
         if devices.is_empty() {
             return Err(no_device(&self.library.path, VISIBILITY_VARIABLES) + access_hint());

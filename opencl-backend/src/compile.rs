@@ -139,7 +139,14 @@ impl Job<'_> {
             get_kernel_work_group_info(kernel.get(), self.found.device.id(), question)
                 .map_err(failure(info, "clGetKernelWorkGroupInfo"))
         };
-        let threads = (self.source.group_size.into(), ask(CL_KERNEL_WORK_GROUP_SIZE)?.to_size() as u128);
+        // Rusticl 22 answers 32 threads for any kernel, yet launches as many as the device allows.
+        let misreports = info.platform == "rusticl"
+            && info.driver.version.as_ref().is_some_and(|version| version.starts_with("22."));
+        let most_threads = match misreports {
+            true => info.capabilities.max_group_size.into(),
+            false => ask(CL_KERNEL_WORK_GROUP_SIZE)?.to_size() as u128,
+        };
+        let threads = (self.source.group_size.into(), most_threads);
         let local =
             (ask(CL_KERNEL_LOCAL_MEM_SIZE)?.to_ulong().into(), info.capabilities.local_memory_bytes.into());
         for (what, (needed, limit)) in

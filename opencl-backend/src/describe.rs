@@ -10,7 +10,7 @@ use opencl3::device::{
 use opencl3::error_codes::ClError;
 use opencl3::platform::Platform;
 use wavelane_core::{Capabilities, Component, DeviceInfo, DeviceKind};
-use wavelane_driver_support::{format_uuid, library_containing};
+use wavelane_driver_support::{format_uuid, library_containing, loaded_library};
 use wavelane_kernels_cl::Dialect;
 
 pub(crate) const NVIDIA_PLATFORM: &str = "NVIDIA CUDA";
@@ -74,7 +74,7 @@ fn read(platform: Platform, device: Device) -> Result<Found, ClError> {
     info.pci_address = pci_address(device, has);
     info.uuid = has("cl_khr_device_uuid").then(|| format_uuid(device.uuid_khr().ok()?)).flatten();
     let driver_path = driver_path(platform);
-    info.runtime = Component::new(loader_path(), platform.version().ok());
+    info.runtime = Component::new(loaded_library("libOpenCL.so"), platform.version().ok());
     info.compiler = Component::new(driver_path.clone(), device.opencl_c_version().ok());
     info.driver = Component::new(driver_path, device.driver_version().ok());
     info.capabilities = capabilities(device, has("cl_khr_fp64"))?;
@@ -143,13 +143,6 @@ fn pci_address(device: Device, has: impl Fn(&str) -> bool) -> Option<String> {
         return None;
     };
     Some(format!("{domain:04x}:{bus:02x}:{slot:02x}.{function:x}"))
-}
-
-/// cl3 does not say which file it opened, but Linux lists the files that a process has mapped.
-fn loader_path() -> Option<PathBuf> {
-    let mappings = std::fs::read_to_string("/proc/self/maps").ok()?;
-    let mut files = mappings.lines().filter_map(|line| Some(&line[line.find('/')?..]));
-    files.find(|file| file.contains("/libOpenCL.so")).map(PathBuf::from)
 }
 
 /// The library behind the loader: the one that holds the platform's dispatch table.

@@ -18,7 +18,7 @@ use opencl3::kernel::set_kernel_arg;
 use opencl3::memory::{CL_MEM_READ_WRITE, create_buffer, release_mem_object};
 use opencl3::types::{CL_BLOCKING, cl_event, cl_int, cl_mem};
 use wavelane_core::{
-    Allocation, Argument, Device, DeviceInfo, Error, Kernel, KernelSource, Owner, Queue, Result,
+    Allocation, Argument, Device, DeviceInfo, DeviceKind, Error, Kernel, KernelSource, Owner, Queue, Result,
 };
 use wavelane_driver_support::{DiskCache, OpenOptions, lock};
 
@@ -28,6 +28,7 @@ use crate::handle::Handle;
 use crate::staging::Staging;
 use crate::status::failure;
 use crate::stopwatch::Stopwatches;
+use crate::turns::{self, Turn};
 
 /// Keeps each fill's size well inside 32 bits, whatever a driver counts it in.
 const LARGEST_FILL_BYTES: usize = 1 << 30;
@@ -57,6 +58,10 @@ pub struct OpenClDevice {
 impl OpenClDevice {
     pub(crate) fn open(found: &'static Found, options: &OpenOptions) -> Result<Self> {
         let (info, device) = (&found.info, found.device.id());
+        if info.kind == DeviceKind::Emulator {
+            turns::require();
+        }
+        let _turn = Turn::take();
         let context =
             create_context(&[device], null(), None, null_mut()).map_err(failure(info, "clCreateContext"))?;
         // SAFETY: both objects are new, the device is the context's, and the queue outlives `staging`.
@@ -79,6 +84,7 @@ impl OpenClDevice {
         call: &'static str,
         command: impl FnOnce(&OpenClRuntime, *mut c_void, *mut cl_event) -> Option<cl_int>,
     ) -> Result<()> {
+        let _turn = Turn::take();
         let mut event = null_mut();
         let wanted = if self.stopwatches.any_running() { &raw mut event } else { null_mut() };
         let status =
@@ -94,6 +100,7 @@ impl OpenClDevice {
     }
 
     fn zeroed_buffer(&self, bytes: usize) -> Result<Handle> {
+        let _turn = Turn::take();
         // SAFETY: there is no host pointer, and the buffer is new.
         let buffer = unsafe {
             let buffer = create_buffer(self.context.get(), CL_MEM_READ_WRITE, bytes, null_mut());
@@ -199,6 +206,7 @@ impl Queue for OpenClDevice {
     }
 
     fn synchronize(&self) -> Result<()> {
+        let _turn = Turn::take();
         finish(self.queue.get()).map_err(failure(self.info(), "clFinish"))
     }
 
@@ -217,6 +225,7 @@ impl Queue for OpenClDevice {
 // OpenCL itself keeps buffers and kernels until the commands that use them are done.
 unsafe impl Device for OpenClDevice {
     fn compile(&self, source: &KernelSource) -> Result<Kernel> {
+        let _turn = Turn::take();
         let built = build(self.found, &self.context, self.cache.as_ref(), source)?;
         Ok(Kernel::new(self.owner, source, Mutex::new(built)))
     }
@@ -224,6 +233,7 @@ unsafe impl Device for OpenClDevice {
     unsafe fn launch(&self, kernel: &Kernel, groups: u32, arguments: &[Argument<'_>]) -> Result<()> {
         let built: &Mutex<Built> = kernel.handle(self.owner)?;
         kernel.check_launch(groups, &self.info().capabilities)?;
+        let _turn = Turn::take();
         // Arguments are state of the kernel object until the launch is queued.
         let built = lock(built);
         for (index, argument) in (0..).zip(arguments) {

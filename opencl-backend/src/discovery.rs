@@ -1,14 +1,19 @@
 //! Finds the devices of every platform, once in a process.
 
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::{env, fs};
 
 use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
 use opencl3::error_codes::{CL_PLATFORM_NOT_FOUND_KHR, DLOPEN_RUNTIME_LOAD_FAILED, error_text};
 use opencl3::platform::get_platforms;
 use wavelane_core::{DeviceKind, Error, Result};
+use wavelane_driver_support::{LoadingPermit, is_library_installed};
 
 use crate::describe::{Found, NVIDIA_PLATFORM, describe};
 
+const VENDORS_FOLDER: &str = "/etc/OpenCL/vendors";
+const NVIDIA_DRIVER: &str = "libnvidia-opencl.so.1";
 const DRIVER_HINT: &str = "install your GPU vendor's OpenCL driver, or PoCL (pocl-opencl-icd) to use the CPU";
 
 #[derive(Default)]
@@ -20,11 +25,17 @@ struct Survey {
 }
 
 /// Loaders and drivers are not all safe to initialise from several threads, so one does it.
-fn survey() -> &'static Result<Survey, i32> {
-    static SURVEY: OnceLock<Result<Survey, i32>> = OnceLock::new();
+fn survey() -> &'static Result<Survey, String> {
+    static SURVEY: OnceLock<Result<Survey, String>> = OnceLock::new();
     SURVEY.get_or_init(|| {
+        let permit = LoadingPermit::acquire();
+        if let Some(clash) = permit.clash("libamd_comgr", registered_drivers) {
+            return Err(format!(
+                "{clash}; use OpenCL in a process that does not use HIP, or unregister that driver"
+            ));
+        }
         let mut survey = Survey::default();
-        for platform in get_platforms().map_err(|error| error.0)? {
+        for platform in get_platforms().map_err(|error| no_platforms(error.0))? {
             let platform_name = platform.name().unwrap_or_default();
             let ids = platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_else(|error| {
                 survey.rejections.push(format!("{platform_name} cannot list its devices ({error})"));
@@ -58,6 +69,41 @@ fn survey() -> &'static Result<Survey, i32> {
     })
 }
 
+/// The libraries that the loader will load.
+fn registered_drivers() -> Vec<PathBuf> {
+    let named = ["OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"].into_iter().find_map(env::var_os);
+    let vendors = named.map_or_else(|| VENDORS_FOLDER.into(), PathBuf::from);
+    // The variable may name a folder of registrations, one registration, or a library.
+    let entries = match fs::read_dir(&vendors) {
+        Ok(folder) => folder.flatten().map(|file| file.path()).filter(|file| is_registration(file)).collect(),
+        Err(_) => vec![vendors],
+    };
+    let library_of = |entry: PathBuf| {
+        if !is_registration(&entry) {
+            return Some(entry);
+        }
+        let text =
+            fs::read_to_string(&entry).or_else(|_| fs::read_to_string(Path::new(VENDORS_FOLDER).join(entry)));
+        Some(text.ok()?.trim().into())
+    };
+    let listed = env::var_os("OCL_ICD_FILENAMES");
+    entries.into_iter().filter_map(library_of).chain(listed.iter().flat_map(env::split_paths)).collect()
+}
+
+fn is_registration(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == "icd")
+}
+
+fn no_platforms(code: i32) -> String {
+    match code {
+        CL_PLATFORM_NOT_FOUND_KHR => format!("no OpenCL driver is registered; {DRIVER_HINT}"),
+        DLOPEN_RUNTIME_LOAD_FAILED => {
+            format!("the OpenCL loader (libOpenCL, from ocl-icd-libopencl1) was not found; {DRIVER_HINT}")
+        }
+        _ => format!("clGetPlatformIDs failed with {} (code {code})", error_text(code)),
+    }
+}
+
 /// One device or more, in the order of their ids.
 pub(crate) fn usable_devices() -> Result<&'static [Found]> {
     let reason = match survey() {
@@ -68,11 +114,8 @@ pub(crate) fn usable_devices() -> Result<&'static [Found]> {
         Ok(survey) if !survey.platform_names.is_empty() => {
             format!("its platforms ({}) have no device; {DRIVER_HINT}", survey.platform_names.join(", "))
         }
-        Ok(_) | Err(CL_PLATFORM_NOT_FOUND_KHR) => format!("no OpenCL driver is registered; {DRIVER_HINT}"),
-        Err(DLOPEN_RUNTIME_LOAD_FAILED) => {
-            format!("the OpenCL loader (libOpenCL, from ocl-icd-libopencl1) was not found; {DRIVER_HINT}")
-        }
-        Err(code) => format!("clGetPlatformIDs failed with {} (code {code})", error_text(*code)),
+        Ok(_) => no_platforms(CL_PLATFORM_NOT_FOUND_KHR),
+        Err(reason) => reason.clone(),
     };
     Err(Error::Unavailable { backend: "opencl".into(), reason })
 }
@@ -84,13 +127,11 @@ pub fn notices() -> Vec<String> {
     let mut notices = survey.map(|survey| survey.rejections.clone()).unwrap_or_default();
     let registered =
         survey.is_some_and(|survey| survey.platform_names.iter().any(|name| name == NVIDIA_PLATFORM));
-    if !registered && wavelane_driver_support::is_library_installed(NVIDIA_DRIVER) {
+    if !registered && is_library_installed(NVIDIA_DRIVER) {
         notices.push(format!(
             "NVIDIA's OpenCL driver is installed, but the OpenCL loader does not list it. To register it, write \
-             the line {NVIDIA_DRIVER} to /etc/OpenCL/vendors/nvidia.icd, or set OCL_ICD_FILENAMES={NVIDIA_DRIVER}"
+             the line {NVIDIA_DRIVER} to {VENDORS_FOLDER}/nvidia.icd, or set OCL_ICD_FILENAMES={NVIDIA_DRIVER}"
         ));
     }
     notices
 }
-
-const NVIDIA_DRIVER: &str = "libnvidia-opencl.so.1";

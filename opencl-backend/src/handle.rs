@@ -6,6 +6,8 @@ use std::ffi::c_void;
 
 use opencl3::types::cl_int;
 
+use crate::turns::Turn;
+
 type Release = unsafe fn(*mut c_void) -> Result<(), cl_int>;
 
 /// One reference to an OpenCL object. The driver keeps the object while queued work needs it.
@@ -35,6 +37,7 @@ impl Handle {
 
 impl Drop for Handle {
     fn drop(&mut self) {
+        let _turn = Turn::take();
         // SAFETY: this is the reference that `new` took.
         let _ = unsafe { (self.release)(self.object) };
     }

@@ -18,6 +18,7 @@ mod handle;
 mod staging;
 mod status;
 mod stopwatch;
+mod turns;
 
 use wavelane_core::{DeviceInfo, Error, Result};
 

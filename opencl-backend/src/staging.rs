@@ -11,6 +11,7 @@ use opencl3::memory::{
 use opencl3::types::{CL_BLOCKING, cl_int};
 
 use crate::handle::Handle;
+use crate::turns::Turn;
 
 /// A host buffer that stays mapped.
 #[derive(Debug)]
@@ -63,6 +64,7 @@ impl Staging {
 
 impl Drop for Staging {
     fn drop(&mut self) {
+        let _turn = Turn::take();
         // SAFETY: the queue is still alive, as `new` requires, and the mapping is this buffer's.
         unsafe {
             if let Ok(event) = enqueue_unmap_mem_object(self.queue, self.buffer.get(), self.mapped, 0, null())

@@ -9,6 +9,7 @@ pub(crate) type Status = c_int;
 pub(crate) type Handle = *mut c_void;
 /// An address on the device. CUDA's is a 64-bit integer, which is passed as a pointer is.
 pub(crate) type Address = *mut c_void;
+pub(crate) type Uuid = [u8; 16];
 
 function_table! {
     /// What both platforms have: HIP's symbol, then CUDA's.
@@ -22,7 +23,7 @@ function_table! {
             = [hipDeviceGetName, cuDeviceGetName];
         fn device_pci_address(address: *mut c_char, capacity: c_int, device: c_int) -> Status
             = [hipDeviceGetPCIBusId, cuDeviceGetPCIBusId];
-        fn device_uuid(uuid: *mut [u8; 16], device: c_int) -> Status = [hipDeviceGetUuid, cuDeviceGetUuid_v2];
+        fn device_uuid(uuid: *mut Uuid, device: c_int) -> Status = [hipDeviceGetUuid, cuDeviceGetUuid_v2];
         fn device_memory(bytes: *mut usize, device: c_int) -> Status = [hipDeviceTotalMem, cuDeviceTotalMem_v2];
         fn device_attribute(value: *mut c_int, attribute: c_int, device: c_int) -> Status
             = [hipDeviceGetAttribute, cuDeviceGetAttribute];

@@ -151,3 +151,6 @@ fn trim(shard: &Path, limit_bytes: u64) -> io::Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;
