@@ -1,0 +1,16 @@
+KERNEL void test(GLOBAL u64 *RESTRICT data) {
+    prefetch_global(data);
+    const u64x2 pair = *(GLOBAL const u64x2 *)data;
+    const u64 a = pair.x, b = pair.y;
+    *(GLOBAL u64x2 *)data = make_u64x2(b, a);
+    data[2] = mul_high_u64(a, b);
+    data[3] = mul_high_u32((u32)a, (u32)b);
+    data[4] = min(a, b);
+    data[5] = (u64)min((i64)a, (i64)b);
+    data[6] = max((u32)a, (u32)b);
+    data[7] = (u64)(i64)max((i32)a, (i32)b);
+    const u32x2 halves = make_u32x2((u32)(b >> 32), (u32)b);
+    *(GLOBAL u32x4 *)(data + 8) = make_u32x4(halves.x, halves.y, (u32)(a >> 32), (u32)a);
+    data[10] = (u64)((i64)(i8)b + (i16)b);
+    data[11] = (u64)(u8)b + (u16)b;
+}

@@ -1,0 +1,119 @@
+//! Compiles with AMD's real hipRTC, and reads what it made.
+
+use std::path::Path;
+
+use elf::ElfBytes;
+use elf::endian::LittleEndian;
+use elf::note::Note;
+use rmpv::Value;
+use wavelane_algorithms::representative_kernels;
+use wavelane_core::{Capabilities, Error, KernelSource};
+use wavelane_driver_tests::kernel_with;
+use wavelane_hip_sys_wrap::compile_without_device;
+use wavelane_kernels_hip::Target;
+
+const NT_AMDGPU_METADATA: u64 = 32;
+
+/// What a card with these waves and this much local memory reports.
+pub fn card(wave_width: u32, local_memory_bytes: u32) -> Capabilities {
+    let mut card = Capabilities::default();
+    (card.fp64, card.f32_subnormals, card.f32_exact_division) = (true, true, true);
+    (card.memory_bytes, card.max_allocation_bytes) = (16 << 30, 16 << 30);
+    (card.compute_units, card.max_group_size, card.local_memory_bytes) = (104, 1024, local_memory_bytes);
+    (card.wave_width, card.wave_operations) = (wave_width, true);
+    card
+}
+
+fn amd_card(target: &str) -> Capabilities {
+    card(if target.starts_with("gfx9") { 64 } else { 32 }, 64 << 10)
+}
+
+struct CodeObject(Vec<u8>);
+
+impl CodeObject {
+    fn compile(library: &Path, target: &str, source: &KernelSource) -> Result<Self, Error> {
+        compile_without_device(library, &Target::Amd(target.into()), &amd_card(target), source).map(Self)
+    }
+
+    fn elf(&self) -> ElfBytes<'_, LittleEndian> {
+        ElfBytes::minimal_parse(&self.0).unwrap()
+    }
+
+    fn instructions(&self) -> Vec<u8> {
+        let elf = self.elf();
+        elf.section_data(&elf.section_header_by_name(".text").unwrap().unwrap()).unwrap().0.to_vec()
+    }
+
+    fn metadata(&self) -> Value {
+        let elf = self.elf();
+        let mut notes =
+            elf.section_data_as_notes(&elf.section_header_by_name(".note").unwrap().unwrap()).unwrap();
+        let metadata = notes.find_map(|note| match note {
+            Note::Unknown(note) if note.n_type == NT_AMDGPU_METADATA => Some(note.desc),
+            _ => None,
+        });
+        rmpv::decode::read_value(&mut metadata.unwrap()).unwrap()
+    }
+}
+
+/// What is wrong with `source` as compiled for `target`.
+fn complaints(library: &Path, target: &str, source: &KernelSource) -> Vec<String> {
+    let metadata = match CodeObject::compile(library, target, source) {
+        Ok(object) => object.metadata(),
+        Err(error) => return vec![error.to_string()],
+    };
+    let (card, kernel) = (amd_card(target), &metadata["amdhsa.kernels"][0]);
+    assert_eq!(kernel[".name"].as_str(), Some(source.entry.as_str()));
+    assert!(metadata["amdhsa.target"].as_str().unwrap().contains(target), "{}", metadata["amdhsa.target"]);
+    // Spilled scalar registers go to lanes of a vector register, so only these spills reach memory.
+    let allowed = [
+        (".group_segment_fixed_size", 0..=card.local_memory_bytes),
+        (".vgpr_spill_count", 0..=0),
+        (".private_segment_fixed_size", 0..=0),
+        (".wavefront_size", card.wave_width..=card.wave_width),
+        (".max_flat_workgroup_size", source.group_size..=source.group_size),
+    ];
+    let complaint = |(field, range): (&str, std::ops::RangeInclusive<u32>)| {
+        let value = kernel[field].as_u64().unwrap() as u32;
+        (!range.contains(&value)).then(|| format!("{field} is {value}"))
+    };
+    allowed.into_iter().filter_map(complaint).collect()
+}
+
+/// Requires that every family compiles, fits local memory and keeps its variables in registers.
+pub fn assert_kernels_fit(library: &Path, target: &str) {
+    let kernels = representative_kernels(&amd_card(target));
+    assert!(!kernels.is_empty());
+    let describe = |(index, source): (usize, &KernelSource)| {
+        let found = complaints(library, target, source).join("; ");
+        let (entry, threads) = (&source.entry, source.group_size);
+        (!found.is_empty()).then(|| format!("kernel {index}, {entry} of {threads} threads: {found}"))
+    };
+    let faults: Vec<_> = kernels.iter().enumerate().filter_map(describe).collect();
+    assert!(faults.is_empty(), "on {target}:\n{}", faults.join("\n"));
+}
+
+/// Requires that the reading above can fail, that contraction is off, and that errors are typed.
+pub fn assert_compiler_behaves(library: &Path) {
+    let in_memory = kernel_with(
+        64,
+        "u32 own[999]; for (u32 i = 0; i < 999; i++) own[i] = data[i]; data[thread] = own[data[thread]];",
+    );
+    assert!(complaints(library, "gfx90a", &in_memory).concat().contains(".private_segment_fixed_size"));
+
+    let multiply_add = |pragma: &str| {
+        let body = format!(
+            "{{\n{pragma}\nGLOBAL f32 *x = (GLOBAL f32 *)data + thread; x[0] = x[0] * x[64] + x[128]; }}"
+        );
+        CodeObject::compile(library, "gfx90a", &kernel_with(64, &body)).unwrap().instructions()
+    };
+    assert_eq!(multiply_add(""), multiply_add("#pragma clang fp contract(off)"));
+    assert_ne!(multiply_add(""), multiply_add("#pragma clang fp contract(on)"));
+
+    for (target, body, expected) in
+        [("gfx90a", "no_such_name;", "no_such_name"), ("gfx9999", "", "hipRTC crashed")]
+    {
+        let error = CodeObject::compile(library, target, &kernel_with(64, body)).err();
+        assert!(matches!(&error, Some(Error::Compile { log, .. }) if log.contains(expected)), "{error:?}");
+    }
+}

@@ -1,0 +1,120 @@
+//! Finding AMD's runtime as people have it installed.
+
+use wavelane_driver_tests::{kernel_with, run_on};
+use wavelane_hip_emulator::{COMPILER_ALONE, HIP5_LIBRARY, LIBRARY, RUNTIME_ALONE, WITHOUT_LAUNCH};
+use wavelane_hip_sys_wrap::{devices, open};
+
+use crate::child::{Child, Launch};
+
+/// Prints what was loaded, having run a kernel with it, or else why nothing was.
+fn use_the_first_card() {
+    match devices() {
+        Ok(cards) => {
+            // SAFETY: the one thread writes the one word.
+            assert_eq!(
+                unsafe { run_on(&open(0).unwrap(), &kernel_with(1, "data[0] = 4;"), 1, &[0u32]) }.unwrap(),
+                [4]
+            );
+            let [runtime, compiler] =
+                [&cards[0].runtime, &cards[0].compiler].map(|part| part.path.clone().unwrap());
+            println!("runtime {runtime:?} compiler {compiler:?}");
+            println!("targets {:?}", cards.iter().flat_map(|card| &card.target).collect::<Vec<_>>());
+        }
+        Err(error) => println!("{error}"),
+    }
+}
+
+fn searching(child: &Child, variable: &str, folder: &str) -> Launch {
+    child.command().with("WAVELANE_HIP_LIBRARY", "").with(variable, child.path(folder))
+}
+
+#[test]
+fn a_runtime_is_found_under_any_version_in_any_named_place() {
+    let child = Child::running(use_the_first_card);
+    for (variable, folder, file) in [
+        ("ROCM_PATH", "a", "a/lib/libamdhip64.so.6"),
+        ("HIP_PATH", "b", "b/lib64/libamdhip64.so.12.0.1"),
+        ("LD_LIBRARY_PATH", "c", "c/libamdhip64.so.7"),
+    ] {
+        let installed = child.install(LIBRARY, file);
+        searching(&child, variable, folder)
+            .expect(&[&format!("runtime {installed:?} compiler {installed:?}")]);
+    }
+}
+
+#[test]
+fn a_broken_runtime_is_passed_over_for_an_older_one() {
+    let child = Child::running(use_the_first_card);
+    let older = child.install(HIP5_LIBRARY, "lib/libamdhip64.so.5");
+    child.install(WITHOUT_LAUNCH, "lib/libamdhip64.so.6");
+    std::fs::write(child.path("lib/libamdhip64.so.7"), "no library").unwrap();
+    searching(&child, "ROCM_PATH", "").expect(&[&format!("runtime {older:?}"), "gfx90a:sramecc+:xnack-"]);
+}
+
+#[test]
+fn the_compiler_may_be_beside_the_runtime() {
+    let child = Child::running(use_the_first_card);
+    let runtime = child.install(RUNTIME_ALONE, "lib/libamdhip64.so.7");
+    let compiler = child.install(COMPILER_ALONE, "lib/libhiprtc.so.7");
+    let expected = format!("runtime {runtime:?} compiler {compiler:?}");
+    child.command().with("WAVELANE_HIP_LIBRARY", runtime).expect(&[&expected]);
+}
+
+#[test]
+fn a_missing_library_or_symbol_is_named() {
+    let child = Child::running(use_the_first_card);
+    for (library, reason) in [
+        ("/no/such/libamdhip64.so", "/no/such/libamdhip64.so did not load"),
+        (WITHOUT_LAUNCH, "lacks the function hipModuleLaunchKernel"),
+    ] {
+        child.command().with("WAVELANE_HIP_LIBRARY", library).expect(&[
+            "hip is unavailable",
+            reason,
+            "install ROCm",
+        ]);
+    }
+}
+
+#[test]
+#[ignore = "needs a machine with no libhiprtc"]
+fn a_missing_compiler_is_named() {
+    let child = Child::running(use_the_first_card);
+    let command = child.command().with("WAVELANE_HIP_LIBRARY", RUNTIME_ALONE).with("CONDA_PREFIX", "");
+    command.expect(&["hip is unavailable", "lacks the function hiprtcVersion", "install hipRTC"]);
+}
+
+#[test]
+fn hidden_cards_are_not_listed() {
+    let child = Child::running(use_the_first_card);
+    let showing = |cards| child.command().with("HIP_VISIBLE_DEVICES", cards);
+    showing("1").expect(&[r#"targets ["gfx1100"]"#]);
+    showing("-1").expect(&[r#"found no device with HIP_VISIBLE_DEVICES="-1""#, "On NVIDIA"]);
+}
+
+#[test]
+fn discovery_does_not_compile() {
+    let child = Child::running(|| assert_eq!(devices().unwrap().len(), 2));
+    // With nowhere to work, any compilation would fail or at least say so.
+    let printed = child
+        .command()
+        .with("TMPDIR", "/no/such/folder")
+        .with("WAVELANE_EMULATOR_FAULT", "hiprtcCreateProgram:11")
+        .run();
+    assert!(!printed.contains("HIP emulator:") && !child.path("cache").exists(), "{printed}");
+}
+
+#[test]
+fn sixteen_threads_get_the_same_lists_at_first_use() {
+    let child = Child::running(|| {
+        let start = std::sync::Barrier::new(16);
+        let list = || {
+            start.wait();
+            (devices().unwrap(), wavelane_opencl_backend::devices())
+        };
+        let lists = std::thread::scope(|scope| {
+            [(); 16].map(|()| scope.spawn(list)).map(|thread| thread.join().unwrap())
+        });
+        assert!(lists[0].0.len() == 2 && lists.iter().all(|list| *list == lists[0]));
+    });
+    child.command().run();
+}

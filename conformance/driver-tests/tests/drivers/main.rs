@@ -1,0 +1,19 @@
+//! The backends against the emulator and against real drivers.
+//!
+//! A test that needs more than a C++ compiler is ignored by default. `scripts/test` installs what
+//! those need, and runs them.
+
+#![cfg(target_os = "linux")]
+
+mod cache;
+mod child;
+mod code_object;
+mod debian_hip;
+mod emulator;
+mod faults;
+mod loader;
+mod nvrtc;
+mod opencl;
+mod planted;
+mod probe;
+mod rocm;

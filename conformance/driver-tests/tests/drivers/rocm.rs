@@ -1,0 +1,32 @@
+//! The real hipRTC of ROCm 6.3 or later, with no card.
+
+use std::path::PathBuf;
+
+use crate::code_object::{assert_compiler_behaves, assert_kernels_fit};
+
+fn hiprtc() -> PathBuf {
+    std::env::var_os("WAVELANE_TEST_HIPRTC").expect("WAVELANE_TEST_HIPRTC names libhiprtc").into()
+}
+
+macro_rules! kernels_fit {
+    ($($test:ident: $target:literal),*) => {$(
+        #[test]
+        #[ignore = "needs the libhiprtc of ROCm 6.3 or later, named by WAVELANE_TEST_HIPRTC"]
+        fn $test() {
+            assert_kernels_fit(&hiprtc(), $target);
+        }
+    )*};
+}
+
+kernels_fit!(
+    kernels_fit_gfx90a: "gfx90a",
+    kernels_fit_gfx942: "gfx942:sramecc+:xnack-",
+    kernels_fit_gfx1100: "gfx1100",
+    kernels_fit_gfx1201: "gfx1201"
+);
+
+#[test]
+#[ignore = "needs the libhiprtc of ROCm 6.3 or later, named by WAVELANE_TEST_HIPRTC"]
+fn the_compiler_behaves() {
+    assert_compiler_behaves(&hiprtc());
+}
