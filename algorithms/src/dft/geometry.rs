@@ -107,7 +107,7 @@ impl Geometry {
             twiddles: Circle::new(pass.modulus),
             mirror: Circle::new(pass.real_length),
             lines: pass.lines() as u32,
-            lookahead: (resident_groups * limits.compute_units) as u32,
+            lookahead: (resident_groups * limits.compute_units).div_ceil(2) as u32,
         };
         let digits: Vec<Digit> = pass.digits.iter().map(Digit::from).collect();
         let [source_sign, target_sign] =

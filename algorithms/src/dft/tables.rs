@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustfft::FftPlanner;
+use rustfft::FftPlannerScalar;
 use rustfft::num_complex::Complex64;
 use wavelane_core::{Allocation, Error, Result, ScalarType};
 
@@ -107,7 +107,8 @@ fn chirp_to_filter(terms: &mut [Complex64], length: usize) -> Result<()> {
         terms[n] = terms[n].conj();
         terms[(total - n) % total] = terms[n];
     }
-    let fft = FftPlanner::new().plan_fft_forward(total);
+    // The vector planners would add minutes to this crate's build, to save a millisecond here.
+    let fft = FftPlannerScalar::new().plan_fft_forward(total);
     fft.process_with_scratch(terms, &mut host_zeros(fft.get_inplace_scratch_len())?);
     // The true spectrum is symmetric, so averaging its halves removes some of the rounding.
     for k in 0..=total / 2 {

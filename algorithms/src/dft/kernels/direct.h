@@ -16,7 +16,8 @@ FUNCTION cplx block_sum(const Pass *pass, Line line, u32 first, u32 terms, const
     cplx sums[2] = {make_cplx(0, 0), make_cplx(0, 0)};
     UNROLL for (u32 term = 0; term < BLOCK; term++) {
         if (term < terms) {
-            const cplx value = load_element(pass, line, first, term), factor = factors[term];
+            const cplx value = after_load(pass, line, first + term, load_element(pass, line, first, term));
+            const cplx factor = factors[term];
             sums[term % 2] = add_scaled(add_scaled(sums[term % 2], times_minus_i(value), -factor.y), value, factor.x);
         }
     }
@@ -50,5 +51,5 @@ KERNEL void direct_dft(PASS_PARAMETERS) {
         total = grown;
         exponent = add_modulo(exponent, block_exponent, length);
     }
-    store_element(&pass, line, 0, 0, complex_sub(total, excess));
+    store_element(&pass, line, 0, 0, before_store(&pass, line, 0, complex_sub(total, excess)));
 }

@@ -139,42 +139,59 @@ FUNCTION cplx fetch_bin(const Pass *pass, Line line, u32 bin) {
     return make_cplx(value.x, is_real ? 0 : value.y);
 }
 
-// Element `first + further` of a line, where `further` is a constant.
+// Loading and storing each come in two halves, so that a kernel can issue all its loads before it
+// uses any: a use inside a branch would make them wait for each other. They take element
+// `first + further` of a line, where `further` is a constant.
+
+FUNCTION u32 source_index(const Pass *pass, Line line, u32 element) {
+    return line.source_index + element * pass->geometry.source.index_step;
+}
+
+FUNCTION u32 target_index(const Pass *pass, Line line, u32 element) {
+    return line.target_index + element * pass->geometry.target.index_step;
+}
+
 FUNCTION cplx load_element(const Pass *pass, Line line, u32 first, u32 further) {
-    const u32 index = line.source_index + (first + further) * pass->geometry.source.index_step;
-    const u32 length = pass->geometry.mirror.modulus;
+    const u32 index = source_index(pass, line, first + further), length = pass->geometry.mirror.modulus;
     if (SOURCE_CHIRP && index >= pass->geometry.source.count) {
         return make_cplx(0, 0);
     }
 #if SOURCE_SYMMETRY == HERMITIAN
-    cplx value = fetch_bin(pass, line, min(index, length - index));
-    value.y = 2 * index > length ? -value.y : value.y;
+    const cplx bin = fetch_bin(pass, line, min(index, length - index));
+    return 2 * index > length ? complex_conj(bin) : bin;
 #elif SOURCE_SYMMETRY == TANGLED
     const cplx bin = fetch_bin(pass, line, index), mirrored = complex_conj(fetch_bin(pass, line, length / 2 - index));
     const cplx odd = fused_mul(complex_sub(bin, mirrored), complex_conj(root_of_unity(pass->geometry.mirror, index)));
-    cplx value = complex_sub(complex_add(bin, mirrored), times_minus_i(odd));
+    return complex_sub(complex_add(bin, mirrored), times_minus_i(odd));
 #else
-    cplx value = fetch(pass, line.source + first * SOURCE_STEP(pass), further * SOURCE_STEP(pass));
+    return fetch(pass, line.source + first * SOURCE_STEP(pass), further * SOURCE_STEP(pass));
 #endif
+}
+
+// Safe for any line and element, whether or not it exists.
+FUNCTION cplx after_load(const Pass *pass, Line line, u32 element, cplx value) {
     value.y *= pass->geometry.source_sign;
 #if SOURCE_CHIRP
-    value = fused_mul(value, pass->convolution[index]);
+    value = fused_mul(value, pass->convolution[min(source_index(pass, line, element), pass->geometry.source.count - 1)]);
 #endif
     return value;
 }
 
-FUNCTION void store_element(const Pass *pass, Line line, u32 first, u32 further, cplx value) {
-    const u32 index = line.target_index + (first + further) * pass->geometry.target.index_step;
-    if (TARGET_CROPPED && index >= pass->geometry.target.count) {
-        return;
-    }
+// Safe for any line and element, whether or not it exists.
+FUNCTION cplx before_store(const Pass *pass, Line line, u32 element, cplx value) {
 #if TARGET_CHIRP
     // The convolution's inverse transform ran forwards on conjugates.
-    value = fused_mul(complex_conj(value), pass->convolution[index]);
+    const cplx chirp = pass->convolution[min(target_index(pass, line, element), pass->geometry.target.count - 1)];
+    value = fused_mul(complex_conj(value), chirp);
 #endif
     const real scale = pass->geometry.scale;
-    value = make_cplx(value.x * scale, value.y * (scale * pass->geometry.target_sign));
-    deposit(pass, line.target + first * TARGET_STEP(pass), further * TARGET_STEP(pass), value);
+    return make_cplx(value.x * scale, value.y * (scale * pass->geometry.target_sign));
+}
+
+FUNCTION void store_element(const Pass *pass, Line line, u32 first, u32 further, cplx value) {
+    if (!TARGET_CROPPED || target_index(pass, line, first + further) < pass->geometry.target.count) {
+        deposit(pass, line.target + first * TARGET_STEP(pass), further * TARGET_STEP(pass), value);
+    }
 }
 
 // Turns bins k and H − k of a paired signal's transform into twice those of the real signal's.

@@ -51,12 +51,19 @@ FUNCTION void load_tile(const Pass *pass, cplx *values) {
             }
         }
     }
-#if JOINS == BEFORE
     UNROLL for (u32 round = 0; round < ROUNDS; round++) {
         const Seat seat = STAGED(seat)(round);
-        STAGED(join_passes)(pass, values + round * RADIX, locate(pass, line_number(seat)), seat.butterfly);
-    }
+        const Line line = locate(pass, line_number(seat));
+        cplx *legs = values + round * RADIX;
+        UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
+            if (leg * BUTTERFLIES < LOADED_LENGTH) {
+                legs[leg] = after_load(pass, line, seat.butterfly + leg * BUTTERFLIES, legs[leg]);
+            }
+        }
+#if JOINS == BEFORE
+        STAGED(join_passes)(pass, legs, line, seat.butterfly);
 #endif
+    }
 }
 #endif
 
@@ -124,13 +131,12 @@ FUNCTION void STAGED(write)(LOCAL shared_value *pool, const cplx *values, u32 pa
 FUNCTION void apply_filter(const Pass *pass, cplx *values) {
     UNROLL for (u32 round = 0; round < ROUNDS; round++) {
         const Seat seat = STAGED(seat)(round);
-        if (has_line(pass, seat)) {
-            const u32 start = pass->geometry.source.count + locate(pass, line_number(seat)).source_index;
-            GLOBAL const cplx *filter = pass->convolution + start + seat.butterfly;
-            UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
-                cplx *value = values + round * RADIX + leg;
-                *value = complex_conj(fused_mul(*value, filter[leg * BUTTERFLIES]));
-            }
+        // A thread with no butterfly reads the first's factors.
+        const u32 start = has_line(pass, seat) ? locate(pass, line_number(seat)).source_index + seat.butterfly : 0;
+        GLOBAL const cplx *filter = pass->convolution + pass->geometry.source.count + start;
+        cplx *legs = values + round * RADIX;
+        UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
+            legs[leg] = complex_conj(fused_mul(legs[leg], filter[leg * BUTTERFLIES]));
         }
     }
 }
@@ -140,24 +146,26 @@ FUNCTION void apply_filter(const Pass *pass, cplx *values) {
 FUNCTION void store_tile(const Pass *pass, cplx *values) {
     UNROLL for (u32 round = 0; round < ROUNDS; round++) {
         const Seat seat = STAGED(seat)(round);
-        if (!has_line(pass, seat)) {
-            continue;
-        }
         const Line line = locate(pass, line_number(seat));
         cplx *legs = values + round * RADIX;
 #if JOINS == AFTER
         STAGED(join_passes)(pass, legs, line, seat.butterfly);
 #endif
-#if UNTANGLES
-        store_element(pass, line, seat.butterfly, 0, legs[0]);
-        store_element(pass, line, LENGTH - seat.butterfly, 0, legs[1]);
-#else
         UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
-            if (leg * BUTTERFLIES < STORED_LENGTH) {
-                store_element(pass, line, seat.butterfly, leg * BUTTERFLIES, legs[leg]);
-            }
+            legs[leg] = before_store(pass, line, seat.butterfly + leg * BUTTERFLIES, legs[leg]);
         }
+        if (has_line(pass, seat)) {
+#if UNTANGLES
+            store_element(pass, line, seat.butterfly, 0, legs[0]);
+            store_element(pass, line, LENGTH - seat.butterfly, 0, legs[1]);
+#else
+            UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
+                if (leg * BUTTERFLIES < STORED_LENGTH) {
+                    store_element(pass, line, seat.butterfly, leg * BUTTERFLIES, legs[leg]);
+                }
+            }
 #endif
+        }
     }
 }
 #endif

@@ -68,7 +68,7 @@ FUNCTION void prefetch_later_tile(const Pass *pass) {
         const u32 number = (group_id() + pass->geometry.lookahead) * LINES + (PREFETCH_ACROSS ? along_near : along_far);
         const u32 element = PREFETCH_ACROSS ? along_far : along_near;
         const Line line = locate(pass, number);
-        const bool exists = !SOURCE_CHIRP || line.source_index + element * port.index_step < port.count;
+        const bool exists = !SOURCE_CHIRP || source_index(pass, line, element) < port.count;
         if (along_far < far && number < pass->geometry.lines && exists) {
             const u64 at = port.offset + line.source + element * SOURCE_STEP(pass);
             prefetch_global(pass->source + (SOURCE_FORMAT == INTERLEAVED ? 2 * at : at));

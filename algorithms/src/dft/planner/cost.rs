@@ -49,7 +49,7 @@ pub(super) fn demand(tile: &Tile, stages: &[Stage], limits: &Limits) -> Demand {
         demand.table_loads += 2.0;
     }
     let words = limits.element_bytes() / 4;
-    demand.registers = words * (values + 4) + 24;
+    demand.registers = words * values * 3 / 2 + 16 + if tile.staged_load || tile.staged_store { values } else { 0 };
     demand.local_bytes = if demand.exchanges > 0.0 {
         tile.lines * tile.length * limits.element_bytes() / tile.parts
     } else {
@@ -65,23 +65,23 @@ pub(super) fn demand(tile: &Tile, stages: &[Stage], limits: &Limits) -> Demand {
 
 /// How many groups with this demand a compute unit can hold.
 pub(super) fn resident_groups(tile: &Tile, demand: &Demand, limits: &Limits) -> usize {
-    let by_registers = UNIT_REGISTERS / (tile.group_size * demand.registers.next_multiple_of(8));
+    // A unit's registers are in four banks, and each wave's are all in one.
+    let threads = UNIT_REGISTERS / demand.registers.next_multiple_of(8) / 128 * 128;
+    let by_registers = threads / tile.group_size;
     let padded = demand.local_bytes + demand.local_bytes / 14;
     by_registers.min(limits.resident_with(padded)).min(UNIT_THREADS / tile.group_size).clamp(1, UNIT_GROUPS)
 }
 
 pub(super) fn cost(tile: &Tile, demand: &Demand, limits: &Limits) -> f64 {
     let narrow = 8.0 / limits.element_bytes() as f64;
-    let moves =
-        8.0 + 2.0 * demand.exchanges * tile.parts as f64 + demand.table_loads + 14.0 * demand.butterflies;
-    let issue = (demand.arithmetic + narrow * moves) / 130.0;
-    let local = (2.0 + 2.0 * demand.exchanges + demand.table_loads) / 16.0;
-    let allowed = (UNIT_REGISTERS / tile.group_size).min(255);
-    let spills = demand.registers.saturating_sub(allowed) as f64 / 20.0;
-    let compute = issue.hypot(local) * demand.idle.sqrt() + spills;
-    let memory: f64 = demand.runs.iter().map(|&run| 0.5 + (8.0 / run as f64).powf(1.5) * 1.5).sum();
-    let in_flight = (tile.resident_groups * tile.lines * tile.length * limits.element_bytes()) as f64;
-    let memory = memory * (1.0 + (16384.0 / in_flight).powi(2));
-    let overlap = 1.0 + 0.7 * (tile.resident_groups as f64).min(5.0);
-    (memory.powf(overlap) + compute.powf(overlap)).powf(overlap.recip())
+    let threads = (tile.group_size * tile.resident_groups) as f64;
+    let allowed = (UNIT_REGISTERS / tile.group_size.next_multiple_of(128)).min(255);
+    let spills = 1.0 + 1.3 * (demand.registers as f64 / allowed as f64 - 1.0).max(0.0);
+    let compute = 0.008 * demand.arithmetic + 0.04 * demand.exchanges + 0.03 * demand.table_loads
+        + narrow * (0.025 * demand.exchanges * (tile.parts - 1) as f64 + 0.25 * demand.butterflies);
+    let compute = compute * demand.idle.powf(0.6) * (1.0 + 150.0 / threads);
+    let across = [tile.role.load_across, tile.role.store_across];
+    let memory: f64 = (0..2).map(|end| 0.5 + if across[end] { 9.0 } else { 2.0 } / demand.runs[end] as f64).sum();
+    let overlap = 1.65 + 0.55 * (tile.resident_groups - 1).min(3) as f64;
+    (memory.powf(overlap) + compute.powf(overlap)).powf(overlap.recip()) * spills
 }

@@ -33,16 +33,14 @@ fn tiles_to_try(chosen: &Tile, limits: &Limits) -> Vec<Tile> {
     tiles::candidates(chosen.length, chosen.role, limits, |tile, cost| ranked.push((tile.clone(), cost)));
     ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
     let mut tiles: Vec<Tile> = ranked.into_iter().map(|(tile, _)| tile).collect();
-    let rest = tiles.split_off(tiles.len().min(5));
-    tiles.extend(rest.iter().take(60).step_by(rest.len().min(60).div_ceil(9).max(1)).cloned());
-    let changes: [fn(&mut Tile); 7] = [
+    let rest = tiles.split_off(tiles.len().min(7));
+    tiles.extend(rest.iter().take(40).step_by(rest.len().min(40).div_ceil(7).max(1)).cloned());
+    let changes: [fn(&mut Tile); 5] = [
         |tile| tile.radices.reverse(),
         |tile| tile.derives_twiddles ^= true,
         |tile| tile.resident_groups = (tile.resident_groups * 3 / 4).max(1),
-        |tile| tile.resident_groups = (tile.resident_groups * 5).div_ceil(4).min(2048 / tile.group_size),
-        |tile| tile.prefetch_bytes = if tile.prefetch_bytes == 128 { 0 } else { 128 },
-        |tile| tile.prefetch_bytes = if tile.prefetch_bytes == 64 { 0 } else { 64 },
-        |tile| [tile.staged_load, tile.staged_store] = [tile.length < 300 && !tile.staged_load && !tile.role.load_across; 2],
+        |tile| tile.prefetch_bytes = if tile.prefetch_bytes == 0 { 128 } else { 0 },
+        |tile| tile.staged_store = !tile.staged_store && !tile.role.store_across && tile.length < 100,
     ];
     for change in changes {
         let mut tile = tiles[0].clone();

@@ -3,10 +3,10 @@
 use super::cost::{cost, demand, resident_groups};
 use crate::dft::factors::factorizations;
 use crate::dft::limits::{Limits, MAX_RADIX};
-use crate::dft::tile::{Role, Tile};
+use crate::dft::tile::{Joining, Role, Tile};
 
 /// Runs of neighbouring elements shorter than this go through local memory first.
-const SHORTEST_RUN_BYTES: usize = 64;
+const SHORTEST_RUN_BYTES: usize = 32;
 /// Below this a tile is too little work for a group.
 const SMALLEST_TILE_BYTES: usize = 4 << 10;
 /// Past this, only a pass that needs many lines side by side takes more than one.
@@ -68,13 +68,17 @@ pub(super) fn candidates(
     mut consider: impl FnMut(&Tile, f64),
 ) {
     let line_counts = line_counts(length, role, limits);
-    for radices in radix_lists(length) {
+    for mut radices in radix_lists(length) {
+        // The roots that join passes are cheapest in the largest butterfly.
+        if role.joining == Joining::After {
+            radices.reverse();
+        }
         let short = |radix: usize| length > 1 && length / radix * limits.element_bytes() < SHORTEST_RUN_BYTES;
         let last = if role.convolves { radices[0] } else { radices[radices.len() - 1] };
         let mut tile = Tile::new(role, radices, 1, 1);
         tile.staged_load = !role.load_across && short(tile.radices[0]);
         tile.staged_store = !role.store_across && short(last);
-        tile.derives_twiddles = length > 256;
+        tile.derives_twiddles = length > 128;
         let stages = tile.stages();
         for &lines in &line_counts {
             tile.lines = lines;
