@@ -10,6 +10,9 @@ use wavelane_core::{Allocation, Capabilities, Device, Error, Kernel, KernelSourc
 /// Past this many kernels, those that nothing holds are unloaded.
 const KEPT_KERNELS: usize = 512;
 
+/// Marks the one refusal that planning again can mend.
+const GROUP_SIZE: &str = "a compiled kernel's group size in threads";
+
 /// Filled once, so that threads that want one kernel wait for a single compilation.
 type Slot = Arc<Mutex<Option<Arc<Kernel>>>>;
 
@@ -53,10 +56,16 @@ impl Runtime {
             slots.entry(source.clone()).or_default().clone()
         };
         let mut slot = lock(&slot);
-        match &*slot {
-            Some(kernel) => Ok(kernel.clone()),
-            None => Ok(slot.insert(Arc::new(self.device.compile(source)?)).clone()),
+        if let Some(kernel) = &*slot {
+            return Ok(kernel.clone());
         }
+        let kernel = self.device.compile(source).map_err(|error| match error {
+            Error::TooLarge { needed, limit, .. } if needed == source.group_size.into() => {
+                Error::TooLarge { what: GROUP_SIZE, needed, limit }
+            }
+            other => other,
+        })?;
+        Ok(slot.insert(Arc::new(kernel)).clone())
     }
 
     /// Calls `build` with the device's capabilities, and again with smaller groups for as long as
@@ -65,8 +74,8 @@ impl Runtime {
         let mut capabilities = self.capabilities.clone();
         loop {
             match build(&capabilities) {
-                Err(Error::TooLarge { limit, needed, .. })
-                    if limit > 0 && limit < needed && needed <= capabilities.max_group_size.into() =>
+                Err(Error::TooLarge { what: GROUP_SIZE, limit, .. })
+                    if (1..capabilities.max_group_size.into()).contains(&limit) =>
                 {
                     capabilities.max_group_size = limit as u32;
                 }

@@ -29,19 +29,34 @@ impl Bench<'_> {
         let mut mask = engine.zeros(len)?;
         self.measure(format!("min_max/{precision}"), moving(1), || engine.min_max(&left));
         self.measure(format!("describe/{precision}"), moving(1), || engine.describe(&left));
-        self.measure(format!("compare/{precision}"), moving(2), || engine.compare(&left, &right, Tolerance::default()));
-        self.measure(format!("equal_mask/{precision}"), moving(2), || engine.equal_mask(&left, &right, Tolerance::default(), &mut mask));
+        self.measure(format!("compare/{precision}"), moving(2), || {
+            engine.compare(&left, &right, Tolerance::default())
+        });
+        self.measure(format!("equal_mask/{precision}"), moving(2), || {
+            engine.equal_mask(&left, &right, Tolerance::default(), &mut mask)
+        });
 
         let (mut signal, mut output) = (engine.zeros::<Complex<T>>(len / 2)?, engine.zeros(len / 2)?);
         engine.copy(&left, &mut signal.components_mut())?;
-        self.measure(format!("complex_mul/{precision}"), moving(2), || engine.complex().mul(&signal, &signal, &mut output));
+        self.measure(format!("complex_mul/{precision}"), moving(2), || {
+            engine.complex().mul(&signal, &signal, &mut output)
+        });
         let direct_length = len.isqrt() * 2;
-        for (name, length, direct) in [("fft", 1024, false), ("fft", 1009, false), ("direct_dft", direct_length, true)] {
-            let shape = if direct { DftShape::new([length]).direct() } else { DftShape::new([length]).batch(len / 2 / length) };
+        for (name, length, direct) in
+            [("fft", 1024, false), ("fft", 1009, false), ("direct_dft", direct_length, true)]
+        {
+            let shape = if direct {
+                DftShape::new([length]).direct()
+            } else {
+                DftShape::new([length]).batch(len / 2 / length)
+            };
             let plan = engine.plan_dft::<T>(shape)?;
-            let (signal, mut spectrum) = (signal.slice(..plan.signal_len())?, output.slice_mut(..plan.spectrum_len())?);
+            let (signal, mut spectrum) =
+                (signal.slice(..plan.signal_len())?, output.slice_mut(..plan.spectrum_len())?);
             let elements = Throughput::Elements(plan.signal_len() as u64);
-            self.measure(format!("{name}/{precision}/{length}"), elements, || plan.forward(&signal, &mut spectrum));
+            self.measure(format!("{name}/{precision}/{length}"), elements, || {
+                plan.forward(&signal, &mut spectrum)
+            });
         }
         Ok(())
     }

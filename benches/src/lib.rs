@@ -13,7 +13,10 @@ pub fn random(index: u64) -> u64 {
 
 /// Values uniform in [−1, 1].
 pub fn uniform<T: Real>(len: usize) -> Vec<T> {
-    (0..len).into_par_iter().map(|index| T::nearest(random(index as u64) as i64 as f64 / i64::MAX as f64)).collect()
+    (0..len)
+        .into_par_iter()
+        .map(|index| T::nearest(random(index as u64) as i64 as f64 / i64::MAX as f64))
+        .collect()
 }
 
 /// `values` with their lowest three bits redrawn, which leaves some within 4 ULP and some not.

@@ -107,6 +107,7 @@ impl Geometry {
             twiddles: Circle::new(pass.modulus),
             mirror: Circle::new(pass.real_length),
             lines: pass.lines() as u32,
+            // Half of the groups in flight. Any further, and tiles leave the cache before their turn.
             lookahead: (resident_groups * limits.compute_units).div_ceil(2) as u32,
         };
         let digits: Vec<Digit> = pass.digits.iter().map(Digit::from).collect();

@@ -42,8 +42,6 @@ pub(super) struct Tile {
     pub(super) derives_twiddles: bool,
     /// Groups that are meant to share a compute unit.
     pub(super) resident_groups: usize,
-    /// Bytes that each prefetch hint stands for; 0 for no prefetching.
-    pub(super) prefetch_bytes: usize,
 }
 
 /// The defines of one inclusion of `stage.h`.
@@ -71,9 +69,18 @@ impl Stage {
         (1..legs).filter(move |leg| *leg < fine || leg.is_multiple_of(fine))
     }
 
+    /// How many legs those are.
+    pub(super) fn tabulated_count(&self) -> usize {
+        if self.span > 1 && !self.untangles {
+            self.fine_twiddles - 1 + (self.radix - 1) / self.fine_twiddles
+        } else {
+            0
+        }
+    }
+
     /// Its entries in the twiddle table.
     pub(super) fn table_len(&self, length: usize) -> usize {
-        if self.untangles { self.butterflies(length) } else { self.tabulated_legs().count() * self.span }
+        if self.untangles { self.butterflies(length) } else { self.tabulated_count() * self.span }
     }
 }
 
@@ -91,7 +98,6 @@ impl Tile {
             parts: 1,
             derives_twiddles: false,
             resident_groups: 1,
-            prefetch_bytes: 0,
         }
     }
 

@@ -25,8 +25,13 @@ impl Found {
     }
 }
 
+/// The state is small, which leaves registers for more loads in flight.
+fn tiling(scalar: ScalarType) -> Tiling {
+    Tiling { depth: 8, fillings: 1, ..Tiling::wide(scalar.size()) }
+}
+
 pub(crate) fn source<const NAN_WINS: bool>(scalar: ScalarType, device: &Capabilities) -> KernelSource {
-    rank::include(Tiling::wide(scalar.size()).source("extrema", device), scalar)
+    rank::include(tiling(scalar).source("extrema", device), scalar)
         .define("NAN_WINS", u8::from(NAN_WINS))
         .include(include_str!("visitor.h"))
         .include(SCAN)
@@ -46,7 +51,7 @@ impl Extrema for DeviceBackend {
         } else {
             runtime.kernel("extrema", scalar, source::<false>)?
         };
-        let sweep = Tiling::wide(scalar.size()).fold(&kernel, &[input], &runtime.capabilities);
+        let sweep = tiling(scalar).fold(&kernel, &[input], &runtime.capabilities);
         let offset = input.offset() as u64;
         let arguments = [Argument::Memory(input.allocation()), Argument::value(&offset)];
         // SAFETY: the arguments are those of `kernel.h`, and the extent is the view's.

@@ -12,8 +12,8 @@ pub(crate) const SCAN: &str = include_str!("scan.h");
 /// Goes after a kernel's `Partial` and `combine`.
 pub(crate) const REDUCE: &str = include_str!("reduce.h");
 
-/// Threads that one compute unit of a large GPU holds.
-const UNIT_THREADS: u32 = 2048;
+/// Threads that must fit a compute unit together, to keep enough loads in flight.
+const RESIDENT_THREADS: u32 = 1024;
 /// Keeps a group's share of a view within its 32-bit counters.
 const MOST_PER_GROUP: u64 = 1 << 31;
 
@@ -26,8 +26,9 @@ pub(crate) struct Tiling {
     pub(crate) depth: usize,
     /// The group size to use where the device allows it: a power of two.
     pub(crate) group_size: u32,
-    /// Threads that must fit a compute unit together, to keep enough loads in flight.
-    pub(crate) resident_threads: u32,
+    /// How many times over a reduction's groups fill the device. Once leaves the least to combine;
+    /// more evens out a kernel whose groups take unequal times.
+    pub(crate) fillings: u32,
 }
 
 /// `Extent` in `extent.h`.
@@ -48,13 +49,13 @@ pub(crate) struct Sweep {
 impl Tiling {
     /// Sixteen-byte loads of elements of this size.
     pub(crate) const fn wide(element_size: usize) -> Self {
-        Self { lanes: 16 / element_size, depth: 4, group_size: 256, resident_threads: UNIT_THREADS / 2 }
+        Self { lanes: 16 / element_size, depth: 4, group_size: 256, fillings: 4 }
     }
 
     pub(crate) fn source(self, entry: &str, device: &Capabilities) -> KernelSource {
         let group_size = self.group_size.min(1 << device.max_group_size.max(1).ilog2());
         let mut source = KernelSource::new(entry, group_size);
-        source.resident_groups = (self.resident_threads / self.group_size).max(1);
+        source.resident_groups = (RESIDENT_THREADS / self.group_size).max(1);
         source.define("LANES", self.lanes).define("DEPTH", self.depth).include(include_str!("extent.h"))
     }
 
@@ -81,10 +82,11 @@ impl Tiling {
         Sweep { extent: self.extent(group_size, &offsets, len), groups }
     }
 
-    /// Only as many groups as fill the device, since each leaves a result to be combined.
+    /// A bounded number of groups, since each leaves a result to be combined.
     pub(crate) fn fold(self, kernel: &Kernel, views: &[&RawView], device: &Capabilities) -> Sweep {
         let Sweep { extent, groups } = self.map(kernel, views, device);
-        let filling = device.compute_units.max(1).saturating_mul(UNIT_THREADS / self.group_size);
+        let filling =
+            device.compute_units.max(1).saturating_mul(self.fillings * RESIDENT_THREADS / self.group_size);
         Sweep { extent, groups: groups.min(filling.max(extent.len.div_ceil(MOST_PER_GROUP) as u32)) }
     }
 }

@@ -12,6 +12,9 @@ use super::pass::{Format, Pass, Routine, Symmetry};
 use super::tile::{Joining, Stage, Tile};
 use crate::complex::include_real;
 
+/// What one prefetch hint brings in.
+const CACHE_LINE_BYTES: usize = 128;
+
 /// All of a pass that its source depends on. Strides, counts and directions are not among it, so
 /// one kernel serves many shapes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -114,10 +117,7 @@ impl Variant {
             .define("VALUES", stages.iter().map(|stage| tile.values(stage)).max().unwrap_or(1))
             .define("PARTS", tile.parts)
             .define("JOINS", constant::<Joining>(tile.role.joining))
-            .define(
-                "PREFETCH_RUN",
-                if prefetchable { tile.prefetch_bytes / limits.element_bytes() } else { 0 },
-            )
+            .define("PREFETCH_RUN", if prefetchable { CACHE_LINE_BYTES / limits.element_bytes() } else { 0 })
             .define("PREFETCH_ACROSS", u8::from(tile.role.load_across))
             .define("FILTERED_STAGE", stages.iter().position(|stage| stage.filtered).unwrap_or(stages.len()))
             .define("LAST_STAGE", stages.len() - 1)

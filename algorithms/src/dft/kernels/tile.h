@@ -56,8 +56,8 @@ FUNCTION void set_part(cplx *value, u32 part, cplx to) {
 #endif
 
 #if PREFETCH_RUN
-// Where few groups fit a compute unit, memory would idle while they compute. So each asks for the
-// tile that will take its place, one hint for each PREFETCH_RUN neighbouring elements.
+// Memory would idle while a unit's groups compute. So each asks for a tile that will start soon,
+// with one hint for each PREFETCH_RUN neighbouring elements.
 FUNCTION void prefetch_later_tile(const Pass *pass) {
     const u32 near = PREFETCH_ACROSS ? LINES : LOADED_LENGTH, far = PREFETCH_ACROSS ? LOADED_LENGTH : LINES;
     const u32 runs = (near + PREFETCH_RUN - 1) / PREFETCH_RUN;

@@ -35,11 +35,10 @@ fn tiles_to_try(chosen: &Tile, limits: &Limits) -> Vec<Tile> {
     let mut tiles: Vec<Tile> = ranked.into_iter().map(|(tile, _)| tile).collect();
     let rest = tiles.split_off(tiles.len().min(7));
     tiles.extend(rest.iter().take(40).step_by(rest.len().min(40).div_ceil(7).max(1)).cloned());
-    let changes: [fn(&mut Tile); 5] = [
+    let changes: [fn(&mut Tile); 4] = [
         |tile| tile.radices.reverse(),
         |tile| tile.derives_twiddles ^= true,
         |tile| tile.resident_groups = (tile.resident_groups * 3 / 4).max(1),
-        |tile| tile.prefetch_bytes = if tile.prefetch_bytes == 0 { 128 } else { 0 },
         |tile| tile.staged_store = !tile.staged_store && !tile.role.store_across && tile.length < 100,
     ];
     for change in changes {
@@ -57,24 +56,28 @@ struct Entry {
     limits: Limits,
     passes: Vec<Pass>,
     varied: usize,
-    scratch_bytes: usize,
     tiles: Vec<Tile>,
 }
 
 impl Entry {
     fn new(name: &str, runtime: &Runtime) -> Result<Self> {
         let number = |text: &str| text.parse::<usize>().expect("a number");
-        let [precision, length, factors, varied] = name.split('/').collect::<Vec<_>>()[..] else { panic!("bad entry {name}") };
+        let [precision, length, factors, varied] = name.split('/').collect::<Vec<_>>()[..] else {
+            panic!("bad entry {name}")
+        };
         let precision = if precision == "f64" { ScalarType::F64 } else { ScalarType::F32 };
-        let (length, factors): (usize, Vec<usize>) = (number(length), factors.split('x').map(number).collect());
-        let (limits, total) = (Limits::new(&runtime.capabilities, precision), factors.iter().product::<usize>());
+        let (length, factors): (usize, Vec<usize>) =
+            (number(length), factors.split('x').map(number).collect());
+        let (limits, total) =
+            (Limits::new(&runtime.capabilities, precision), factors.iter().product::<usize>());
         let batch = DATA_BYTES / limits.element_bytes() / total;
         let problem = DftShape::new([length]).batch(batch).check(precision, DftStorage::Interleaved)?;
         let (_, job) = axes::jobs(&problem, &problem.dimensions, Direction::Forward, false).remove(0);
-        let passes = Planner::new(limits.clone()).fast_passes(&job, &Strategy { convolves: total != length, factors, cost: 0.0 });
+        let passes = Planner::new(limits.clone())
+            .fast_passes(&job, &Strategy { convolves: total != length, factors, cost: 0.0 });
         let Routine::Fft(chosen) = &passes[number(varied)].routine else { panic!("{name} has no tile") };
         let tiles = tiles_to_try(chosen, &limits);
-        Ok(Self { name: name.into(), limits, passes, varied: number(varied), scratch_bytes: DATA_BYTES, tiles })
+        Ok(Self { name: name.into(), limits, passes, varied: number(varied), tiles })
     }
 
     fn pass_with(&self, tile: &Tile) -> Pass {
@@ -86,30 +89,45 @@ impl Entry {
         let schedules = |tile: &Tile| {
             let mut passes = self.passes.clone();
             passes[self.varied] = self.pass_with(tile);
-            [passes, vec![self.pass_with(tile)]].map(|passes| Schedule { passes, scratch_bytes: self.scratch_bytes, ..Schedule::default() })
+            [passes, vec![self.pass_with(tile)]].map(|passes| Schedule {
+                passes,
+                scratch_bytes: DATA_BYTES,
+                ..Schedule::default()
+            })
         };
         for tile in &self.tiles {
             let [whole, alone] = schedules(tile);
             let Ok(mut builder) = Builder::new(runtime, &self.limits, &[&whole]) else { continue };
             let (whole, alone) = (builder.program(&whole)?, builder.program(&alone)?);
             // SAFETY: both views hold DATA_BYTES, which the batch was chosen to fit.
-            let time = |program: &crate::dft::plan::Program| runtime.device.time(&mut || unsafe { program.run(runtime, signal, spectrum) });
+            let time = |program: &crate::dft::plan::Program| {
+                runtime.device.time(&mut || unsafe { program.run(runtime, signal, spectrum) })
+            };
             time(&whole)?;
             let mut bytes = vec![0; CHECKED_BYTES];
             runtime.device.read(spectrum[0].allocation(), 0, &mut bytes)?;
             let result: Vec<f64> = match self.limits.precision {
-                ScalarType::F32 => bytemuck::pod_collect_to_vec::<u8, f32>(&bytes).into_iter().map(f64::from).collect(),
+                ScalarType::F32 => {
+                    bytemuck::pod_collect_to_vec::<u8, f32>(&bytes).into_iter().map(f64::from).collect()
+                }
                 _ => bytemuck::pod_collect_to_vec(&bytes),
             };
             let expected = first_result.get_or_insert_with(|| result.clone());
             let gap: f64 = result.iter().zip(expected.iter()).map(|(a, b)| (a - b).powi(2)).sum();
-            assert!(gap < 1e-11 * expected.iter().map(|value| value * value).sum::<f64>(), "{tile:?} is wrong");
+            assert!(
+                gap < 1e-11 * expected.iter().map(|value| value * value).sum::<f64>(),
+                "{tile:?} is wrong"
+            );
 
             let mut times = (0..7).map(|_| time(&alone)).collect::<Result<Vec<_>>>()?;
             times.sort();
-            let demand = cost::demand(tile, &tile.stages(), &self.limits);
-            let predicted = cost::cost(tile, &demand, &self.limits);
-            println!("{}\t{:.4}\t{predicted:.3}\t{tile:?}\t{demand:?}", self.name, times[3].as_secs_f64() * 1e3);
+            let demand = cost::Demand::of(tile, &tile.stages(), &self.limits);
+            let predicted = demand.cost(tile, &self.limits);
+            println!(
+                "{}\t{:.4}\t{predicted:.3}\t{tile:?}\t{demand:?}",
+                self.name,
+                times[3].as_secs_f64() * 1e3
+            );
         }
         Ok(())
     }
@@ -124,16 +142,23 @@ fn survey() -> Result<()> {
     };
     let runtime = &*backend.runtime;
     let names = std::env::var("WAVELANE_SURVEY").unwrap_or_else(|_| "f32/4096/4096/0".into());
-    let entries = names.split_whitespace().map(|name| Entry::new(name, runtime)).collect::<Result<Vec<_>>>()?;
+    let entries =
+        names.split_whitespace().map(|name| Entry::new(name, runtime)).collect::<Result<Vec<_>>>()?;
     // Holding the kernels keeps them in the runtime's cache.
-    let compile = |entry: &Entry, tile| runtime.compile(&Variant::of(&entry.pass_with(tile)).source(&entry.limits));
-    let _kernels: Vec<_> = entries.par_iter().flat_map(|entry| entry.tiles.par_iter().map(|tile| compile(entry, tile))).collect();
+    let compile =
+        |entry: &Entry, tile| runtime.compile(&Variant::of(&entry.pass_with(tile)).source(&entry.limits));
+    let _kernels: Vec<_> = entries
+        .par_iter()
+        .flat_map(|entry| entry.tiles.par_iter().map(|tile| compile(entry, tile)))
+        .collect();
 
     for precision in [ScalarType::F32, ScalarType::F64] {
         let element = ElementType::Complex(precision);
-        let [signal, spectrum] = [(); 2].map(|()| RawView::allocate(runtime, element, DATA_BYTES / element.size()));
+        let [signal, spectrum] =
+            [(); 2].map(|()| RawView::allocate(runtime, element, DATA_BYTES / element.size()));
         let (signal, spectrum) = ([signal?], [spectrum?]);
-        let noise = (0..(DATA_BYTES / precision.size()) as u64).map(|n| n.pow(2).wrapping_mul(0x9e37_79b9_7f4a_7c15) as i64 as f64 / 1e19);
+        let noise = (0..(DATA_BYTES / precision.size()) as u64)
+            .map(|n| n.pow(2).wrapping_mul(0x9e37_79b9_7f4a_7c15) as i64 as f64 / 1e19);
         runtime.device.write(signal[0].allocation(), 0, &real_bytes(precision, noise))?;
         for entry in entries.iter().filter(|entry| entry.limits.precision == precision) {
             entry.time_each(runtime, [&signal, &spectrum])?;

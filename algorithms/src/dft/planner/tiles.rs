@@ -1,12 +1,12 @@
 //! Chooses the tile for one pass.
 
-use super::cost::{cost, demand, resident_groups};
+use super::cost::Demand;
 use crate::dft::factors::factorizations;
 use crate::dft::limits::{Limits, MAX_RADIX};
 use crate::dft::tile::{Joining, Role, Tile};
 
-/// Runs of neighbouring elements shorter than this go through local memory first.
-const SHORTEST_RUN_BYTES: usize = 32;
+/// The least that memory moves at once.
+const SECTOR_BYTES: usize = 32;
 /// Below this a tile is too little work for a group.
 const SMALLEST_TILE_BYTES: usize = 4 << 10;
 /// Past this, only a pass that needs many lines side by side takes more than one.
@@ -61,23 +61,20 @@ fn group_sizes(tile: &Tile, limits: &Limits) -> Vec<usize> {
 
 /// Calls `consider` with every tile worth a thought, and its cost. There is at least one if
 /// `length` is at most [`Limits::longest`] and has no prime factor above [`MAX_RADIX`].
-pub(super) fn candidates(
-    length: usize,
-    role: Role,
-    limits: &Limits,
-    mut consider: impl FnMut(&Tile, f64),
-) {
+pub(super) fn candidates(length: usize, role: Role, limits: &Limits, mut consider: impl FnMut(&Tile, f64)) {
     let line_counts = line_counts(length, role, limits);
     for mut radices in radix_lists(length) {
         // The roots that join passes are cheapest in the largest butterfly.
         if role.joining == Joining::After {
             radices.reverse();
         }
-        let short = |radix: usize| length > 1 && length / radix * limits.element_bytes() < SHORTEST_RUN_BYTES;
+        let run = |radix: usize| length / radix * limits.element_bytes();
         let last = if role.convolves { radices[0] } else { radices[radices.len() - 1] };
         let mut tile = Tile::new(role, radices, 1, 1);
-        tile.staged_load = !role.load_across && short(tile.radices[0]);
-        tile.staged_store = !role.store_across && short(last);
+        // Loads can share a sector through the cache, but stores do better to fill theirs.
+        let ragged_store = run(last) < 2 * SECTOR_BYTES && run(last) != SECTOR_BYTES;
+        tile.staged_load = length > 1 && !role.load_across && run(tile.radices[0]) < SECTOR_BYTES;
+        tile.staged_store = length > 1 && !role.store_across && ragged_store;
         tile.derives_twiddles = length > 128;
         let stages = tile.stages();
         for &lines in &line_counts {
@@ -86,15 +83,13 @@ pub(super) fn candidates(
                 tile.group_size = group_size;
                 for parts in [1, 2] {
                     tile.parts = parts;
-                    let demand = demand(&tile, &stages, limits);
-                    let resident = resident_groups(&tile, &demand, limits);
-                    if demand.local_bytes > limits.local_bytes && parts == 1 {
-                        continue;
-                    }
-                    tile.resident_groups = resident;
-                    consider(&tile, cost(&tile, &demand, limits));
-                    if resident < limits.resident_with(demand.local_bytes + demand.local_bytes / 14) {
-                        break;
+                    let demand = Demand::of(&tile, &stages, limits);
+                    if demand.local_bytes <= limits.local_bytes || parts == 2 {
+                        tile.resident_groups = demand.resident_groups(group_size, limits);
+                        consider(&tile, demand.cost(&tile, limits));
+                        if 3 * demand.local_bytes * tile.resident_groups < limits.unit_local_bytes {
+                            break;
+                        }
                     }
                 }
             }

@@ -10,7 +10,24 @@ pub const DATA_BYTES: usize = 512 << 20;
 
 /// Short and long, smooth and prime.
 pub const STANDARD_LENGTHS: [usize; 19] = [
-    17, 64, 127, 256, 1000, 1009, 1024, 2187, 4096, 4099, 5040, 8192, 16_384, 32_768, 65_536, 65_537, 100_000, 1 << 20,
+    17,
+    64,
+    127,
+    256,
+    1000,
+    1009,
+    1024,
+    2187,
+    4096,
+    4099,
+    5040,
+    8192,
+    16_384,
+    32_768,
+    65_536,
+    65_537,
+    100_000,
+    1 << 20,
     1 << 24,
 ];
 
@@ -29,13 +46,16 @@ impl Case {
 
     pub fn shapes() -> Vec<Self> {
         let real = [4096, 1 << 20].map(|length| Self { real: true, ..Self::complex(length) });
-        let arrays = [vec![1024; 2], vec![4096; 2], vec![256; 3]].map(|lengths| Self { lengths, ..Self::complex(1) });
+        let arrays =
+            [vec![1024; 2], vec![4096; 2], vec![256; 3]].map(|lengths| Self { lengths, ..Self::complex(1) });
         real.into_iter().chain(arrays).chain([Self { alone: true, ..Self::complex(32_768) }]).collect()
     }
 
     /// Thirty lengths uniform up to 2²⁰.
     pub fn random(seed: u32) -> Vec<Self> {
-        (0..30).map(|draw| Self::complex(1 + random(u64::from(seed) << 8 | draw) as usize % (1 << 20))).collect()
+        (0..30)
+            .map(|draw| Self::complex(1 + random(u64::from(seed) << 8 | draw) as usize % (1 << 20)))
+            .collect()
     }
 
     pub fn points(&self) -> usize {
@@ -43,7 +63,11 @@ impl Case {
     }
 
     pub fn batch(&self, scalar_bytes: usize) -> usize {
-        if self.alone { 1 } else { DATA_BYTES / (self.points() * scalar_bytes * if self.real { 1 } else { 2 }) }
+        if self.alone {
+            1
+        } else {
+            DATA_BYTES / (self.points() * scalar_bytes * if self.real { 1 } else { 2 })
+        }
     }
 
     pub fn shape(&self, scalar_bytes: usize) -> DftShape {
@@ -52,7 +76,9 @@ impl Case {
 
     /// Whether no prime factor is above 7.
     pub fn is_smooth(&self) -> bool {
-        let strip = |n: usize, prime: usize| (0..usize::BITS).fold(n, |n, _| if n.is_multiple_of(prime) { n / prime } else { n });
+        let strip = |n: usize, prime: usize| {
+            (0..usize::BITS).fold(n, |n, _| if n.is_multiple_of(prime) { n / prime } else { n })
+        };
         [2, 3, 5, 7].into_iter().fold(self.points(), strip) == 1
     }
 }
@@ -60,7 +86,13 @@ impl Case {
 impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let lengths: Vec<String> = self.lengths.iter().map(usize::to_string).collect();
-        let prefix = if self.real { "real " } else if self.alone { "one of " } else { "" };
+        let prefix = if self.real {
+            "real "
+        } else if self.alone {
+            "one of "
+        } else {
+            ""
+        };
         write!(f, "{prefix}{}", lengths.join(" × "))
     }
 }

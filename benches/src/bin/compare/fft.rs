@@ -30,7 +30,11 @@ enum Plan<T> {
 impl<T: Real> Plan<T> {
     fn new(engine: &Engine, case: &Case) -> wavelane::Result<Self> {
         let shape = case.shape(size_of::<T>());
-        if case.real { engine.plan_real_dft(shape).map(Self::Real) } else { engine.plan_dft(shape).map(Self::Complex) }
+        if case.real {
+            engine.plan_real_dft(shape).map(Self::Real)
+        } else {
+            engine.plan_dft(shape).map(Self::Complex)
+        }
     }
 
     fn spectrum_len(&self) -> usize {
@@ -58,8 +62,10 @@ struct Row<'scope> {
 
 pub fn run(field: &mut Field, section: &Section<'_>) -> Result<()> {
     let vkfft = field.vkfft.as_mut().filter(|_| section.thorough).map(|peer| ("VkFFT", peer));
-    let (peer_names, mut peers): (Vec<&str>, Vec<&mut Peer>) = field.nvidia.as_mut().map(|peer| ("cuFFT", peer)).into_iter().chain(vkfft).unzip();
-    let names: Vec<&str> = peer_names.iter().copied().chain(field.ours.iter().map(|(name, _)| name.as_str())).collect();
+    let (peer_names, mut peers): (Vec<&str>, Vec<&mut Peer>) =
+        field.nvidia.as_mut().map(|peer| ("cuFFT", peer)).into_iter().chain(vkfft).unzip();
+    let names: Vec<&str> =
+        peer_names.iter().copied().chain(field.ours.iter().map(|(name, _)| name.as_str())).collect();
     let engines: Vec<&Engine> = field.ours.iter().map(|(_, engine)| engine).collect();
     print_heading(section.title, ["N", "type"].iter().chain(&names).map(|name| name.to_string()));
 
@@ -70,10 +76,17 @@ pub fn run(field: &mut Field, section: &Section<'_>) -> Result<()> {
         for ours in peers.len()..names.len() {
             for (peer, peer_name) in peer_names.iter().enumerate() {
                 let speed = |row: &Row<'_>| row.times[peer] / row.times[ours];
-                print!("- {}: {:.3} × {peer_name} in geometric mean", names[ours], geometric_mean(rows.iter().map(speed)));
+                print!(
+                    "- {}: {:.3} × {peer_name} in geometric mean",
+                    names[ours],
+                    geometric_mean(rows.iter().map(speed))
+                );
                 let smooth: Vec<f64> = rows.iter().filter(|row| row.smooth).map(speed).collect();
                 if let Some(worst) = smooth.iter().copied().reduce(f64::min) {
-                    print!("; with no prime factor above 7, {:.3} × and at worst {worst:.3} ×", geometric_mean(smooth));
+                    print!(
+                        "; with no prime factor above 7, {:.3} × and at worst {worst:.3} ×",
+                        geometric_mean(smooth)
+                    );
                 }
                 println!();
             }
@@ -98,35 +111,55 @@ fn print_errors(names: &[&str], rows: Vec<Row<'_>>) -> Result<()> {
     Ok(())
 }
 
-fn measure<'scope, T: Real>(scope: &'scope Scope<'scope, '_>, peers: &mut [&mut Peer], engines: &[&Engine], section: &Section<'_>) -> Result<Vec<Row<'scope>>> {
+fn measure<'scope, T: Real>(
+    scope: &'scope Scope<'scope, '_>,
+    peers: &mut [&mut Peer],
+    engines: &[&Engine],
+    section: &Section<'_>,
+) -> Result<Vec<Row<'scope>>> {
     let data: Vec<Complex<T>> = bytemuck::pod_collect_to_vec(&uniform::<T>(DATA_BYTES / size_of::<T>()));
     peers.par_iter_mut().try_for_each(|peer| peer.upload(0, &data))?;
     let inputs = engines.iter().map(|engine| engine.upload(&data)).collect::<wavelane::Result<Vec<_>>>()?;
-    let plans = section.cases.par_iter().map(|case| engines.par_iter().map(|engine| Plan::<T>::new(engine, case)).collect());
+    let plans = section
+        .cases
+        .par_iter()
+        .map(|case| engines.par_iter().map(|engine| Plan::<T>::new(engine, case)).collect());
     let plans: Vec<Vec<Plan<T>>> = plans.collect::<wavelane::Result<_>>()?;
 
     let mut rows = Vec::new();
     for (case, plans) in section.cases.iter().zip(plans) {
         let (batch, len) = (case.batch(size_of::<T>()), plans[0].spectrum_len());
         let lengths: Vec<String> = case.lengths.iter().map(usize::to_string).collect();
-        let work = format!("fft {} {} {batch} {}", T::TYPE, if case.real { "real" } else { "complex" }, lengths.join(" "));
+        let work = format!(
+            "fft {} {} {batch} {}",
+            T::TYPE,
+            if case.real { "real" } else { "complex" },
+            lengths.join(" ")
+        );
         peers.par_iter_mut().try_for_each(|peer| peer.prepare(&work))?;
-        let mut spectra = engines.iter().map(|engine| engine.zeros(len)).collect::<wavelane::Result<Vec<_>>>()?;
+        let mut spectra =
+            engines.iter().map(|engine| engine.zeros(len)).collect::<wavelane::Result<Vec<_>>>()?;
 
         let theirs = peers.iter_mut().map(|peer| -> Runner<'_> { Box::new(|| peer.run()) });
         let ours = engines.iter().zip(plans.iter().zip(&inputs)).zip(&mut spectra);
-        let ours = ours.map(|((engine, (plan, input)), spectrum)| on_device(engine, move || plan.forward(input, spectrum)));
+        let ours = ours.map(|((engine, (plan, input)), spectrum)| {
+            on_device(engine, move || plan.forward(input, spectrum))
+        });
         let times = race(theirs.chain(ours).collect())?;
 
         // The last transform is the one that a wrong count or offset would spoil.
         let last = len - len / batch..len;
-        let mut results = peers.iter_mut().map(|peer| peer.download(last.clone())).collect::<Result<Vec<_>>>()?;
+        let mut results =
+            peers.iter_mut().map(|peer| peer.download(last.clone())).collect::<Result<Vec<_>>>()?;
         for (engine, spectrum) in engines.iter().zip(&spectra) {
             results.push(engine.download(&spectrum.slice(last.clone())?)?);
         }
         for result in &results[1..] {
             let gap = relative_gap(result, &results[0]);
-            ensure!(gap <= AGREEMENT_IN_BOUNDS * dft_error_bound::<T>(case.points()), "results for {work} differ by {gap:e}");
+            ensure!(
+                gap <= AGREEMENT_IN_BOUNDS * dft_error_bound::<T>(case.points()),
+                "results for {work} differ by {gap:e}"
+            );
         }
         let errors = section.thorough.then(|| {
             let signal = data[last].to_vec();
@@ -137,7 +170,9 @@ fn measure<'scope, T: Real>(scope: &'scope Scope<'scope, '_>, peers: &mut [&mut 
         });
 
         let label = [case.to_string(), T::TYPE.to_string()];
-        let cells = times.iter().enumerate().map(|(column, &time)| beside(time, (!peers.is_empty() && column >= peers.len()).then(|| times[0])));
+        let cells = times.iter().enumerate().map(|(column, &time)| {
+            beside(time, (!peers.is_empty() && column >= peers.len()).then(|| times[0]))
+        });
         print_row(label.clone().into_iter().chain(cells));
         rows.push(Row { label, smooth: case.is_smooth(), times, errors });
     }

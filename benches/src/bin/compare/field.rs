@@ -31,7 +31,10 @@ pub fn open(name: &str, disk_cache: bool) -> Result<Engine> {
     macro_rules! first_of {
         ($backend:ident) => {{
             let options = $backend::OpenOptions::default();
-            capped($backend::open_with(0, &if disk_cache { options } else { options.without_disk_cache() })?, bytes)
+            capped(
+                $backend::open_with(0, &if disk_cache { options } else { options.without_disk_cache() })?,
+                bytes,
+            )
         }};
     }
     Ok(match backend {
@@ -41,7 +44,10 @@ pub fn open(name: &str, disk_cache: bool) -> Result<Engine> {
     })
 }
 
-pub fn on_device<'a, R>(engine: &'a Engine, mut work: impl FnMut() -> wavelane::Result<R> + 'a) -> Runner<'a> {
+pub fn on_device<'a, R>(
+    engine: &'a Engine,
+    mut work: impl FnMut() -> wavelane::Result<R> + 'a,
+) -> Runner<'a> {
     Box::new(move || Ok(engine.time(|| work().map(drop))?.as_secs_f64() * 1e3))
 }
 

@@ -57,19 +57,27 @@ struct Arguments {
 
 fn main() -> Result<()> {
     let Arguments { parts, devices, nvidia, vkfft, lengths, seed } = Arguments::parse();
-    let ours = devices.iter().map(|name| Ok((name.clone(), field::open(name, true)?))).collect::<Result<_>>()?;
+    let ours =
+        devices.iter().map(|name| Ok((name.clone(), field::open(name, true)?))).collect::<Result<_>>()?;
     let start = |program: Option<PathBuf>| program.as_deref().map(Peer::start).transpose();
     let mut field = Field { ours, nvidia: start(nvidia)?, vkfft: start(vkfft)? };
     for (name, engine) in &field.ours {
         let info = engine.info();
-        let [driver, compiler] = [&info.driver, &info.compiler].map(|part| part.version.as_deref().unwrap_or("unknown"));
-        println!("- {name}: {} ({}, {}), driver {driver}, compiler {compiler}", info.name, info.kind.name(), info.platform);
+        let [driver, compiler] =
+            [&info.driver, &info.compiler].map(|part| part.version.as_deref().unwrap_or("unknown"));
+        println!(
+            "- {name}: {} ({}, {}), driver {driver}, compiler {compiler}",
+            info.name,
+            info.kind.name(),
+            info.platform
+        );
     }
     field.nvidia.iter().chain(&field.vkfft).for_each(|peer| println!("- {}", peer.description));
 
     let batches: Vec<Case> = lengths.into_iter().map(Case::complex).collect();
     for part in parts {
-        let mut transforms = |title, cases, thorough| fft::run(&mut field, &Section { title, cases, thorough });
+        let mut transforms =
+            |title, cases, thorough| fft::run(&mut field, &Section { title, cases, thorough });
         match part {
             Part::Fft => transforms("Batches of FFTs", batches.clone(), true)?,
             Part::Shapes => transforms("Other shapes", Case::shapes(), false)?,

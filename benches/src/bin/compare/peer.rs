@@ -20,7 +20,12 @@ impl Peer {
         let spawned = Command::new(program).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut process = spawned.with_context(|| format!("cannot start {}", program.display()))?;
         let (commands, answers) = process.stdin.take().zip(process.stdout.take()).context("no pipes")?;
-        let mut peer = Self { description: program.display().to_string(), process, commands, answers: BufReader::new(answers) };
+        let mut peer = Self {
+            description: program.display().to_string(),
+            process,
+            commands,
+            answers: BufReader::new(answers),
+        };
         peer.description = peer.answer()?;
         Ok(peer)
     }

@@ -12,7 +12,8 @@ use crate::field::{median, open, print_heading, print_row};
 const LONGEST_FROM_CACHE: usize = 65_536;
 
 pub fn run(devices: &[String], cases: &[Case]) -> Result<()> {
-    let columns = ["device", "cold: median ms", "worst", "from the disk cache, N ≤ 65,536: median ms", "worst"];
+    let columns =
+        ["device", "cold: median ms", "worst", "from the disk cache, N ≤ 65,536: median ms", "worst"];
     print_heading("Planning", columns.map(String::from));
     for device in devices {
         // Keeps the driver's context alive from one opening to the next.

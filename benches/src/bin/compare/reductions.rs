@@ -29,7 +29,12 @@ pub fn run(field: &mut Field) -> Result<()> {
     direct_dft(peer, &engines)
 }
 
-fn report<'a>(work: String, peer_name: &str, peer: &'a mut Peer, ours: impl Iterator<Item = Runner<'a>>) -> Result<()> {
+fn report<'a>(
+    work: String,
+    peer_name: &str,
+    peer: &'a mut Peer,
+    ours: impl Iterator<Item = Runner<'a>>,
+) -> Result<()> {
     let theirs: Runner<'_> = Box::new(|| peer.run());
     let times = race([theirs].into_iter().chain(ours).collect())?;
     let ours = times[1..].iter().map(|&time| beside(time, Some(times[0])));
@@ -41,7 +46,13 @@ fn upload_all<T: wavelane::Element>(engines: &[&Engine], values: &[T]) -> Result
     Ok(engines.iter().map(|engine| engine.upload(values)).collect::<wavelane::Result<_>>()?)
 }
 
-fn extrema_and_statistics(peer: &mut Peer, engines: &[&Engine], host: &Engine, kind: &str, values: &[f32]) -> Result<()> {
+fn extrema_and_statistics(
+    peer: &mut Peer,
+    engines: &[&Engine],
+    host: &Engine,
+    kind: &str,
+    values: &[f32],
+) -> Result<()> {
     let (buffers, on_host) = (upload_all(engines, values)?, host.upload(values)?);
     let each = || engines.iter().zip(&buffers);
     peer.upload(0, values)?;
@@ -57,12 +68,17 @@ fn extrema_and_statistics(peer: &mut Peer, engines: &[&Engine], host: &Engine, k
     report(format!("seven statistics, 2²⁸ f32, {kind}"), "CUB sort", peer, ours)?;
     let expected = host.describe(&on_host)?;
     let middle = peer.download::<f32>(VALUES / 2 - 1..VALUES / 2 + 1)?;
-    ensure!((f64::from(middle[0]) + f64::from(middle[1])) / 2.0 == expected.median, "CUB's median is not the CPU backend's");
+    ensure!(
+        (f64::from(middle[0]) + f64::from(middle[1])) / 2.0 == expected.median,
+        "CUB's median is not the CPU backend's"
+    );
 
     for (engine, buffer) in each() {
         ensure!(engine.min_max(buffer)? == Some(extrema), "wrong extrema on {engine:?}");
-        let [ours, exact] = [engine.describe(buffer)?, expected].map(|s| ([s.min, s.q1, s.median, s.q3, s.max], [s.mean, s.std]));
-        let close = ours.1.iter().zip(exact.1).all(|(ours, exact)| (ours - exact).abs() < 1e-12 * expected.std);
+        let [ours, exact] = [engine.describe(buffer)?, expected]
+            .map(|s| ([s.min, s.q1, s.median, s.q3, s.max], [s.mean, s.std]));
+        let close =
+            ours.1.iter().zip(exact.1).all(|(ours, exact)| (ours - exact).abs() < 1e-12 * expected.std);
         ensure!(ours.0 == exact.0 && close, "wrong statistics on {engine:?}: {ours:?}, not {exact:?}");
     }
     Ok(())
@@ -77,7 +93,9 @@ fn mask<T: Real>(peer: &mut Peer, engines: &[&Engine]) -> Result<()> {
     let (lefts, rights) = (upload_all(engines, &left)?, upload_all(engines, &right)?);
     let mut masks = upload_all(engines, &vec![0xff_u8; PAIRS])?;
     let ours = engines.iter().zip(lefts.iter().zip(&rights)).zip(&mut masks);
-    let ours = ours.map(|((engine, (left, right)), mask)| on_device(engine, move || engine.equal_mask(left, right, Tolerance::default(), mask)));
+    let ours = ours.map(|((engine, (left, right)), mask)| {
+        on_device(engine, move || engine.equal_mask(left, right, Tolerance::default(), mask))
+    });
     report(format!("4-ULP mask, 10⁸ {} pairs", T::TYPE), "Thrust `transform`", peer, ours)?;
 
     let expected = peer.download::<u8>(0..PAIRS)?;
@@ -101,7 +119,10 @@ fn direct_dft(peer: &mut Peer, engines: &[&Engine]) -> Result<()> {
     report("direct DFT, N = 32,768".into(), "one thread a bin", peer, ours.into_iter())?;
 
     let exact = ExactSpectrum::of(&signal);
-    ensure!(exact.relative_error::<f32>(&peer.download(0..DIRECT_LENGTH)?) < 1e-4, "the plain kernel is wrong");
+    ensure!(
+        exact.relative_error::<f32>(&peer.download(0..DIRECT_LENGTH)?) < 1e-4,
+        "the plain kernel is wrong"
+    );
     for (engine, spectrum) in engines.iter().zip(&spectra) {
         let error = exact.relative_error(&engine.download(spectrum)?);
         ensure!(error <= 3.0 * f64::from(f32::EPSILON), "the direct DFT of {engine:?} is off by {error:e}");
