@@ -106,12 +106,15 @@ impl Installation {
         devices.into_iter().zip(targets).map(card).collect()
     }
 
-    /// The runtime's own hipRTC if it has one, as before HIP 7; else the nearest that loads.
+    /// The runtime's own hipRTC if it has one, as before HIP 7; else the one installed with it.
     fn compiler(&self) -> Result<Compiler, String> {
         let inside = Compiler::hiprtc(&self.library);
         let Err(mut reason) = inside else { return inside };
         let mut candidates = search::HIPRTC.find_beside(&self.library.path);
-        candidates.extend(search::HIPRTC.find_in(&search::rocm_folders()));
+        if cfg!(windows) {
+            // There the graphics driver installs the runtime, and the SDK the compiler.
+            candidates.extend(search::HIPRTC.find_in(&search::rocm_folders()));
+        }
         for path in candidates {
             match Library::load(&path).and_then(|library| Compiler::hiprtc(&library)) {
                 Ok(compiler) => return Ok(compiler),

@@ -76,10 +76,9 @@ fn a_missing_library_or_symbol_is_named() {
 }
 
 #[test]
-#[ignore = "needs a machine with no libhiprtc"]
 fn a_missing_compiler_is_named() {
     let child = Child::running(use_the_first_card);
-    let command = child.command().with("WAVELANE_HIP_LIBRARY", RUNTIME_ALONE).with("CONDA_PREFIX", "");
+    let command = child.command().with("WAVELANE_HIP_LIBRARY", RUNTIME_ALONE);
     command.expect(&["hip is unavailable", "lacks the function hiprtcVersion", "install hipRTC"]);
 }
 
