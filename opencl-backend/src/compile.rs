@@ -129,24 +129,20 @@ impl Job<'_> {
 
     /// Refuses a kernel whose registers or local memory would make its launch fail.
     fn check_fit(&self, kernel: &Handle) -> Result<()> {
-        // NVIDIA's driver answers 256 threads for any kernel. Its compiler checks the local memory,
-        // and the register cap makes the group fit.
-        if self.found.dialect == Dialect::Nvidia {
+        let info = &self.found.info;
+        // NVIDIA's driver answers 256 threads for any kernel; its compiler checks the local memory,
+        // and the register cap makes the group fit. Rusticl 22 answers 32 threads, and counts local
+        // memory twice, yet launches whatever is within the device's limits.
+        let is_rusticl_22 = info.platform == "rusticl"
+            && info.driver.version.as_ref().is_some_and(|version| version.starts_with("22."));
+        if self.found.dialect == Dialect::Nvidia || is_rusticl_22 {
             return Ok(());
         }
-        let info = &self.found.info;
         let ask = |question| {
             get_kernel_work_group_info(kernel.get(), self.found.device.id(), question)
                 .map_err(failure(info, "clGetKernelWorkGroupInfo"))
         };
-        // Rusticl 22 answers 32 threads for any kernel, yet launches as many as the device allows.
-        let misreports = info.platform == "rusticl"
-            && info.driver.version.as_ref().is_some_and(|version| version.starts_with("22."));
-        let most_threads = match misreports {
-            true => info.capabilities.max_group_size.into(),
-            false => ask(CL_KERNEL_WORK_GROUP_SIZE)?.to_size() as u128,
-        };
-        let threads = (self.source.group_size.into(), most_threads);
+        let threads = (self.source.group_size.into(), ask(CL_KERNEL_WORK_GROUP_SIZE)?.to_size() as u128);
         let local =
             (ask(CL_KERNEL_LOCAL_MEM_SIZE)?.to_ulong().into(), info.capabilities.local_memory_bytes.into());
         for (what, (needed, limit)) in
