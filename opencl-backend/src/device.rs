@@ -30,6 +30,7 @@ use crate::status::failure;
 use crate::stopwatch::Stopwatches;
 use crate::turns::{self, Turn};
 
+const POCL_PLATFORM: &str = "Portable Computing Language";
 /// Keeps each fill's size well inside 32 bits, whatever a driver counts it in.
 const LARGEST_FILL_BYTES: usize = 1 << 30;
 
@@ -73,7 +74,9 @@ impl OpenClDevice {
             let staging = Staging::new(&context, &queue).map_err(failure(info, "clEnqueueMapBuffer"))?;
             (context, queue, Mutex::new(staging))
         };
-        let (owner, cache) = (Owner::unique(), DiskCache::for_options(options));
+        // PoCL has a cache of its own, and compiles a kernel a second time to give out its binary.
+        let cache = DiskCache::for_options(options).filter(|_| info.platform != POCL_PLATFORM);
+        let owner = Owner::unique();
         Ok(Self { found, owner, cache, stopwatches: Stopwatches::default(), staging, queue, context })
     }
 

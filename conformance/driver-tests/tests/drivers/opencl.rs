@@ -12,6 +12,7 @@ use crate::cache::entries;
 use crate::child::{Child, Launch};
 
 pub const POCL: &str = "/etc/OpenCL/vendors/pocl.icd";
+const RUSTICL: &str = "libRusticlOpenCL.so.1";
 const OCLGRIND_LIBRARY: &str = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
 
 /// A child for which just these libraries are registered.
@@ -33,10 +34,16 @@ fn oclgrind_log(child: &Child) -> String {
 
 #[test]
 #[ignore = "needs PoCL"]
-fn pocl_keeps_the_contract_with_a_cold_cache_and_a_warm_one() {
+fn pocl_keeps_the_contract() {
+    Child::running(|| assert_kept(&opencl(0))).command().with("OCL_ICD_VENDORS", POCL).run();
+}
+
+#[test]
+#[ignore = "needs rusticl"]
+fn cached_binaries_keep_the_contract() {
     let child = Child::running(|| assert_kept(&opencl(0)));
     let stamps = || {
-        child.command().with("OCL_ICD_VENDORS", POCL).run();
+        registering(&child, &[RUSTICL]).with("RUSTICL_ENABLE", "llvmpipe").run();
         let files = entries(&child.path("cache")).into_iter().map(|entry| entry.metadata().unwrap());
         files
             .map(|file| std::os::unix::fs::MetadataExt::ino(&file))
@@ -78,7 +85,7 @@ fn rusticl_keeps_the_contract_and_refuses_only_doubles() {
         assert!(matches!(doubles, Err(Error::Unsupported { .. })), "{doubles:?}");
         assert_eq!(engine.max(&engine.upload(&[1.0f32, 2.0]).unwrap()).unwrap().unwrap().index, 1);
     });
-    registering(&child, &["libRusticlOpenCL.so.1"]).with("RUSTICL_ENABLE", "llvmpipe").run();
+    registering(&child, &[RUSTICL]).with("RUSTICL_ENABLE", "llvmpipe").run();
 }
 
 #[test]
@@ -97,8 +104,8 @@ fn the_order_of_devices_does_not_follow_the_loaders() {
         assert!(devices[0].runtime.path.is_some() && devices[0].driver.version.is_some());
         assert!(matches!(open(2), Err(Error::UnknownDevice { .. })));
     });
-    let (pocl, rusticl) = (fs::read_to_string(POCL).unwrap(), "libRusticlOpenCL.so.1");
-    for libraries in [&[&pocl, rusticl][..], &[rusticl, &pocl], &[&pocl, rusticl, &pocl]] {
+    let pocl = fs::read_to_string(POCL).unwrap();
+    for libraries in [&[&pocl, RUSTICL][..], &[RUSTICL, &pocl], &[&pocl, RUSTICL, &pocl]] {
         registering(&child, libraries)
             .with("RUSTICL_ENABLE", "llvmpipe")
             .with("OCL_ICD_PLATFORM_SORT", "none")
@@ -115,7 +122,7 @@ fn no_device_comes_with_a_reason_and_a_hint() {
         "no OpenCL driver is registered",
         "pocl-opencl-icd",
     ]);
-    registering(&child, &["libRusticlOpenCL.so.1"]).expect(&["(rusticl) have no device", "pocl-opencl-icd"]);
+    registering(&child, &[RUSTICL]).expect(&["(rusticl) have no device", "pocl-opencl-icd"]);
 }
 
 #[test]
