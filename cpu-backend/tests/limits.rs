@@ -42,6 +42,14 @@ fn scratch_does_not_grow_with_the_batch() {
 }
 
 #[test]
+fn contiguous_lines_borrow_only_what_rustfft_asks_for() {
+    let plan = engine(CpuLimits::default()).plan_dft::<f32>(DftShape::new([1 << 18])).unwrap();
+    let fft = rustfft::FftPlanner::<f32>::new().plan_fft_forward(1 << 18);
+    let asked = fft.get_immutable_scratch_len().max(fft.get_inplace_scratch_len());
+    assert_eq!(plan.summary().scratch_bytes, 8 * asked as u64);
+}
+
+#[test]
 fn another_openings_buffers_are_refused() {
     let (ours, theirs) = (engine(CpuLimits::default()), engine(CpuLimits::default()));
     let mut foreign = theirs.zeros::<Complex<f32>>(8).unwrap();

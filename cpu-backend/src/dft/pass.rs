@@ -54,9 +54,12 @@ impl<T: Float> Pass<'_, T> {
     /// With no `source` it works in place. A real line then lies packed in its complex one.
     pub fn run(&self, source: Option<&Array<&[T]>>, target: &mut Array<&mut [T]>) -> Result<()> {
         let pieces = self.workers.pieces(target.grid.elements().saturating_mul(4));
-        match rows::pitches(source.map(|source| &source.grid), &target.grid, self.axis) {
-            Some(pitches) => rows::run(self, pitches, source.map(|source| source.planes[0]), target, pieces),
-            None => tiles::run(self, source, target, pieces),
+        let grids = [source.map_or(&target.grid, |source| &source.grid), &target.grid];
+        match grids.map(|grid| rows::pitch(grid, self.axis)) {
+            [Some(from), Some(to)] => {
+                rows::run(self, [from, to], source.map(|source| source.planes[0]), target, pieces)
+            }
+            _ => tiles::run(self, source, target, pieces),
         }
     }
 }

@@ -12,6 +12,7 @@ use wavelane_core::{
 use super::line::Line;
 use super::method::{Method, table_len};
 use super::pass::{Array, Form, Grid, Pass};
+use super::rows::pitch;
 use super::scratch::Scratch;
 use super::tiles::tile_len;
 use crate::CpuBackend;
@@ -54,12 +55,17 @@ impl<T: Float> Plan<T> {
 
         let spectrum = spectrum_grid(problem);
         let lines = |axis: usize| spectrum.elements() / spectrum.lens[axis];
-        let needs = |(axis, line): &(usize, Line<T>)| tile_len(line, lines(*axis)) + line.scratch_len();
-        let block_bytes = size * forward.iter().chain(&inverse).map(needs).max().unwrap_or(0);
-        let blocks = axes.iter().map(|&axis| lines(axis)).max().unwrap_or(0).min(workers.threads());
         let stage =
             (problem.storage == DftStorage::Real && axes.len() > 1).then(|| stage_grid(&spectrum, size));
         let stage_bytes = stage.as_ref().map_or(0, |stage| stage.elements() * size);
+        let signal = signal_grid(problem);
+        let needs = |(axis, line): &(usize, Line<T>)| {
+            let tiled =
+                [&signal, &spectrum].into_iter().chain(&stage).any(|grid| pitch(grid, *axis).is_none());
+            line.scratch_len() + if tiled { tile_len(line, lines(*axis)) } else { 0 }
+        };
+        let block_bytes = size * forward.iter().chain(&inverse).map(needs).max().unwrap_or(0);
+        let blocks = axes.iter().map(|&axis| lines(axis)).max().unwrap_or(0).min(workers.threads());
 
         let mut summary = PlanSummary::default();
         summary.passes = forward

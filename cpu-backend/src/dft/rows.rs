@@ -8,12 +8,8 @@ use crate::float::Float;
 /// Scalars to transform before scaling them, few enough to stay in the cache.
 const RUN: usize = 1 << 13;
 
-/// Scalars from each line to the next in the source and the target, if both are such rows.
-pub(super) fn pitches(source: Option<&Grid>, target: &Grid, axis: usize) -> Option<[usize; 2]> {
-    Some([pitch(source.unwrap_or(target), axis)?, pitch(target, axis)?])
-}
-
-fn pitch(grid: &Grid, axis: usize) -> Option<usize> {
+/// Scalars from each line along `axis` to the next, if the lines are such rows.
+pub(super) fn pitch(grid: &Grid, axis: usize) -> Option<usize> {
     if grid.form == Form::Split || grid.strides[axis] != 1 && grid.lens[axis] > 1 {
         return None;
     }
