@@ -13,7 +13,8 @@ pub enum Level {
     #[default]
     Quick,
     /// More cases of each property. On GPUs and the CPU backend it adds sizes above 2²⁴
-    /// elements, and on GPUs a sweep of FFT lengths.
+    /// elements, and on GPUs a sweep of FFT lengths. Other devices compile slowly, and get many
+    /// of the quick level's FFT shapes only here.
     Standard,
 }
 

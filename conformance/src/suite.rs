@@ -60,9 +60,8 @@ pub(crate) fn for_each_on_threads<T: Sync>(items: &[T], threads: usize, work: im
 
 fn select(device: &DeviceInfo, options: &Options) -> Vec<Test> {
     let wanted = |test: &Test| {
-        test.level <= options.level
+        test.suits(device, options.level)
             && options.max_len.is_none_or(|cap| test.len <= cap)
-            && test.suits(device)
             && options.admits(&test.name)
     };
     checks::all().into_iter().filter(wanted).collect()

@@ -29,12 +29,24 @@ pub(crate) struct Test {
     pub buffers: u64,
     pub buffer_bytes: u64,
     gpu_only: bool,
+    /// Left to the standard level on a device that compiles slowly.
+    deferrable: bool,
 }
 
 impl Test {
     fn new(name: impl Into<String>, body: impl Fn(&Context) -> Verdict + Sync + 'static) -> Self {
         let (name, body, level) = (name.into(), Box::new(body), Level::Quick);
-        Self { name, body, level, fp64: false, len: 0, buffers: 0, buffer_bytes: 0, gpu_only: false }
+        Self {
+            name,
+            body,
+            level,
+            fp64: false,
+            len: 0,
+            buffers: 0,
+            buffer_bytes: 0,
+            gpu_only: false,
+            deferrable: false,
+        }
     }
 
     /// A test on elements of type `T`, which ends its name.
@@ -58,10 +70,14 @@ impl Test {
         }
     }
 
-    /// Whether the device is of a kind that finishes this test in reasonable time.
-    pub fn suits(&self, device: &DeviceInfo) -> bool {
-        device.kind == DeviceKind::Gpu
-            || !self.gpu_only && (self.level == Level::Quick || device.backend == "cpu")
+    /// Whether the test belongs to a run at `level` on this kind of device.
+    pub fn suits(&self, device: &DeviceInfo, level: Level) -> bool {
+        let fits_the_device = match (device.kind, &*device.backend) {
+            (DeviceKind::Gpu, _) => true,
+            (_, "cpu") => !self.gpu_only,
+            _ => self.level == Level::Quick && (level > Level::Quick || !self.deferrable),
+        };
+        self.level <= level && fits_the_device
     }
 }
 

@@ -3,7 +3,6 @@
 use std::sync::OnceLock;
 
 use qd::Quad;
-use rayon::prelude::*;
 
 use super::roots::Roots;
 use super::{Wide, ZERO};
@@ -47,13 +46,16 @@ impl Transform {
 
 /// Decimation in time, for a power of two.
 struct Radix2 {
-    twiddles: Vec<Wide>,
+    /// For each depth, the roots that join two halves of 2^depth bins.
+    twiddles: Vec<Vec<Wide>>,
 }
 
 impl Radix2 {
     fn new(len: usize) -> Self {
         let roots = Roots::new(len);
-        Self { twiddles: (0..len as u64 / 2).map(|k| roots.get(k)).collect() }
+        let outermost: Vec<Wide> = (0..len as u64 / 2).map(|k| roots.get(k)).collect();
+        let every = |step: u32| outermost.iter().step_by(1 << step).copied().collect();
+        Self { twiddles: (0..len.ilog2()).rev().map(every).collect() }
     }
 
     fn forward(&self, line: &[Wide]) -> Vec<Wide> {
@@ -68,22 +70,39 @@ impl Radix2 {
             return;
         }
         let (even, odd) = bins.split_at_mut(bins.len() / 2);
-        let butterfly = |(k, (even, odd)): (usize, (&mut Wide, &mut Wide))| {
-            let turned = *odd * self.twiddles[k * stride];
-            (*even, *odd) = (*even + turned, *even - turned);
-        };
         if even.len() < WORTH_A_THREAD {
             self.recurse(line, 2 * stride, even);
             self.recurse(&line[stride..], 2 * stride, odd);
-            even.iter_mut().zip(odd).enumerate().for_each(butterfly);
         } else {
             rayon::join(
                 || self.recurse(line, 2 * stride, even),
                 || self.recurse(&line[stride..], 2 * stride, odd),
             );
-            even.par_iter_mut().zip(odd).enumerate().with_min_len(WORTH_A_THREAD).for_each(butterfly);
         }
+        let twiddles = &self.twiddles[even.len().ilog2() as usize];
+        // Inside `dispatch` a fused multiply-add is one instruction rather than a call.
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                for ((even, odd), twiddle) in even.iter_mut().zip(odd).zip(twiddles) {
+                    let re = sum(odd.re * twiddle.re, -(odd.im * twiddle.im));
+                    let im = sum(odd.re * twiddle.im, odd.im * twiddle.re);
+                    *odd = Wide::new(sum(even.re, -re), sum(even.im, -im));
+                    *even = Wide::new(sum(even.re, re), sum(even.im, im));
+                }
+            },
+        );
     }
+}
+
+/// `a + b`. qd's own sum cannot be inlined, and its calls took half of a transform's time.
+#[inline(always)]
+fn sum(a: Quad, b: Quad) -> Quad {
+    let high = a.0 + b.0;
+    let from_b = high - a.0;
+    let low = ((a.0 - (high - from_b)) + (b.0 - from_b)) + (a.1 + b.1);
+    let total = high + low;
+    Quad(total, low - (total - high))
 }
 
 /// Bluestein's identity, `2jk = j² + k² − (k − j)²`, which makes any length a convolution.

@@ -74,6 +74,15 @@ fn too_little_memory_is_a_skip_and_a_run_of_skips_has_not_passed() {
 }
 
 #[test]
+fn a_slow_compiler_gets_the_remaining_shapes_at_the_standard_level() {
+    let mut device = Faulty::new(Fault::None).info;
+    let all_quick = test_names(&device, &Options::default());
+    device.backend = "opencl".into();
+    assert!(test_names(&device, &Options::default()).len() < all_quick.len());
+    assert_eq!(test_names(&device, &Options::default().level(Level::Standard)), all_quick);
+}
+
+#[test]
 fn large_cases_and_sweeps_go_only_to_devices_that_can_finish_them() {
     let offered = |backend: &str, kind| {
         let mut device = Faulty::new(Fault::None).info;

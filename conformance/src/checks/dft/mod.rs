@@ -5,6 +5,7 @@
 
 mod accuracy;
 mod contract;
+mod essential;
 mod known;
 mod large;
 mod placement;
@@ -15,6 +16,7 @@ mod shapes;
 pub use accuracy::check_dft;
 use wavelane_core::Real;
 
+use self::essential::is_essential;
 use super::Test;
 
 pub(super) fn tests() -> Vec<Test> {
@@ -29,5 +31,8 @@ pub(super) fn tests() -> Vec<Test> {
         .into_iter()
         .flatten()
     }
-    of::<f32>().chain(of::<f64>()).collect()
+    of::<f32>()
+        .chain(of::<f64>())
+        .map(|test| Test { deferrable: !is_essential(&test.name), ..test })
+        .collect()
 }
