@@ -1,0 +1,98 @@
+//! Forces the code paths of huge inputs at small sizes, by planning for a tiny device.
+//!
+//! It runs on the first OpenCL device, or on the first of HIP's if `WAVELANE_DEVICE` is `hip`.
+
+use wavelane_algorithms::DeviceBackend;
+use wavelane_conformance::{Options, check_dft, run};
+use wavelane_core::{Capabilities, DftShape, DftStorage, Engine, Error, Layout, Real};
+
+fn limited(lower: impl FnOnce(&mut Capabilities)) -> Engine {
+    let backend = if std::env::var("WAVELANE_DEVICE").is_ok_and(|device| device == "hip") {
+        wavelane_hip_sys_wrap::open(0).map(|device| DeviceBackend::limited(device, lower))
+    } else {
+        wavelane_opencl_backend::open(0).map(|device| DeviceBackend::limited(device, lower))
+    };
+    Engine::new(backend.expect("the device does not open"))
+}
+
+/// Holds lines of 16 elements at most, as real and imaginary parts in turn.
+fn cramped<T: Real>() -> Engine {
+    limited(|device| {
+        device.local_memory_bytes = 16 * size_of::<T>() as u32;
+        device.max_group_size = 8;
+    })
+}
+
+/// Checks the results, and that the plan really took the path that the test is about.
+fn check<T: Real>(engine: &Engine, shape: DftShape, storage: DftStorage, methods: &[&str]) {
+    let summary = match storage {
+        DftStorage::Real => engine.plan_real_dft::<T>(shape.clone()).unwrap().summary().clone(),
+        _ => engine.plan_dft::<T>(shape.clone()).unwrap().summary().clone(),
+    };
+    assert_eq!(summary.passes.iter().map(|pass| pass.method).collect::<Vec<_>>(), methods, "{summary}");
+    check_dft::<T>(engine, &shape, storage, 7).unwrap_or_else(|failure| panic!("{summary}\n{failure}"));
+}
+
+const PASS: &str = "mixed radix";
+const COLUMNS: &str = "Bluestein columns";
+const CONVOLUTION: &str = "Bluestein convolution";
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn two_and_three_passes() {
+    check::<f32>(&cramped::<f32>(), DftShape::new([60]).batch(3), DftStorage::Split, &[PASS; 2]);
+    check::<f64>(&cramped::<f64>(), DftShape::new([360]).batch(2), DftStorage::Interleaved, &[PASS; 3]);
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn several_passes_down_strided_columns() {
+    let columns = Layout::new([5], 1);
+    let shape = DftShape::new([64]).batch(5).signal_layout(columns.clone()).spectrum_layout(columns);
+    check::<f32>(&cramped::<f32>(), shape, DftStorage::Interleaved, &[PASS; 2]);
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn convolutions_of_three_and_five_passes() {
+    let three = [COLUMNS, CONVOLUTION, COLUMNS];
+    check::<f64>(&cramped::<f64>(), DftShape::new([17]).batch(7), DftStorage::Interleaved, &three);
+    let five = [COLUMNS, COLUMNS, CONVOLUTION, COLUMNS, COLUMNS];
+    check::<f32>(&cramped::<f32>(), DftShape::new([211]).batch(3), DftStorage::Interleaved, &five);
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn real_transforms_of_several_passes() {
+    let engine = cramped::<f32>();
+    check::<f32>(&engine, DftShape::new([72]).batch(3), DftStorage::Real, &[PASS, PASS, "real untangling"]);
+    check::<f32>(&engine, DftShape::new([45]).batch(3), DftStorage::Real, &[PASS; 2]);
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn a_batch_too_long_for_one_launch_takes_several() {
+    let engine = limited(|device| device.max_groups = 2);
+    check::<f32>(&engine, DftShape::new([4]).batch(5000), DftStorage::Interleaved, &[PASS]);
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn too_little_memory_is_refused_at_planning_with_the_amount() {
+    let engine = limited(|device| device.max_allocation_bytes = 1 << 20);
+    let refusal = engine.plan_dft::<f32>(DftShape::new([1024]).batch(1024)).unwrap_err();
+    assert!(matches!(refusal, Error::OutOfMemory { needed, .. } if needed >= 8 << 20), "{refusal}");
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn reductions_with_few_small_groups_and_narrow_digits() {
+    let engine = limited(|device| {
+        (device.max_groups, device.max_group_size) = (3, 16);
+        device.local_memory_bytes = 2 << 10;
+    });
+    for family in ["extrema", "float_eq", "statistics"] {
+        let report = run(&engine, &Options::default().filter(&format!("{family},!64")).max_len(20_000));
+        assert!(report.passed(), "{report}");
+    }
+}
