@@ -2,13 +2,15 @@
 
 use wavelane_core::{Capabilities, KernelSource};
 
-/// What a driver's compiler takes beyond OpenCL C 1.2.
+/// What a driver offers beyond OpenCL C 1.2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Dialect {
     /// Nothing.
     Portable,
-    /// Inline PTX and a cap on registers.
+    /// A fused multiply-add in hardware.
+    Fused,
+    /// That, inline PTX and a cap on registers.
     Nvidia,
 }
 
@@ -16,10 +18,12 @@ impl Dialect {
     /// The whole program for `source`. The compiler's messages count lines from the source's first.
     pub fn program(self, source: &KernelSource, device: &Capabilities) -> String {
         let extensions = match self {
-            Self::Portable => include_str!("portable.h"),
+            Self::Portable | Self::Fused => include_str!("portable.h"),
             Self::Nvidia => include_str!("nvidia.h"),
         };
-        [&source.preamble(device), include_str!("prelude.h"), extensions, "#line 1\n", &source.text].concat()
+        let fused = format!("#define HAS_FUSED_HARDWARE {}\n", u8::from(self != Self::Portable));
+        [&source.preamble(device), &fused, include_str!("prelude.h"), extensions, "#line 1\n", &source.text]
+            .concat()
     }
 
     /// The options to build that program with.

@@ -47,6 +47,13 @@ FUNCTION u64 f64_bits(f64 value) { return as_ulong(value); }
 FUNCTION f64 f64_from_bits(u64 bits) { return as_double(bits); }
 #endif
 
+// Without the hardware, fma is a library routine so long that a few dozen stall the compiler.
+#if HAS_FUSED_HARDWARE
+#define multiply_add(a, b, c) fma(a, b, c)
+#else
+#define multiply_add(a, b, c) ((a) * (b) + (c))
+#endif
+
 FUNCTION u32 mul_high_u32(u32 a, u32 b) { return mul_hi(a, b); }
 FUNCTION u64 mul_high_u64(u64 a, u64 b) { return mul_hi(a, b); }
 

@@ -26,6 +26,8 @@ FUNCTION f32 f32_from_bits(u32 bits) { return __uint_as_float(bits); }
 FUNCTION u64 f64_bits(f64 value) { return (u64)__double_as_longlong(value); }
 FUNCTION f64 f64_from_bits(u64 bits) { return __longlong_as_double((i64)bits); }
 
+#define multiply_add(a, b, c) fma(a, b, c)
+
 FUNCTION u32 mul_high_u32(u32 a, u32 b) { return __umulhi(a, b); }
 FUNCTION u64 mul_high_u64(u64 a, u64 b) { return __umul64hi(a, b); }
 

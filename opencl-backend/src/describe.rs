@@ -4,8 +4,8 @@ use std::ffi::c_void;
 use std::path::PathBuf;
 
 use opencl3::device::{
-    CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, CL_FP_DENORM, Device,
-    get_device_data,
+    CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, CL_FP_DENORM, CL_FP_FMA,
+    Device, get_device_data,
 };
 use opencl3::error_codes::ClError;
 use opencl3::platform::Platform;
@@ -79,7 +79,8 @@ fn read(platform: Platform, device: Device) -> Result<Found, ClError> {
     info.driver = Component::new(driver_path, device.driver_version().ok());
     info.capabilities = capabilities(device, has("cl_khr_fp64"))?;
 
-    let mut dialect = Dialect::Portable;
+    let mut dialect =
+        if device.single_fp_config()? & CL_FP_FMA != 0 { Dialect::Fused } else { Dialect::Portable };
     if info.platform == NVIDIA_PLATFORM && has("cl_nv_device_attribute_query") {
         let (major, minor) = (device.compute_capability_major_nv()?, device.compute_capability_minor_nv()?);
         info.target = Some(format!("sm_{major}{minor}"));

@@ -6,5 +6,5 @@ KERNEL void test(GLOBAL FLOATx2 *data) {
     GLOBAL FLOATx2 *own = data + 2 * (group_id() * GROUP_SIZE + local_id());
     const FLOAT a = own[0].x, b = own[0].y, c = own[1].x;
     own[0] = make_FLOATx2(a * b + c, fma(a, b, c));
-    own[1] = make_FLOATx2(through_bits(a) / b, sqrt(fabs(b)));
+    own[1] = make_FLOATx2(multiply_add(through_bits(a), (FLOAT)2, -a) / b, sqrt(fabs(b)));
 }
