@@ -26,9 +26,9 @@ pub(crate) fn include_real(source: KernelSource, precision: ScalarType) -> Kerne
 pub(crate) fn real_bytes(precision: ScalarType, values: impl IntoIterator<Item = f64>) -> Vec<u8> {
     let values = values.into_iter();
     if precision == ScalarType::F32 {
-        values.flat_map(|value| (value as f32).to_ne_bytes()).collect()
+        values.map(|value| (value as f32).to_ne_bytes()).collect::<Vec<_>>().into_flattened()
     } else {
-        values.flat_map(f64::to_ne_bytes).collect()
+        values.map(f64::to_ne_bytes).collect::<Vec<_>>().into_flattened()
     }
 }
 

@@ -43,23 +43,23 @@ impl Table {
     pub(super) fn upload(&self, runtime: &Runtime, precision: ScalarType) -> Result<Allocation> {
         let table = runtime.allocate(self.len() * 2 * precision.size())?;
         let mut offset = 0;
-        let mut append = |entries: &mut dyn Iterator<Item = Complex64>| loop {
-            let bytes =
-                real_bytes(precision, entries.take(UPLOAD_CHUNK).flat_map(|entry| [entry.re, entry.im]));
-            if bytes.is_empty() {
-                return Ok(());
-            }
-            runtime.device.write(&table, offset, &bytes)?;
-            offset += bytes.len();
+        let mut append = |entries: &[Complex64]| {
+            entries.chunks(UPLOAD_CHUNK).try_for_each(|chunk| {
+                let bytes = real_bytes(precision, bytemuck::cast_slice(chunk).iter().copied());
+                offset += bytes.len();
+                runtime.device.write(&table, offset - bytes.len(), &bytes)
+            })
         };
         match self {
-            Self::Twiddles(tile) => append(&mut twiddles(tile).into_iter())?,
+            Self::Twiddles(tile) => append(&twiddles(tile))?,
             Self::Convolution(Convolution { length, factors }) => {
-                let mut terms = host_zeros(factors.iter().product())?;
+                let total = factors.iter().product();
+                let (mut terms, mut spare) = (host_zeros(total)?, host_zeros(total)?);
                 fill_chirp(&mut terms[..*length]);
-                append(&mut terms[..*length].iter().copied())?;
-                chirp_to_filter(&mut terms, *length)?;
-                append(&mut (0..terms.len()).map(|position| terms[frequency_at(position, factors)]))?;
+                append(&terms[..*length])?;
+                chirp_to_filter(&mut terms, *length, &mut spare);
+                reverse_digits(&terms, 1, factors, &mut spare);
+                append(&spare[..total])?;
             }
         }
         Ok(table)
@@ -101,29 +101,32 @@ fn fill_chirp(chirp: &mut [Complex64]) {
 
 /// Replaces a chirp and its padding with the spectrum of the conjugate chirp, wrapped both ways
 /// and divided by the convolution's length.
-fn chirp_to_filter(terms: &mut [Complex64], length: usize) -> Result<()> {
+fn chirp_to_filter(terms: &mut [Complex64], length: usize, spare: &mut Vec<Complex64>) {
     let total = terms.len();
     for n in 0..length {
         terms[n] = terms[n].conj();
-        terms[(total - n) % total] = terms[n];
+        terms[if n == 0 { 0 } else { total - n }] = terms[n];
     }
     // The vector planners would add minutes to this crate's build, to save a millisecond here.
     let fft = FftPlannerScalar::new().plan_fft_forward(total);
-    fft.process_with_scratch(terms, &mut host_zeros(fft.get_inplace_scratch_len())?);
+    spare.resize(total.max(fft.get_inplace_scratch_len()), Complex64::ZERO);
+    fft.process_with_scratch(terms, spare);
     // The true spectrum is symmetric, so averaging its halves removes some of the rounding.
     for k in 0..=total / 2 {
-        let mirrored = (total - k) % total;
+        let mirrored = if k == 0 { 0 } else { total - k };
         terms[k] = (terms[k] + terms[mirrored]) / (2 * total) as f64;
         terms[mirrored] = terms[k];
     }
-    Ok(())
 }
 
-/// The bin that decimation in frequency leaves at `position`: its digits, reversed.
-fn frequency_at(mut position: usize, factors: &[usize]) -> usize {
-    factors.iter().rev().fold(0, |frequency, factor| {
-        let digit = position % factor;
-        position /= factor;
-        frequency * factor + digit
-    })
+/// Puts every `stride`th of `bins` where decimation in frequency by `factors` leaves it.
+fn reverse_digits(bins: &[Complex64], stride: usize, factors: &[usize], ordered: &mut [Complex64]) {
+    let [factor, later @ ..] = factors else { return };
+    if later.is_empty() {
+        ordered.iter_mut().zip(bins.iter().step_by(stride)).for_each(|(place, &bin)| *place = bin);
+        return;
+    }
+    for (digit, block) in ordered.chunks_mut(later.iter().product()).take(*factor).enumerate() {
+        reverse_digits(&bins[digit * stride..], stride * factor, later, block);
+    }
 }

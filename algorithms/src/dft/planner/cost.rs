@@ -17,10 +17,12 @@ const PER_BUTTERFLY: f64 = 0.2;
 const PER_SECOND_PART: f64 = 0.025;
 /// With this many threads on a compute unit, waiting doubles the time spent computing.
 const STALLING_THREADS: f64 = 90.0;
-/// What each run of neighbouring elements costs beyond its bytes, when the next run is far away
-/// and when it is near.
-const FAR_RUN_BYTES: f64 = 20.0;
-const NEAR_RUN_BYTES: f64 = 4.0;
+/// The run of neighbouring elements that takes twice its bytes' time, when the next run is far
+/// away and when it is near.
+const FAR_RUN_BYTES: f64 = 28.0;
+const NEAR_RUN_BYTES: f64 = 8.0;
+/// Bank conflicts in each exchange of a tile that leaves no room for padding.
+const PER_UNPADDED_EXCHANGE: f64 = 0.25;
 /// Local memory is carved out of the cache that holds loads in flight. This is the cost of taking it all.
 const CROWDING: f64 = 0.12;
 const PER_REGISTER_OVERRUN: f64 = 1.5;
@@ -93,27 +95,32 @@ impl Demand {
         demand
     }
 
+    fn padded_bytes(&self) -> usize {
+        self.local_bytes + self.local_bytes / 16
+    }
+
     /// How many groups of `group_size` threads with this demand a compute unit can hold.
     pub(super) fn resident_groups(&self, group_size: usize, limits: &Limits) -> usize {
         let threads = (UNIT_REGISTERS / self.registers.next_multiple_of(8)).min(UNIT_THREADS) / THREAD_STEP
             * THREAD_STEP;
-        let padded = self.local_bytes + self.local_bytes / 14;
-        (threads / group_size).min(limits.resident_with(padded)).clamp(1, UNIT_GROUPS)
+        (threads / group_size).min(limits.resident_with(self.padded_bytes())).clamp(1, UNIT_GROUPS)
     }
 
     pub(super) fn cost(&self, tile: &Tile, limits: &Limits) -> f64 {
         let overheads =
             PER_BUTTERFLY * self.butterflies + PER_SECOND_PART * self.exchanges * (tile.parts - 1) as f64;
+        // Lines side by side all start in one bank unless they are padded apart.
+        let conflicts = if self.padded_bytes() > limits.local_bytes { tile.lines.min(4) as f64 } else { 0.0 };
         let work = PER_OPERATION * self.arithmetic
-            + PER_EXCHANGE * self.exchanges
+            + (PER_EXCHANGE + PER_UNPADDED_EXCHANGE * conflicts) * self.exchanges
             + PER_TABLE_LOAD * self.table_loads
             + overheads * 8.0 / limits.element_bytes() as f64;
         let threads = (tile.group_size * tile.resident_groups) as f64;
         let compute = work * self.idle.powf(0.8) * (1.0 + STALLING_THREADS / threads);
 
         let across = [tile.role.load_across, tile.role.store_across];
-        let wasted =
-            |end: usize| if across[end] { FAR_RUN_BYTES } else { NEAR_RUN_BYTES } / self.runs[end] as f64;
+        let doubling_run = |end: usize| if across[end] { FAR_RUN_BYTES } else { NEAR_RUN_BYTES };
+        let wasted = |end: usize| (doubling_run(end) / self.runs[end] as f64).powi(2);
         let taken = (self.local_bytes * tile.resident_groups) as f64 / limits.unit_local_bytes as f64;
         let memory = (1.0 + (wasted(0) + wasted(1)) / 2.0) * (1.0 + CROWDING * taken * taken);
 

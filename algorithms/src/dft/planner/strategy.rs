@@ -85,7 +85,7 @@ impl Planner {
         let columns: Vec<usize> = match count {
             1 => vec![1],
             _ => (1..9)
-                .flat_map(|shift| [2 << shift >> 1, 3 << shift, 5 << shift])
+                .flat_map(|shift| [1 << shift, 3 << shift, 5 << shift])
                 .chain([512, 1024])
                 .collect(),
         };
@@ -95,8 +95,9 @@ impl Planner {
         for column in columns.into_iter().filter(|&column| column <= longest) {
             let rows = column.saturating_pow(count - 1);
             let shortest = needed.div_ceil(rows);
-            // Rows far shorter than the columns are never best, and trying them takes time.
-            if shortest > longest || 2 * shortest < column {
+            // Rows of 4 to 256 columns' length hold the best, and trying the others takes time.
+            let proportioned = ((4 * column).min(longest / 2)..=256 * column).contains(&shortest);
+            if shortest > longest || (count > 1 && !proportioned) {
                 continue;
             }
             // Whole cache lines in each row keep the columns' accesses aligned.
