@@ -36,15 +36,15 @@ typedef u32x4 Packet;
 
 FUNCTION real deviation_of(Frame frame, rank bits) {
 #if ELEMENT_BYTES == 8
-    return fma(f64_from_bits(bits), frame.scale, -frame.shift);
+    return multiply_add(f64_from_bits(bits), frame.scale, -frame.shift);
 #else
 #if FLUSHES_SUBNORMALS
     if ((bits & INFINITY_BITS) == 0) {
         const real steps = (real)(bits & ~SIGN_BIT);
-        return fma(bits >= SIGN_BIT ? -steps : steps, frame.subnormal_step, -frame.shift);
+        return multiply_add(bits >= SIGN_BIT ? -steps : steps, frame.subnormal_step, -frame.shift);
     }
 #endif
-    return fma((real)f32_from_bits(bits), frame.scale, -frame.shift);
+    return multiply_add((real)f32_from_bits(bits), frame.scale, -frame.shift);
 #endif
 }
 
@@ -70,7 +70,7 @@ FUNCTION void visit_packet(Visitor *visitor, Packet packet, u64 index) {
     UNROLL for (u32 lane = 1; lane < LANES; lane++) {
         const real deviation = observe(visitor, lane_of(packet, lane));
         deviations += deviation;
-        squares = fma(deviation, deviation, squares);
+        squares = multiply_add(deviation, deviation, squares);
     }
     accumulate(&visitor->deviations, deviations);
     accumulate(&visitor->squares, squares);

@@ -84,10 +84,7 @@ impl Planner {
         let longest = self.limits.longest();
         let columns: Vec<usize> = match count {
             1 => vec![1],
-            _ => (1..9)
-                .flat_map(|shift| [1 << shift, 3 << shift, 5 << shift])
-                .chain([512, 1024])
-                .collect(),
+            _ => (1..9).flat_map(|shift| [1 << shift, 3 << shift, 5 << shift]).chain([512, 1024]).collect(),
         };
         let middle =
             Role { convolves: true, untangles: false, ..if count == 1 { whole } else { Role::default() } };

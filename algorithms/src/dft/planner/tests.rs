@@ -41,7 +41,13 @@ impl Inspector {
     }
 
     /// Plans one call and checks what must hold of any.
-    fn plan(&mut self, shape: &DftShape, storage: DftStorage, direction: Direction, in_place: bool) -> Schedule {
+    fn plan(
+        &mut self,
+        shape: &DftShape,
+        storage: DftStorage,
+        direction: Direction,
+        in_place: bool,
+    ) -> Schedule {
         let problem = shape.check(self.planner.limits.precision, storage).unwrap();
         let schedule = self.planner.schedule(&problem, direction, in_place).unwrap();
         let limits = &self.planner.limits;
@@ -58,13 +64,20 @@ impl Inspector {
                     Place::Staging => schedule.staging_bytes / limits.element_bytes(),
                     Place::Scratch => schedule.scratch_bytes / limits.element_bytes(),
                 };
-                assert!(furthest(pass, end, side) < room, "{shape:?} leaves its {:?} in {pass:?}", side.place);
+                assert!(
+                    furthest(pass, end, side) < room,
+                    "{shape:?} leaves its {:?} in {pass:?}",
+                    side.place
+                );
             }
             let Routine::Fft(tile) = &pass.routine else { continue };
             assert_eq!(tile.radices.iter().product::<usize>(), tile.length);
             assert!(tile.radices.iter().all(|&radix| radix <= MAX_RADIX));
             if self.generated.insert(pass.routine.clone()) {
-                Variant::of(pass).source(limits).check(&self.device).unwrap_or_else(|error| panic!("{tile:?}: {error}"));
+                Variant::of(pass)
+                    .source(limits)
+                    .check(&self.device)
+                    .unwrap_or_else(|error| panic!("{tile:?}: {error}"));
             }
         }
         schedule
@@ -75,7 +88,8 @@ impl Inspector {
 fn furthest(pass: &Pass, end: usize, side: Side) -> usize {
     let (mut offset, mut index) = (side.offset, 0);
     for digit in &pass.digits {
-        let (step, index_step) = [(digit.source, digit.source_index), (digit.target, digit.target_index)][end];
+        let (step, index_step) =
+            [(digit.source, digit.source_index), (digit.target, digit.target_index)][end];
         offset += (digit.count - 1) * (step - index_step * side.stride);
         index += (digit.count - 1) * index_step;
     }
@@ -103,7 +117,12 @@ fn every_length_plans(device: Capabilities) {
         let mut inspector = Inspector::new(device.clone(), precision);
         let element_bytes = inspector.planner.limits.element_bytes();
         for length in 1..=100_000 {
-            let schedule = inspector.plan(&DftShape::new([length]).batch(BATCH), DftStorage::Interleaved, Direction::Forward, false);
+            let schedule = inspector.plan(
+                &DftShape::new([length]).batch(BATCH),
+                DftStorage::Interleaved,
+                Direction::Forward,
+                false,
+            );
             let lengths = lengths(&schedule);
             if schedule.passes[0].convolution.is_none() {
                 assert_eq!((lengths.iter().product::<usize>(), schedule.scratch_bytes), (length, 0));
@@ -160,8 +179,15 @@ fn every_call_of_awkward_shapes_stays_inside_its_buffers() {
 fn the_longest_lengths_and_batches_plan() {
     for device in [amd(), nvidia(), minimal()] {
         let mut inspector = Inspector::new(device, ScalarType::F32);
-        for (length, batch) in [(DftShape::MAX_LENGTH, 1), (DftShape::MAX_LENGTH - 3, 1), (7usize.pow(10), 2), (2, 3 << 30)] {
-            inspector.plan(&DftShape::new([length]).batch(batch), DftStorage::Interleaved, Direction::Forward, true);
+        for (length, batch) in
+            [(DftShape::MAX_LENGTH, 1), (DftShape::MAX_LENGTH - 3, 1), (7usize.pow(10), 2), (2, 3 << 30)]
+        {
+            inspector.plan(
+                &DftShape::new([length]).batch(batch),
+                DftStorage::Interleaved,
+                Direction::Forward,
+                true,
+            );
         }
     }
 }
@@ -170,7 +196,12 @@ fn the_longest_lengths_and_batches_plan() {
 fn what_fits_local_memory_touches_global_memory_once() {
     let mut inspector = Inspector::new(nvidia(), ScalarType::F32);
     for length in [17, 127, 1000, 1009, 4096, 4099, 16_384] {
-        let schedule = inspector.plan(&DftShape::new([length]).batch(64), DftStorage::Interleaved, Direction::Forward, true);
+        let schedule = inspector.plan(
+            &DftShape::new([length]).batch(64),
+            DftStorage::Interleaved,
+            Direction::Forward,
+            true,
+        );
         assert_eq!((schedule.passes.len(), schedule.scratch_bytes), (1, 0), "{length}");
     }
 }
@@ -178,7 +209,12 @@ fn what_fits_local_memory_touches_global_memory_once() {
 #[test]
 fn a_batch_goes_through_scratch_in_pieces_no_larger_than_itself() {
     let mut inspector = Inspector::new(amd(), ScalarType::F32);
-    let schedule = inspector.plan(&DftShape::new([65_537]).batch(100), DftStorage::Interleaved, Direction::Forward, false);
+    let schedule = inspector.plan(
+        &DftShape::new([65_537]).batch(100),
+        DftStorage::Interleaved,
+        Direction::Forward,
+        false,
+    );
     assert_eq!(schedule.outline.len(), 3);
     assert!(schedule.passes.len() > 3 && schedule.scratch_bytes <= 100 * 65_537 * 8);
 }
