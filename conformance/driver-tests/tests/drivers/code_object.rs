@@ -90,12 +90,10 @@ pub fn assert_kernels_fit(library: &Path, target: &str) {
     let describe = |(index, source): (usize, &KernelSource)| {
         let found = complaints(library, target, source).join("; ");
         let (entry, threads) = (&source.entry, source.group_size);
-        let defines = source
-            .text
-            .lines()
-            .map_while(|line| line.strip_prefix("#define "))
-            .collect::<Vec<_>>()
-            .join(", ");
+        let defines = source.text.lines().filter_map(|line| line.strip_prefix("#define "));
+        let is_number =
+            |define: &&str| define.split_once(' ').is_some_and(|(_, value)| value.parse::<u32>().is_ok());
+        let defines = defines.filter(is_number).collect::<Vec<_>>().join(", ");
         (!found.is_empty())
             .then(|| format!("kernel {index}, {entry} of {threads} threads: {found}\n  {defines}"))
     };
