@@ -29,7 +29,8 @@ const PER_REGISTER_OVERRUN: f64 = 1.5;
 
 /// Registers come in banks that hold whole waves, so a unit's threads are counted in these steps.
 const THREAD_STEP: usize = 128;
-const MOST_REGISTERS: usize = 255;
+/// A thread can have 255, but AMD's compiler spills on RDNA well before a tile's estimate gets there.
+const MOST_REGISTERS: usize = 168;
 
 static BUTTERFLY_OPERATIONS: LazyLock<Vec<f64>> =
     LazyLock::new(|| (0..=MAX_RADIX).map(|radix| butterfly::operations(radix.max(1)).into()).collect());
