@@ -92,7 +92,7 @@ fn reductions_with_few_small_groups_and_narrow_digits() {
         device.local_memory_bytes = 2 << 10;
     });
     for family in ["extrema", "float_eq", "statistics"] {
-        let report = run(&engine, &Options::default().filter(&format!("{family},!64")).max_len(20_000));
+        let report = run(&engine, &Options::default().filter(format!("{family},!64")).max_len(20_000));
         assert!(report.passed(), "{report}");
     }
 }

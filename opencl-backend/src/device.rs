@@ -109,22 +109,18 @@ impl OpenClDevice {
             let buffer = create_buffer(self.context.get(), CL_MEM_READ_WRITE, bytes, null_mut());
             Handle::new(buffer.map_err(failure(self.info(), "clCreateBuffer"))?, release_mem_object)
         };
+        let (memory, filled) = (buffer.get(), bytes.min(LARGEST_FILL_BYTES));
         // The pattern must divide the size, and a longer one fills faster.
-        let (zeros, pattern_bytes) = (0u32, 1 << bytes.trailing_zeros().min(2));
-        for start in (0..bytes).step_by(LARGEST_FILL_BYTES) {
-            let (pattern, len) = ((&raw const zeros).cast(), LARGEST_FILL_BYTES.min(bytes - start));
-            self.enqueue("clEnqueueFillBuffer", |cl, queue, event| {
-                cl.clEnqueueFillBuffer(
-                    queue,
-                    buffer.get(),
-                    pattern,
-                    pattern_bytes,
-                    start,
-                    len,
-                    0,
-                    null(),
-                    event,
-                )
+        let (zeros, pattern_bytes) = (0u32, 1 << filled.trailing_zeros().min(2));
+        self.enqueue("clEnqueueFillBuffer", |cl, queue, event| {
+            let pattern = (&raw const zeros).cast();
+            cl.clEnqueueFillBuffer(queue, memory, pattern, pattern_bytes, 0, filled, 0, null(), event)
+        })?;
+        // NVIDIA's driver faults on a fill that starts 2³¹ patterns in, so the rest is copied.
+        for start in (filled..bytes).step_by(filled) {
+            let len = filled.min(bytes - start);
+            self.enqueue("clEnqueueCopyBuffer", |cl, queue, event| {
+                cl.clEnqueueCopyBuffer(queue, memory, memory, 0, start, len, 0, null(), event)
             })?;
         }
         Ok(buffer)

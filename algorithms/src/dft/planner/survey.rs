@@ -20,7 +20,7 @@ use crate::complex::real_bytes;
 use crate::dft::codegen::Variant;
 use crate::dft::limits::Limits;
 use crate::dft::pass::{Pass, Routine};
-use crate::dft::plan::Builder;
+use crate::dft::plan::{Builder, Program};
 use crate::dft::tile::Tile;
 use crate::runtime::Runtime;
 
@@ -99,8 +99,8 @@ impl Entry {
             let [whole, alone] = schedules(tile);
             let Ok(mut builder) = Builder::new(runtime, &self.limits, &[&whole]) else { continue };
             let (whole, alone) = (builder.program(&whole)?, builder.program(&alone)?);
-            // SAFETY: both views hold DATA_BYTES, which the batch was chosen to fit.
-            let time = |program: &crate::dft::plan::Program| {
+            let time = |program: &Program| {
+                // SAFETY: both views hold DATA_BYTES, which the batch was chosen to fit.
                 runtime.device.time(&mut || unsafe { program.run(runtime, signal, spectrum) })
             };
             time(&whole)?;

@@ -73,12 +73,11 @@ pub fn run(field: &mut Field, section: &Section<'_>) -> Result<()> {
         let mut rows = measure::<f32>(scope, &mut peers, &engines, section)?;
         rows.extend(measure::<f64>(scope, &mut peers, &engines, section)?);
         println!();
-        for ours in peers.len()..names.len() {
+        for (ours, name) in names.iter().enumerate().skip(peers.len()) {
             for (peer, peer_name) in peer_names.iter().enumerate() {
                 let speed = |row: &Row<'_>| row.times[peer] / row.times[ours];
                 print!(
-                    "- {}: {:.3} × {peer_name} in geometric mean",
-                    names[ours],
+                    "- {name}: {:.3} × {peer_name} in geometric mean",
                     geometric_mean(rows.iter().map(speed))
                 );
                 let smooth: Vec<f64> = rows.iter().filter(|row| row.smooth).map(speed).collect();
