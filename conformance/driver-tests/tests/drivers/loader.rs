@@ -1,20 +1,20 @@
 //! Finding AMD's runtime as people have it installed.
 
+use wavelane_core::Device;
 use wavelane_driver_tests::{kernel_with, run_on};
 use wavelane_hip_emulator::{COMPILER_ALONE, HIP5_LIBRARY, LIBRARY, RUNTIME_ALONE, WITHOUT_LAUNCH};
 use wavelane_hip_sys_wrap::{devices, open};
 
 use crate::child::{Child, Launch};
+use crate::probe::Probe;
 
 /// Prints what was loaded, having run a kernel with it, or else why nothing was.
 fn use_the_first_card() {
     match devices() {
         Ok(cards) => {
             // SAFETY: the one thread writes the one word.
-            assert_eq!(
-                unsafe { run_on(&open(0).unwrap(), &kernel_with(1, "data[0] = 4;"), 1, &[0u32]) }.unwrap(),
-                [4]
-            );
+            let data = unsafe { run_on(&open(0).unwrap(), &kernel_with(1, "data[0] = 4;"), 1, &[0u32]) };
+            assert_eq!(data.unwrap(), [4]);
             let [runtime, compiler] =
                 [&cards[0].runtime, &cards[0].compiler].map(|part| part.path.clone().unwrap());
             println!("runtime {runtime:?} compiler {compiler:?}");
@@ -92,14 +92,18 @@ fn hidden_cards_are_not_listed() {
 
 #[test]
 fn discovery_does_not_compile() {
-    let child = Child::running(|| assert_eq!(devices().unwrap().len(), 2));
-    // With nowhere to work, any compilation would fail or at least say so.
-    let printed = child
-        .command()
-        .with("TMPDIR", "/no/such/folder")
-        .with("WAVELANE_EMULATOR_FAULT", "hiprtcCreateProgram:11")
-        .run();
-    assert!(!printed.contains("HIP emulator:") && !child.path("cache").exists(), "{printed}");
+    // The page faults of finished child processes: the ninth field after the program's name.
+    let children_have_run = || {
+        let status = std::fs::read_to_string("/proc/self/stat").unwrap();
+        status.rsplit(") ").next().unwrap().split(' ').nth(8) != Some("0")
+    };
+    let child = Child::running(|| {
+        assert_eq!(devices().unwrap().len(), 2);
+        assert!(!children_have_run() && Probe::new().failed_call().is_none());
+        open(0).unwrap().compile(&kernel_with(1, "")).unwrap_err();
+        assert!(children_have_run());
+    });
+    child.command().with("WAVELANE_EMULATOR_FAULT", "hiprtcCreateProgram:11").run();
 }
 
 #[test]

@@ -39,10 +39,8 @@ impl Probe {
     pub fn current_device(&self) -> c_int {
         let mut device = -1;
         // SAFETY: it has this type.
-        assert_eq!(
-            unsafe { self.function::<extern "C" fn(&mut c_int) -> c_int>("hipGetDevice") }(&mut device),
-            0
-        );
+        let get_device = unsafe { self.function::<extern "C" fn(&mut c_int) -> c_int>("hipGetDevice") };
+        assert_eq!(get_device(&mut device), 0);
         device
     }
 }
