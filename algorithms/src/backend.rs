@@ -24,8 +24,8 @@ impl DeviceBackend {
 
     /// A backend that plans as if `device` had less, to try a smaller card's code paths on it.
     ///
-    /// `lower` may reduce the group size, the local memory, the largest launch and the largest
-    /// allocation. Other changes, and attempts to raise one of these, have no effect.
+    /// `lower` may reduce the group size, the local memory, the largest launch, the memory and
+    /// the largest allocation. Other changes, and attempts to raise one of these, have no effect.
     pub fn limited(device: impl Device + 'static, lower: impl FnOnce(&mut Capabilities)) -> Self {
         let mut own = device.info().capabilities.clone();
         let mut wanted = own.clone();
@@ -33,6 +33,7 @@ impl DeviceBackend {
         own.max_group_size = own.max_group_size.min(wanted.max_group_size).max(1);
         own.local_memory_bytes = own.local_memory_bytes.min(wanted.local_memory_bytes);
         own.max_groups = own.max_groups.min(wanted.max_groups).max(1);
+        own.memory_bytes = own.memory_bytes.min(wanted.memory_bytes);
         own.max_allocation_bytes = own.max_allocation_bytes.min(wanted.max_allocation_bytes);
         Self { runtime: Arc::new(Runtime::new(Box::new(device), own)) }
     }

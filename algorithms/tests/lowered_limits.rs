@@ -79,9 +79,16 @@ fn a_batch_too_long_for_one_launch_takes_several() {
 #[test]
 #[ignore = "needs an OpenCL device"]
 fn too_little_memory_is_refused_at_planning_with_the_amount() {
-    let engine = limited(|device| device.max_allocation_bytes = 1 << 20);
-    let refusal = engine.plan_dft::<f32>(DftShape::new([1024]).batch(1024)).unwrap_err();
-    assert!(matches!(refusal, Error::OutOfMemory { needed, .. } if needed >= 8 << 20), "{refusal}");
+    const MIB: u64 = 1 << 20;
+    let engine = limited(|device| (device.memory_bytes, device.max_allocation_bytes) = (12 * MIB, 9 * MIB));
+    let needed = |shape| match engine.plan_dft::<f32>(shape) {
+        Err(Error::OutOfMemory { needed, .. }) => needed / MIB,
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(needed(DftShape::new([1024]).batch(1280)), 10, "one buffer is too large");
+    assert_eq!(needed(DftShape::new([1 << 20])), 16, "it needs a second buffer or as much scratch");
+    assert_eq!(needed(DftShape::new([1 << 17]).batch(1 << 40)), 1 << 40, "planning itself must stay quick");
+    assert!(engine.plan_dft::<f32>(DftShape::new([4]).batch(1 << 18)).is_ok(), "it fits in place");
 }
 
 #[test]

@@ -20,7 +20,10 @@ impl RawView {
     pub fn allocate(queue: &dyn Queue, element: ElementType, len: usize) -> Result<Self> {
         let bytes = len as u128 * element.size() as u128;
         at_most("a buffer in bytes", bytes, isize::MAX as u128)?;
-        Ok(Self { allocation: Arc::new(queue.allocate(bytes as usize)?), element, offset: 0, len })
+        let allocation = queue.allocate(bytes as usize)?;
+        // Kernels trust a view's length, and a queue is safe code that could hand back anything.
+        at_most("a view of the backend's allocation in bytes", bytes, allocation.bytes() as u128)?;
+        Ok(Self { allocation: Arc::new(allocation), element, offset: 0, len })
     }
 
     /// The memory viewed.

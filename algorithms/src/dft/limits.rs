@@ -36,7 +36,7 @@ impl Limits {
             // A device that names no width still does best with groups that a GPU would like.
             wave: (device.wave_width as usize).max(32).min(group_size),
             local_bytes: device.local_memory_bytes as usize,
-            unit_local_bytes: device.unit_local_memory_bytes.max(device.local_memory_bytes) as usize,
+            unit_local_bytes: device.unit_local_memory_bytes.max(device.local_memory_bytes).max(1) as usize,
             compute_units: device.compute_units.max(1) as usize,
             groups: u64::from(device.max_groups).min(device.max_threads / group_size as u64) as usize,
             allocation_bytes: usize::try_from(device.max_allocation_bytes).unwrap_or(usize::MAX),

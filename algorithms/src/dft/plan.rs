@@ -139,6 +139,10 @@ pub(super) struct Plan {
 
 impl Plan {
     pub(super) fn new(runtime: &Arc<Runtime>, problem: &DftProblem, limits: Limits) -> Result<Self> {
+        // Before scheduling, whose work grows with the batch.
+        let bins: u64 = problem.dimensions.iter().map(|dimension| dimension.spectrum_len as u64).product();
+        expect_room(runtime, bins * limits.element_bytes() as u64)?;
+
         let mut planner = Planner::new(limits);
         let placements: &[bool] =
             if problem.in_place_dimensions().is_ok() { &[false, true] } else { &[false] };
@@ -156,9 +160,10 @@ impl Plan {
         let all: Vec<&Schedule> = schedules.iter().map(|(_, schedule)| schedule).collect();
         summary.passes = all[0].outline.clone();
         summary.table_bytes = table_bytes(&all, &planner.limits);
-        check_memory(runtime, problem, &summary)?;
-        // Asking now finds a shortage before the slow work, and leaves the first call nothing to allocate.
-        drop((all[0].scratch_bytes > 0).then(|| runtime.scratch(all[0].scratch_bytes)).transpose()?);
+        if check_memory(runtime, problem, &summary)? && all[0].scratch_bytes > 0 {
+            // Asking now finds a shortage before the slow work, and leaves the first call nothing to allocate.
+            runtime.scratch(all[0].scratch_bytes)?;
+        }
 
         let mut builder = Builder::new(runtime, &planner.limits, &all)?;
         let programs = schedules
@@ -175,16 +180,30 @@ fn table_bytes(schedules: &[&Schedule], limits: &Limits) -> u64 {
     distinct.iter().map(|table| (table.len() * limits.element_bytes()) as u64).sum()
 }
 
-/// Refuses a plan that could never be called: a spectrum, the tables and the scratch must fit.
-fn check_memory(runtime: &Runtime, problem: &DftProblem, summary: &PlanSummary) -> Result<()> {
-    let spectrum_bytes = (problem.spectrum_span * 2 * problem.precision.size()) as u64;
-    let largest = spectrum_bytes / if problem.storage == DftStorage::Split { 2 } else { 1 };
-    let needed = spectrum_bytes.saturating_add(summary.table_bytes).saturating_add(summary.scratch_bytes);
-    let device = &runtime.capabilities;
-    if needed > device.memory_bytes || largest > device.max_allocation_bytes {
+fn expect_room(runtime: &Runtime, needed: u64) -> Result<()> {
+    if needed > runtime.capabilities.memory_bytes {
         return Err(runtime.device.info().out_of_memory(needed));
     }
     Ok(())
+}
+
+/// Refuses a plan whose data, tables and scratch fit neither in place nor out of place, and says
+/// whether they fit out of place.
+fn check_memory(runtime: &Runtime, problem: &DftProblem, summary: &PlanSummary) -> Result<bool> {
+    let scalar = problem.precision.size() as u64;
+    let spectrum = problem.spectrum_span as u64 * 2 * scalar;
+    let signal =
+        problem.signal_span as u64 * scalar * if problem.storage == DftStorage::Real { 1 } else { 2 };
+    let with = |more: u64| spectrum.saturating_add(summary.table_bytes).saturating_add(more);
+    let out_of_place = with(signal.saturating_add(summary.scratch_bytes));
+    let in_place = problem.in_place_dimensions().map_or(u64::MAX, |_| with(summary.in_place_scratch_bytes));
+    expect_room(runtime, out_of_place.min(in_place))?;
+
+    let largest = spectrum / if problem.storage == DftStorage::Split { 2 } else { 1 };
+    if largest > runtime.capabilities.max_allocation_bytes {
+        return Err(runtime.device.info().out_of_memory(largest));
+    }
+    Ok(out_of_place <= runtime.capabilities.memory_bytes)
 }
 
 impl RawDftPlan for Plan {
