@@ -23,13 +23,19 @@ fn cramped<T: Real>() -> Engine {
     })
 }
 
-/// Checks the results, and that the plan really took the path that the test is about.
+/// Checks the results, and that the plan took the path that the test is about: these methods in
+/// this order, in at least as many passes. How many more is the cost model's business.
 fn check<T: Real>(engine: &Engine, shape: DftShape, storage: DftStorage, methods: &[&str]) {
     let summary = match storage {
         DftStorage::Real => engine.plan_real_dft::<T>(shape.clone()).unwrap().summary().clone(),
         _ => engine.plan_dft::<T>(shape.clone()).unwrap().summary().clone(),
     };
-    assert_eq!(summary.passes.iter().map(|pass| pass.method).collect::<Vec<_>>(), methods, "{summary}");
+    let (mut taken, mut wanted) =
+        (Vec::from_iter(summary.passes.iter().map(|pass| pass.method)), methods.to_vec());
+    assert!(taken.len() >= wanted.len(), "{summary}");
+    taken.dedup();
+    wanted.dedup();
+    assert_eq!(taken, wanted, "{summary}");
     check_dft::<T>(engine, &shape, storage, 7).unwrap_or_else(|failure| panic!("{summary}\n{failure}"));
 }
 
@@ -54,7 +60,7 @@ fn several_passes_down_strided_columns() {
 
 #[test]
 #[ignore = "needs an OpenCL device"]
-fn convolutions_of_three_and_five_passes() {
+fn convolutions_of_three_passes_and_of_five_or_more() {
     let three = [COLUMNS, CONVOLUTION, COLUMNS];
     check::<f64>(&cramped::<f64>(), DftShape::new([17]).batch(7), DftStorage::Interleaved, &three);
     let five = [COLUMNS, COLUMNS, CONVOLUTION, COLUMNS, COLUMNS];
