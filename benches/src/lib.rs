@@ -3,6 +3,29 @@
 use rayon::prelude::*;
 use wavelane::Real;
 
+/// The FFT lengths that are compared: short and long, smooth and prime.
+pub const STANDARD_LENGTHS: [usize; 19] = [
+    17,
+    64,
+    127,
+    256,
+    1000,
+    1009,
+    1024,
+    2187,
+    4096,
+    4099,
+    5040,
+    8192,
+    16_384,
+    32_768,
+    65_536,
+    65_537,
+    100_000,
+    1 << 20,
+    1 << 24,
+];
+
 /// The `index`th number of the SplitMix64 sequence.
 pub fn random(index: u64) -> u64 {
     let mixed = (index + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);

@@ -11,29 +11,8 @@ use rayon::prelude::*;
 use rustfft::num_complex::Complex;
 use rustfft::{FftNum, FftPlanner};
 use wavelane::{DftShape, Engine, Real};
+use wavelane_benches::STANDARD_LENGTHS;
 use wavelane_cpu_backend::{CpuBackend, CpuLimits};
-
-const LENGTHS: [usize; 19] = [
-    17,
-    64,
-    127,
-    256,
-    1000,
-    1009,
-    1024,
-    2187,
-    4096,
-    4099,
-    5040,
-    8192,
-    16_384,
-    32_768,
-    65_536,
-    65_537,
-    100_000,
-    1 << 20,
-    1 << 24,
-];
 
 /// Times the CPU backend's FFT beside RustFFT.
 #[derive(Parser)]
@@ -51,7 +30,7 @@ struct Arguments {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments = Arguments::parse();
     let asked: Vec<usize> = arguments.lengths.iter().map(|len| len.get()).collect();
-    let lengths = if asked.is_empty() { &LENGTHS[..] } else { &asked };
+    let lengths = if asked.is_empty() { &STANDARD_LENGTHS[..] } else { &asked };
     let mut thread_counts = vec![1, rayon::current_num_threads()];
     thread_counts.dedup();
     for threads in thread_counts {

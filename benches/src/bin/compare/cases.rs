@@ -8,29 +8,6 @@ use wavelane_benches::random;
 /// A batch fills this much, unless it is one transform on its own.
 pub const DATA_BYTES: usize = 512 << 20;
 
-/// Short and long, smooth and prime.
-pub const STANDARD_LENGTHS: [usize; 19] = [
-    17,
-    64,
-    127,
-    256,
-    1000,
-    1009,
-    1024,
-    2187,
-    4096,
-    4099,
-    5040,
-    8192,
-    16_384,
-    32_768,
-    65_536,
-    65_537,
-    100_000,
-    1 << 20,
-    1 << 24,
-];
-
 /// Forward and out of place.
 #[derive(Clone, Debug)]
 pub struct Case {

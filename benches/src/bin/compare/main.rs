@@ -12,8 +12,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
+use wavelane_benches::STANDARD_LENGTHS;
 
-use crate::cases::{Case, STANDARD_LENGTHS};
+use crate::cases::Case;
 use crate::fft::Section;
 use crate::field::Field;
 use crate::peer::Peer;
