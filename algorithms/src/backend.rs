@@ -44,6 +44,10 @@ impl Backend for DeviceBackend {
         &*self.runtime
     }
 
+    fn device(&self) -> Option<&dyn Device> {
+        Some(&*self.runtime.device)
+    }
+
     fn complex_ops(&self) -> &dyn ComplexOps {
         self
     }

@@ -1,6 +1,6 @@
 //! The seam above the algorithms: what a backend can compute.
 
-use crate::{ComplexOps, Dft, Extrema, FloatEq, Queue, Statistics};
+use crate::{ComplexOps, Device, Dft, Extrema, FloatEq, Queue, Statistics};
 
 /// A device's memory and its implementation of each compute trait.
 ///
@@ -9,6 +9,11 @@ use crate::{ComplexOps, Dft, Extrema, FloatEq, Queue, Statistics};
 pub trait Backend: Send + Sync {
     /// Memory, ordering and timing.
     fn queue(&self) -> &dyn Queue;
+
+    /// The device that runs this backend's kernels, if it has one. Its queue is the backend's.
+    fn device(&self) -> Option<&dyn Device> {
+        None
+    }
 
     /// Complex arithmetic.
     fn complex_ops(&self) -> &dyn ComplexOps;

@@ -45,12 +45,22 @@ pub struct KernelSource {
     pub resident_groups: u32,
     /// The size of the kernel's `LOCAL_POOL`, the only local array that may pass 16 KiB.
     pub pool_bytes: u32,
+    /// Leaves contraction, subnormals and the rounding of division and square root as the
+    /// device's compiler has them by default, in place of the dialect's rules.
+    pub default_arithmetic: bool,
 }
 
 impl KernelSource {
     /// An empty source for the kernel named `entry`.
     pub fn new(entry: impl Into<String>, group_size: u32) -> Self {
-        Self { entry: entry.into(), text: String::new(), group_size, resident_groups: 1, pool_bytes: 0 }
+        Self {
+            entry: entry.into(),
+            text: String::new(),
+            group_size,
+            resident_groups: 1,
+            pool_bytes: 0,
+            default_arithmetic: false,
+        }
     }
 
     /// Appends `#define name value`.

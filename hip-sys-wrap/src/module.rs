@@ -40,14 +40,14 @@ impl Module {
             Error::InvalidArgument(format!("kernel {:?} has a NUL character", source.entry))
         })?;
         let text = card.target.program(source, &card.info.capabilities);
-        let cache = cache.map(|cache| (cache, cache_key(card, &text)));
+        let cache = cache.map(|cache| (cache, cache_key(card, source, &text)));
 
         // A driver may refuse what it once took, and then the kernel is simply compiled again.
         let stored = cache.as_ref().and_then(|(cache, key)| cache.load(key));
         if let Some(module) = stored.and_then(|image| Self::load(context, image, source, &entry).ok()) {
             return Ok(module);
         }
-        let image = card.compiler.compile(&source.entry, &text, &card.target)?;
+        let image = card.compiler.compile(source, &text, &card.target)?;
         let module = Self::load(context, image, source, &entry)?;
         if let Some((cache, key)) = &cache {
             cache.store(key, &module.image);
@@ -72,7 +72,7 @@ impl Module {
         match found {
             Err(Error::Driver { code: raw::NOT_FOUND, .. }) => Err(Error::Compile {
                 kernel: source.entry.clone(),
-                options: card.target.options().join(" "),
+                options: card.target.options(source).join(" "),
                 log: "the source has no KERNEL of that name".into(),
             }),
             other => other,
@@ -129,8 +129,8 @@ impl Drop for Module {
 }
 
 /// All that decides the code, so cards with one instruction set share entries.
-fn cache_key(card: &Card, text: &str) -> CacheKey {
+fn cache_key(card: &Card, source: &KernelSource, text: &str) -> CacheKey {
     let info = &card.info;
     let device = format!("hip {:?}", (&info.target, &info.runtime.version, &info.driver.version));
-    CacheKey::new(&[&device, &card.compiler.identity, &card.target.options().join(" "), text])
+    CacheKey::new(&[&device, &card.compiler.identity, &card.target.options(source).join(" "), text])
 }

@@ -2,6 +2,9 @@
 
 use wavelane_core::{Capabilities, KernelSource};
 
+/// Names OpenCL's math functions as `f32_math(sin)` and `f64_math(sin)`, for a kernel that includes it.
+pub const MATH: &str = include_str!("math.h");
+
 /// What a driver offers beyond OpenCL C 1.2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -22,7 +25,9 @@ impl Dialect {
             Self::Nvidia => include_str!("nvidia.h"),
         };
         let fused = format!("#define HAS_FUSED_HARDWARE {}\n", u8::from(self != Self::Portable));
-        [&source.preamble(device), &fused, include_str!("prelude.h"), extensions, "#line 1\n", &source.text]
+        let contraction = if source.default_arithmetic { "" } else { "#pragma OPENCL FP_CONTRACT OFF\n" };
+        let prelude = include_str!("prelude.h");
+        [&source.preamble(device), &fused, contraction, prelude, extensions, "#line 1\n", &source.text]
             .concat()
     }
 
@@ -30,7 +35,7 @@ impl Dialect {
     pub fn options(self, source: &KernelSource, device: &Capabilities) -> String {
         // Some drivers print warnings, or a count of them, on the program's standard error.
         let mut options = String::from("-cl-std=CL1.2 -w");
-        if device.f32_exact_division {
+        if device.f32_exact_division && !source.default_arithmetic {
             options.push_str(" -cl-fp32-correctly-rounded-divide-sqrt");
         }
         if self == Self::Nvidia {

@@ -2,6 +2,13 @@
 
 use wavelane_core::{Capabilities, KernelSource};
 
+/// Names HIP's math functions as `f32_math(sin)` and `f64_math(sin)`, for a kernel that includes it.
+pub const MATH: &str = include_str!("math.h");
+
+/// The kernel `vendor_complex`, which calls the platform's own complex functions. Its first lines
+/// say what it needs defined.
+pub const VENDOR_COMPLEX: &str = include_str!("vendor_complex.h");
+
 /// What a kernel is compiled to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -26,7 +33,7 @@ impl Target {
     }
 
     /// The options to compile that program with.
-    pub fn options(&self) -> Vec<String> {
+    pub fn options(&self, source: &KernelSource) -> Vec<String> {
         const AMD: &[&str] = &["-O3", "-ffp-contract=off"];
         const NVIDIA: &[&str] = &["--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true"];
         let (architecture, rest) = match self {
@@ -34,7 +41,8 @@ impl Target {
             Self::Cubin(capability) => (format!("--gpu-architecture=sm_{capability}"), NVIDIA),
             Self::Ptx(capability) => (format!("--gpu-architecture=compute_{capability}"), NVIDIA),
         };
-        [architecture].into_iter().chain(rest.iter().map(|&option| option.into())).collect()
+        let wanted = rest.iter().filter(|&&option| option == "-O3" || !source.default_arithmetic);
+        [architecture].into_iter().chain(wanted.map(|&option| option.into())).collect()
     }
 
     /// The shared memory that each launch of `source` must ask for.

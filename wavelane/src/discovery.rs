@@ -2,7 +2,7 @@
 
 use wavelane_core::{DeviceInfo, Engine, Error, Result};
 
-use crate::backends::BACKENDS;
+use crate::backends::{BACKENDS, Entry};
 use crate::selector;
 
 /// What this machine offers.
@@ -37,8 +37,17 @@ pub struct Unavailable {
 /// }
 /// ```
 pub fn devices() -> Inventory {
+    list(BACKENDS.iter())
+}
+
+/// As [`devices`] for one backend, `hip`, `opencl` or `cpu`, and loads no other's drivers.
+pub fn devices_of(backend: &str) -> Inventory {
+    list(BACKENDS.iter().filter(|entry| entry.name == backend))
+}
+
+fn list<'a>(backends: impl Iterator<Item = &'a Entry>) -> Inventory {
     let mut inventory = Inventory::default();
-    for backend in BACKENDS {
+    for backend in backends {
         match backend.devices() {
             Ok(devices) => inventory.devices.extend(devices),
             Err(error) => {

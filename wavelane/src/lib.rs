@@ -61,7 +61,7 @@ mod backends;
 mod discovery;
 mod selector;
 
-pub use discovery::{Inventory, Unavailable, devices, find, open};
+pub use discovery::{Inventory, Unavailable, devices, devices_of, find, open};
 pub use wavelane_core::{
     Buffer, Capabilities, Comparison, Complex, Component, DeviceInfo, DeviceKind, DftPass, DftPlan, DftShape,
     Element, ElementType, Elementwise, Engine, Error, Extremum, HostElement, Input, Layout, MinMax,

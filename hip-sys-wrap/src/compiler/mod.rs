@@ -50,9 +50,9 @@ impl Compiler {
         }
     }
 
-    /// Compiles `text`, the whole program for the kernel `entry`.
-    pub(crate) fn compile(&self, entry: &str, text: &str, target: &Target) -> Result<Vec<u8>> {
-        let options = target.options();
+    /// Compiles `text`, the whole program for `source`.
+    pub(crate) fn compile(&self, source: &KernelSource, text: &str, target: &Target) -> Result<Vec<u8>> {
+        let options = target.options(source);
         let compiled = match &self.kind {
             Kind::Hiprtc(library) => child::compile(library, text, &options),
             Kind::Nvrtc(tables) => {
@@ -64,7 +64,11 @@ impl Compiler {
                 program::compile(rtc, text, &options, product)
             }
         };
-        compiled.map_err(|log| Error::Compile { kernel: entry.into(), options: options.join(" "), log })
+        compiled.map_err(|log| Error::Compile {
+            kernel: source.entry.clone(),
+            options: options.join(" "),
+            log,
+        })
     }
 }
 
@@ -127,5 +131,5 @@ pub fn compile_without_device(
                 .compiler
         }
     };
-    compiler.compile(&source.entry, &target.program(source, limits), target)
+    compiler.compile(source, &target.program(source, limits), target)
 }
