@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use wavelane_core::{
-    Allocation, Backend, Capabilities, ComplexOps, Device, DeviceInfo, Dft, Extrema, FloatEq, Owner, Queue,
-    Result, Statistics,
+    Allocation, ArrayOps, Backend, Capabilities, Checked, ComplexOps, ConvertRequest, Device, DeviceInfo,
+    Dft, Extrema, FloatEq, MultiplyRowsRequest, Owner, Queue, Result, Sort, SortRequest, Statistics,
 };
 
 use crate::runtime::Runtime;
@@ -67,6 +67,14 @@ impl Backend for DeviceBackend {
     fn statistics(&self) -> &dyn Statistics {
         self
     }
+
+    fn sort(&self) -> &dyn Sort {
+        self
+    }
+
+    fn array_ops(&self) -> &dyn ArrayOps {
+        self
+    }
 }
 
 impl fmt::Debug for DeviceBackend {
@@ -114,5 +122,21 @@ impl Queue for Runtime {
 
     fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
         self.device.time(work)
+    }
+}
+
+impl Sort for DeviceBackend {
+    fn sort(&self, _: &Checked<SortRequest>) -> Result<()> {
+        Err(self.runtime.info().unsupported("sorting"))
+    }
+}
+
+impl ArrayOps for DeviceBackend {
+    fn convert(&self, _: &Checked<ConvertRequest>) -> Result<()> {
+        Err(self.runtime.info().unsupported("conversion"))
+    }
+
+    fn multiply_rows(&self, _: &Checked<MultiplyRowsRequest>) -> Result<()> {
+        Err(self.runtime.info().unsupported("multiplying rows"))
     }
 }

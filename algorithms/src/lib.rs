@@ -21,16 +21,12 @@ pub use backend::DeviceBackend;
 ///
 /// With these, a compiler can be tried on Wavelane's kernels with no card at hand.
 pub fn representative_kernels(device: &Capabilities) -> Vec<KernelSource> {
-    let for_floats: [runtime::Recipe; 9] = [
+    let for_floats: [runtime::Recipe; 5] = [
         complex::source,
         extrema::source::<false>,
         extrema::source::<true>,
         float_eq::mask_source,
         float_eq::summary_source,
-        statistics::select::count_source::<true>,
-        statistics::select::count_source::<false>,
-        statistics::select::choose_source,
-        statistics::moments::source,
     ];
     let mut kernels = Vec::from(
         [ScalarType::U8, ScalarType::I32, ScalarType::U64]

@@ -1,6 +1,6 @@
 //! The seam above the algorithms: what a backend can compute.
 
-use crate::{ComplexOps, Device, Dft, Extrema, FloatEq, Queue, Statistics};
+use crate::{ArrayOps, ComplexOps, Device, Dft, Extrema, FloatEq, Queue, Sort, Statistics};
 
 /// A device's memory and its implementation of each compute trait.
 ///
@@ -29,4 +29,10 @@ pub trait Backend: Send + Sync {
 
     /// Moments and quantiles.
     fn statistics(&self) -> &dyn Statistics;
+
+    /// Sorting.
+    fn sort(&self) -> &dyn Sort;
+
+    /// Conversion, and multiplication broadcast over rows.
+    fn array_ops(&self) -> &dyn ArrayOps;
 }

@@ -134,8 +134,7 @@ impl ComplexRequest {
             input.expect("an input", owner, op.input_type(precision), first.len())?;
         }
         self.output.expect("the output", owner, op.output_type(precision), first.len())?;
-        let in_place = |input: &RawView| input.byte_range() == self.output.byte_range();
-        self.output.expect_apart("the output", self.inputs.iter().filter(|input| !in_place(input)))?;
+        self.inputs.iter().try_for_each(|input| self.output.expect_same_or_apart("the output", input))?;
         queue.info().require(first.element())?;
         queue.info().require(self.output.element())?;
         Ok(Checked(self))

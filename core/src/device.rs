@@ -114,6 +114,7 @@ pub(crate) fn at_most(what: &'static str, needed: u128, limit: u128) -> Result<(
 /// A compiled kernel.
 #[derive(Debug)]
 pub struct Kernel {
+    name: String,
     group_size: u32,
     handle: Owned,
 }
@@ -121,7 +122,12 @@ pub struct Kernel {
 impl Kernel {
     /// Wraps a device's own handle to the kernel compiled from `source`.
     pub fn new(owner: Owner, source: &KernelSource, handle: impl Any + Send + Sync) -> Self {
-        Self { group_size: source.group_size, handle: Owned::new(owner, handle) }
+        Self { name: source.entry.clone(), group_size: source.group_size, handle: Owned::new(owner, handle) }
+    }
+
+    /// Its entry point.
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// Threads in each group.

@@ -25,6 +25,20 @@ pub enum ScalarType {
 }
 
 impl ScalarType {
+    /// Every type.
+    pub const ALL: &[Self] = &[
+        Self::I8,
+        Self::U8,
+        Self::I16,
+        Self::U16,
+        Self::I32,
+        Self::U32,
+        Self::I64,
+        Self::U64,
+        Self::F32,
+        Self::F64,
+    ];
+
     /// The type's name in Rust and in the kernel dialect.
     pub const fn name(self) -> &'static str {
         match self {
@@ -70,22 +84,34 @@ pub enum ElementType {
     Scalar(ScalarType),
     /// A real and an imaginary part.
     Complex(ScalarType),
+    /// Two numbers, `[T; 2]` on the host.
+    Vector2(ScalarType),
 }
 
 impl ElementType {
     /// The type of each component.
     pub const fn scalar(self) -> ScalarType {
         match self {
-            Self::Scalar(scalar) | Self::Complex(scalar) => scalar,
+            Self::Scalar(scalar) | Self::Complex(scalar) | Self::Vector2(scalar) => scalar,
         }
     }
 
-    /// Size in bytes, which is also the alignment.
-    pub const fn size(self) -> usize {
+    /// Whether this is the type of a [`Float`].
+    pub(crate) const fn is_float(self) -> bool {
+        matches!(self, Self::Scalar(scalar) | Self::Complex(scalar) if scalar.is_float())
+    }
+
+    /// Numbers in an element: 1 or 2.
+    pub const fn components(self) -> usize {
         match self {
-            Self::Scalar(scalar) => scalar.size(),
-            Self::Complex(scalar) => 2 * scalar.size(),
+            Self::Scalar(_) => 1,
+            Self::Complex(_) | Self::Vector2(_) => 2,
         }
+    }
+
+    /// Size in bytes, which on a device is also the alignment.
+    pub const fn size(self) -> usize {
+        self.components() * self.scalar().size()
     }
 }
 
@@ -94,6 +120,7 @@ impl fmt::Display for ElementType {
         match self {
             Self::Scalar(scalar) => f.write_str(scalar.name()),
             Self::Complex(scalar) => write!(f, "Complex<{}>", scalar.name()),
+            Self::Vector2(scalar) => write!(f, "[{}; 2]", scalar.name()),
         }
     }
 }
@@ -130,9 +157,17 @@ pub trait Element: HostElement<Element = Self> + fmt::Debug + PartialEq {
 /// An integer or a float.
 pub trait Scalar: Element + PartialOrd {}
 
+/// `f32`, `f64`, or a complex number of either.
+pub trait Float: Element {}
+
+impl Float for f32 {}
+impl Float for f64 {}
+impl<T: Real> Float for Complex<T> {}
+
 /// `f32` or `f64`.
 pub trait Real:
     Scalar
+    + Float
     + sealed::Precision
     + fmt::Display
     + Into<f64>
@@ -167,6 +202,14 @@ impl<T: Real> HostElement for Complex<T> {
 }
 impl<T: Real> Element for Complex<T> {
     const TYPE: ElementType = ElementType::Complex(T::TYPE.scalar());
+}
+
+impl<T: Scalar> sealed::Sealed for [T; 2] {}
+impl<T: Scalar> HostElement for [T; 2] {
+    type Element = Self;
+}
+impl<T: Scalar> Element for [T; 2] {
+    const TYPE: ElementType = ElementType::Vector2(T::TYPE.scalar());
 }
 
 impl<T: Real> sealed::Sealed for num_complex::Complex<T> {}

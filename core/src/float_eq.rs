@@ -1,11 +1,16 @@
 //! Equality of floats within some units in the last place (ULP).
 
-use crate::{Checked, ElementType, Engine, Input, Output, Queue, RawView, Real, Result, ScalarType};
+use std::ops::RangeInclusive;
+
+use crate::{Checked, ElementType, Engine, Float, Input, Output, Queue, RawView, Result, ScalarType};
 
 /// When two floats count as equal. The default is within 4 ULP, with NaN equal to nothing.
 ///
 /// The distance is the number of steps from one value to the other: ±0 are 0 apart, steps run
 /// through zero, and infinity is one step past the largest finite value.
+///
+/// Two complex numbers are equal if both parts are. Their distance is the greater of the parts'
+/// distances, and the pair has a NaN if any of its four parts is one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Tolerance {
@@ -50,13 +55,33 @@ pub struct Comparison {
     pub max_ulps_index: Option<u64>,
     /// Pairs with a NaN on either side.
     pub nans: u64,
+    /// The pairs with no NaN, counted by distance: 0, 1, 2, 3 to 4, 5 to 8, 9 to 16 and so on.
+    /// It ends with the last bin that is not empty.
+    pub histogram: Vec<u64>,
+}
+
+impl Comparison {
+    /// The most bins that a histogram can have.
+    pub const BINS: usize = 66;
+
+    /// The bin of the histogram that counts `distance`.
+    #[inline]
+    pub fn bin_of(distance: u64) -> usize {
+        distance.checked_sub(1).map_or(0, |less| 65 - less.leading_zeros() as usize)
+    }
+
+    /// The distances that `bin` counts.
+    pub fn distances_in(bin: usize) -> RangeInclusive<u64> {
+        let last_in = |bin: usize| u64::try_from((1u128 << bin.min(65)) / 2).unwrap_or(u64::MAX);
+        bin.checked_sub(1).map_or(0, |previous| last_in(previous).saturating_add(1))..=last_in(bin)
+    }
 }
 
 /// One call of [`FloatEq::compare`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CompareRequest {
-    /// `f32` or `f64`.
+    /// Real or complex floats.
     pub left: RawView,
     /// The same type and length.
     pub right: RawView,
@@ -74,13 +99,22 @@ impl CompareRequest {
     pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
         let Self { left, right, .. } = &self;
         left.expect_owner(queue.owner())?;
-        left.expect_type(
-            "the left input",
-            |element| matches!(element, ElementType::Scalar(s) if s.is_float()),
-        )?;
+        left.expect_type("the left input", ElementType::is_float)?;
         right.expect("the right input", queue.owner(), left.element(), left.len())?;
         queue.info().require(left.element())?;
         Ok(Checked(self))
+    }
+
+    fn check_with(
+        &self,
+        queue: &dyn Queue,
+        what: &'static str,
+        output: &RawView,
+        scalar: ScalarType,
+    ) -> Result<()> {
+        self.clone().check(queue)?;
+        output.expect(what, queue.owner(), ElementType::Scalar(scalar), self.left.len())?;
+        output.expect_apart(what, [&self.left, &self.right])
     }
 }
 
@@ -102,10 +136,31 @@ impl MaskRequest {
 
     /// Checks the request for the device of `queue`.
     pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
-        let Checked(pairs) = self.pairs.check(queue)?;
-        self.mask.expect("the mask", queue.owner(), ElementType::Scalar(ScalarType::U8), pairs.left.len())?;
-        self.mask.expect_apart("the mask", [&pairs.left, &pairs.right])?;
-        Ok(Checked(Self { pairs, mask: self.mask }))
+        self.pairs.check_with(queue, "the mask", &self.mask, ScalarType::U8)?;
+        Ok(Checked(self))
+    }
+}
+
+/// One call of [`FloatEq::distances`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DistanceRequest {
+    /// What to compare. The tolerance plays no part.
+    pub pairs: CompareRequest,
+    /// One `u64` for each pair.
+    pub distances: RawView,
+}
+
+impl DistanceRequest {
+    /// A request to write how far each of `left` is from `right` to `distances`.
+    pub fn new(left: RawView, right: RawView, distances: RawView) -> Self {
+        Self { pairs: CompareRequest::new(left, right, Tolerance::default()), distances }
+    }
+
+    /// Checks the request for the device of `queue`.
+    pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
+        self.pairs.check_with(queue, "the distances", &self.distances, ScalarType::U64)?;
+        Ok(Checked(self))
     }
 }
 
@@ -114,6 +169,9 @@ pub trait FloatEq {
     /// Queues the writing of 1 for each equal pair and 0 for each other.
     fn mask(&self, request: &Checked<MaskRequest>) -> Result<()>;
 
+    /// Queues the writing of each pair's distance, or `u64::MAX` where it has a NaN.
+    fn distances(&self, request: &Checked<DistanceRequest>) -> Result<()>;
+
     /// Summarises the differences in one pass.
     fn compare(&self, request: &Checked<CompareRequest>) -> Result<Comparison>;
 }
@@ -121,7 +179,7 @@ pub trait FloatEq {
 impl Engine {
     /// Writes 1 to `mask` where the two are equal within `tolerance`, and 0 elsewhere.
     #[doc(alias = "float_equal")]
-    pub fn equal_mask<T: Real>(
+    pub fn equal_mask<T: Float>(
         &self,
         left: &impl Input<T>,
         right: &impl Input<T>,
@@ -132,8 +190,20 @@ impl Engine {
         self.backend().float_eq().mask(&MaskRequest::new(pairs, mask.raw().clone()).check(self.queue())?)
     }
 
+    /// Writes how many ULP apart each pair is. A pair with a NaN gets `u64::MAX`, which no two
+    /// numbers are apart.
+    pub fn ulp_distances<T: Float>(
+        &self,
+        left: &impl Input<T>,
+        right: &impl Input<T>,
+        distances: &mut impl Output<u64>,
+    ) -> Result<()> {
+        let request = DistanceRequest::new(left.raw().clone(), right.raw().clone(), distances.raw().clone());
+        self.backend().float_eq().distances(&request.check(self.queue())?)
+    }
+
     /// Summarises how the two differ.
-    pub fn compare<T: Real>(
+    pub fn compare<T: Float>(
         &self,
         left: &impl Input<T>,
         right: &impl Input<T>,
@@ -141,5 +211,20 @@ impl Engine {
     ) -> Result<Comparison> {
         let pairs = CompareRequest::new(left.raw().clone(), right.raw().clone(), tolerance);
         self.backend().float_eq().compare(&pairs.check(self.queue())?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bins_end_on_powers_of_two_and_cover_every_distance() {
+        assert_eq!([0, 1, 2, 3, 4].map(Comparison::distances_in), [0..=0, 1..=1, 2..=2, 3..=4, 5..=8]);
+        for bin in 0..Comparison::BINS {
+            let (first, last) = Comparison::distances_in(bin).into_inner();
+            assert_eq!([first, last].map(Comparison::bin_of), [bin; 2]);
+        }
+        assert_eq!(Comparison::bin_of(u64::MAX), Comparison::BINS - 1);
     }
 }

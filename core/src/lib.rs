@@ -5,6 +5,7 @@
 //!   [`Checked`].
 //! * [`Device`] compiles and launches kernels; `wavelane-algorithms` turns any into a backend.
 
+mod array_ops;
 mod backend;
 mod buffer;
 mod complex;
@@ -17,10 +18,15 @@ mod error;
 mod extrema;
 mod float_eq;
 mod info;
+mod key;
+mod profile;
 mod queue;
+mod rank;
+mod sort;
 mod statistics;
 mod view;
 
+pub use array_ops::{ArrayOps, ConvertRequest, MultiplyRowsRequest};
 pub use backend::Backend;
 pub use buffer::{Buffer, Input, Output, View, ViewMut};
 pub use complex::Complex;
@@ -30,12 +36,21 @@ pub use dft::{
     Dft, DftDimension, DftPass, DftPlan, DftProblem, DftRequest, DftShape, DftStorage, Direction, Layout,
     Normalization, PlanSummary, RawDftPlan, RealDftPlan, SplitDftPlan,
 };
-pub use element::{Element, ElementType, HostElement, Real, Scalar, ScalarType};
+pub use element::{Element, ElementType, Float, HostElement, Real, Scalar, ScalarType};
 pub use engine::Engine;
 pub use error::{Error, Result};
-pub use extrema::{Extrema, ExtremaRequest, Extremum, MinMax, NanPolicy, RawValue};
-pub use float_eq::{CompareRequest, Comparison, FloatEq, MaskRequest, Tolerance};
+pub use extrema::{
+    Extrema, ExtremaRequest, Extremum, MinMax, NanPolicy, RawValue, RowExtremaRequest, RowOutput, Rows,
+    Search, Strategy,
+};
+pub use float_eq::{CompareRequest, Comparison, DistanceRequest, FloatEq, MaskRequest, Tolerance};
 pub use info::{Capabilities, Component, DeviceInfo, DeviceKind};
+pub use key::{Condition, Key, Order};
+pub use profile::{Activity, Span};
 pub use queue::{Allocation, Owner, Queue};
-pub use statistics::{DescribeRequest, QuantilePosition, Statistics, Summary};
+pub use sort::{Payload, Sort, SortOrder, SortRequest};
+pub use statistics::{
+    Bins, CountRequest, DescribeOptions, FloatSums, Grouping, Histogram, Moments, QuantileMethod,
+    QuantilePosition, RawSummaries, Statistics, StatisticsRequest, Summary,
+};
 pub use view::{Checked, RawView};

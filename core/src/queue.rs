@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use crate::{DeviceInfo, Error, Result};
+use crate::{Activity, DeviceInfo, Error, Result, Span};
 
 /// Tells one opened device from every other in the process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,4 +117,10 @@ pub trait Queue: Send + Sync {
     /// Runs `work` and waits for it. Returns the time on the device's own clock from just
     /// before the first thing it queued to just after the last.
     fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration>;
+
+    /// Runs `work` and waits for it. Returns each compilation, transfer and kernel that happened
+    /// on this queue meanwhile, in order. The default knows only the total.
+    fn profile(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Vec<Span>> {
+        Ok(vec![Span::new(Activity::Kernel, "all work", self.time(work)?)])
+    }
 }

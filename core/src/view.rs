@@ -75,10 +75,10 @@ impl RawView {
         Ok(Self { offset: self.offset + start, len: end - start, ..self.clone() })
     }
 
-    /// The same memory as scalars: each complex number becomes its two parts.
+    /// The same memory as scalars: each complex number or vector becomes its two parts.
     pub fn components(&self) -> Self {
         let element = ElementType::Scalar(self.element.scalar());
-        let parts = self.element.size() / element.size();
+        let parts = self.element.components();
         Self { element, offset: self.offset * parts, len: self.len * parts, ..self.clone() }
     }
 
@@ -105,6 +105,18 @@ impl RawView {
             return Err(Error::WrongType { what, actual: self.element });
         }
         Ok(())
+    }
+
+    /// Requires integers or floats that the device of `queue` owns and can compute with.
+    pub(crate) fn expect_numbers(&self, what: &'static str, queue: &dyn Queue) -> Result<()> {
+        self.expect_owner(queue.owner())?;
+        self.expect_type(what, |element| element.components() == 1)?;
+        queue.info().require(self.element)
+    }
+
+    /// Requires that this output is the very same view as `input`, or shares no memory with it.
+    pub(crate) fn expect_same_or_apart(&self, what: &'static str, input: &Self) -> Result<()> {
+        self.expect_apart(what, (input.byte_range() != self.byte_range()).then_some(input))
     }
 
     /// Requires exactly `len` elements of type `element` on the device `owner`.

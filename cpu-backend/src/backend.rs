@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use wavelane_core::{
-    Allocation, Backend, ComplexOps, DeviceInfo, Dft, Error, Extrema, FloatEq, Owner, Queue, Result,
-    Statistics,
+    Allocation, ArrayOps, Backend, Checked, ComplexOps, ConvertRequest, DeviceInfo, Dft, Error, Extrema,
+    FloatEq, MultiplyRowsRequest, Owner, Queue, Result, Sort, SortRequest, Statistics,
 };
 
 use crate::budget::Budget;
@@ -65,6 +65,14 @@ impl Backend for CpuBackend {
     fn statistics(&self) -> &dyn Statistics {
         self
     }
+
+    fn sort(&self) -> &dyn Sort {
+        self
+    }
+
+    fn array_ops(&self) -> &dyn ArrayOps {
+        self
+    }
 }
 
 impl Queue for CpuBackend {
@@ -116,5 +124,21 @@ impl Queue for CpuBackend {
     fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
         let start = Instant::now();
         work().map(|()| start.elapsed())
+    }
+}
+
+impl Sort for CpuBackend {
+    fn sort(&self, _: &Checked<SortRequest>) -> Result<()> {
+        Err(self.info.unsupported("sorting"))
+    }
+}
+
+impl ArrayOps for CpuBackend {
+    fn convert(&self, _: &Checked<ConvertRequest>) -> Result<()> {
+        Err(self.info.unsupported("conversion"))
+    }
+
+    fn multiply_rows(&self, _: &Checked<MultiplyRowsRequest>) -> Result<()> {
+        Err(self.info.unsupported("multiplying rows"))
     }
 }

@@ -12,7 +12,14 @@ use crate::workers::{GRAIN, Workers, vectorized};
 const LANES: usize = 32;
 
 impl Extrema for CpuBackend {
+    fn min_max_of_rows(&self, _: &Checked<wavelane_core::RowExtremaRequest>) -> Result<()> {
+        Err(wavelane_core::Queue::info(self).unsupported("extrema of rows"))
+    }
+
     fn min_max(&self, request: &Checked<ExtremaRequest>) -> Result<Option<MinMax<RawValue>>> {
+        if !request.order.is_natural() {
+            return Err(wavelane_core::Queue::info(self).unsupported("keys"));
+        }
         let search = match request.input.element().scalar() {
             ScalarType::I8 => search::<i8>,
             ScalarType::U8 => search::<u8>,

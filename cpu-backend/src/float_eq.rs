@@ -11,6 +11,10 @@ use crate::memory::{Span, borrow};
 use crate::workers::{GRAIN, Workers, vectorized};
 
 impl FloatEq for CpuBackend {
+    fn distances(&self, _: &Checked<wavelane_core::DistanceRequest>) -> Result<()> {
+        Err(wavelane_core::Queue::info(self).unsupported("ULP distances"))
+    }
+
     fn mask(&self, request: &Checked<MaskRequest>) -> Result<()> {
         let CompareRequest { left, right, tolerance, .. } = &request.pairs;
         let mask = if left.element().scalar() == ScalarType::F32 { mask::<f32> } else { mask::<f64> };

@@ -63,8 +63,9 @@ mod selector;
 
 pub use discovery::{Inventory, Unavailable, devices, devices_of, find, open};
 pub use wavelane_core::{
-    Buffer, Capabilities, Comparison, Complex, Component, DeviceInfo, DeviceKind, DftPass, DftPlan, DftShape,
-    Element, ElementType, Elementwise, Engine, Error, Extremum, HostElement, Input, Layout, MinMax,
-    NanPolicy, Normalization, Output, PlanSummary, Real, RealDftPlan, Result, Scalar, ScalarType,
-    SplitDftPlan, Summary, Tolerance, View, ViewMut,
+    Activity, Bins, Buffer, Capabilities, Comparison, Complex, Component, Condition, DescribeOptions,
+    DeviceInfo, DeviceKind, DftPass, DftPlan, DftShape, Element, ElementType, Elementwise, Engine, Error,
+    Extremum, Float, Histogram, HostElement, Input, Key, Layout, MinMax, Moments, NanPolicy, Normalization,
+    Output, PlanSummary, QuantileMethod, Real, RealDftPlan, Result, Rows, Scalar, ScalarType, Search,
+    SortOrder, Span, SplitDftPlan, Strategy, Summary, Tolerance, View, ViewMut,
 };

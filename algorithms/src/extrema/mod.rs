@@ -40,7 +40,14 @@ pub(crate) fn source<const NAN_WINS: bool>(scalar: ScalarType, device: &Capabili
 }
 
 impl Extrema for DeviceBackend {
+    fn min_max_of_rows(&self, _: &Checked<wavelane_core::RowExtremaRequest>) -> Result<()> {
+        Err(self.runtime.device.info().unsupported("extrema of rows"))
+    }
+
     fn min_max(&self, request: &Checked<ExtremaRequest>) -> Result<Option<MinMax<RawValue>>> {
+        if !request.order.is_natural() {
+            return Err(self.runtime.device.info().unsupported("keys"));
+        }
         let (runtime, input) = (&*self.runtime, &request.input);
         if input.is_empty() {
             return Ok(None);

@@ -66,6 +66,10 @@ pub(crate) fn summary_source(scalar: ScalarType, device: &Capabilities) -> Kerne
 }
 
 impl FloatEq for DeviceBackend {
+    fn distances(&self, _: &Checked<wavelane_core::DistanceRequest>) -> Result<()> {
+        Err(self.runtime.device.info().unsupported("ULP distances"))
+    }
+
     fn mask(&self, request: &Checked<MaskRequest>) -> Result<()> {
         let (runtime, mask) = (&*self.runtime, &request.mask);
         let CompareRequest { left, right, .. } = &request.pairs;

@@ -46,7 +46,7 @@ fn expect_at<T: Scalar>(
 ) -> Verdict {
     // A read outside the view meets a value that wins.
     let input = Guarded::between(context.engine, values, offset, ends())?;
-    let found = context.engine.min_max_with(&input.view()?, nan)?;
+    let found = context.engine.min_max_by(&input.view()?, nan)?;
     let shown =
         |found: Extremum<T>| (found.index, format!("{:?} ({:#x})", found.value, to_bits(found.value)));
     expect_eq(

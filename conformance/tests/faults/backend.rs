@@ -83,6 +83,14 @@ impl Backend for Faulty {
     fn statistics(&self) -> &dyn Statistics {
         self
     }
+
+    fn sort(&self) -> &dyn Sort {
+        &*self.cpu
+    }
+
+    fn array_ops(&self) -> &dyn ArrayOps {
+        &*self.cpu
+    }
 }
 
 impl Queue for Faulty {
@@ -161,6 +169,10 @@ fn through_f32(scalars: &mut [f64]) {
 }
 
 impl Extrema for Faulty {
+    fn min_max_of_rows(&self, request: &Checked<RowExtremaRequest>) -> Result<()> {
+        self.cpu.min_max_of_rows(request)
+    }
+
     fn min_max(&self, request: &Checked<ExtremaRequest>) -> Result<Option<MinMax<RawValue>>> {
         let mut changed = (**request).clone();
         if self.fault == Fault::DropsPartialGroup && request.input.len() > 256 {
@@ -177,6 +189,10 @@ impl Extrema for Faulty {
 }
 
 impl FloatEq for Faulty {
+    fn distances(&self, request: &Checked<DistanceRequest>) -> Result<()> {
+        self.cpu.distances(request)
+    }
+
     fn mask(&self, request: &Checked<MaskRequest>) -> Result<()> {
         let mut changed = (**request).clone();
         if self.fault == Fault::ExclusiveLimit {
@@ -195,29 +211,39 @@ impl FloatEq for Faulty {
 }
 
 impl Statistics for Faulty {
-    fn describe(&self, request: &Checked<DescribeRequest>) -> Result<Summary> {
-        let mut summary = self.cpu.describe(request)?;
-        let mut values: Vec<f64> =
-            if self.fault == Fault::None { Vec::new() } else { self.load(&request.input) };
+    fn count_ranks(&self, request: &Checked<CountRequest>) -> Result<Vec<u64>> {
+        self.cpu.count_ranks(request)
+    }
+
+    fn summarize(&self, request: &Checked<StatisticsRequest>) -> Result<RawSummaries> {
+        let mut raw = self.cpu.summarize(request)?;
+        let (ScalarType::F64, None, Some(ranks)) =
+            (request.input.element().scalar(), &request.groups, raw.moments.first().and_then(Moments::ranks))
+        else {
+            return Ok(raw);
+        };
+        let mut values: Vec<f64> = self.load(&request.input);
         values.retain(|value| !value.is_nan());
-        values.sort_by(f64::total_cmp);
-        let count = values.len() as f64;
+        let mut sums = FloatSums::of_lane(values.iter().copied(), 0);
         match self.fault {
-            Fault::MeanSummedInF32 => {
-                summary.mean = f64::from(values.iter().map(|&value| value as f32).sum::<f32>()) / count
-            }
+            Fault::MeanSummedInF32 => sums.sum = values.iter().map(|&value| value as f32).sum::<f32>().into(),
             Fault::VarianceFromRawSquares => {
-                summary.std = (values.iter().map(|value| value * value).sum::<f64>() / count
-                    - summary.mean.powi(2))
-                .sqrt();
+                (sums.centre, sums.offsets, sums.squares) =
+                    (0.0, sums.sum, values.iter().map(|value| value * value).sum());
             }
-            Fault::MedianOneTooFar if values.len() > 2 && values.len().is_multiple_of(2) => {
-                summary.median = values[values.len() / 2].midpoint(values[values.len() / 2 + 1]);
+            Fault::MedianOneTooFar
+                if values.len() > 2 && values.len().is_multiple_of(2) && raw.neighbours.len() > 1 =>
+            {
+                values.sort_by(f64::total_cmp);
+                raw.neighbours[1] =
+                    [0, 1].map(|step| ScalarType::F64.rank_of(values[values.len() / 2 + step].to_bits()));
+                return Ok(raw);
             }
             Fault::Panics => panic!("planted"),
-            _ => {}
+            _ => return Ok(raw),
         }
-        Ok(summary)
+        raw.moments[0] = Moments::of_floats(ScalarType::F64, request.input.len() as u64, ranks, sums);
+        Ok(raw)
     }
 }
 

@@ -1,85 +1,104 @@
-//! The seven statistics of a column of readings.
+//! Statistics of a column of readings, whole or by group, with the same bits on every device.
 
+mod encoding;
+mod float_sums;
+mod histogram;
+mod moments;
 mod quantile;
+mod request;
+mod stream;
+mod summary;
 
-pub use quantile::QuantilePosition;
+pub use float_sums::FloatSums;
+pub use histogram::{Bins, Histogram};
+pub use moments::Moments;
+pub use quantile::{QuantileMethod, QuantilePosition};
+pub use request::{CountRequest, Grouping, RawSummaries, Statistics, StatisticsRequest};
+pub use summary::{DescribeOptions, Summary};
 
-use crate::{Checked, ElementType, Engine, Input, Queue, RawView, Real, Result};
-
-/// The statistics of the values that are not NaN. With no such value, each is NaN.
-///
-/// An infinite value makes the mean that infinity, or NaN if both signs occur, and the deviation
-/// NaN. A zero among the extrema and quartiles is always +0.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Summary {
-    /// Values that are not NaN.
-    pub count: u64,
-    /// Values that are NaN.
-    pub missing: u64,
-    /// The least value.
-    pub min: f64,
-    /// The greatest value.
-    pub max: f64,
-    /// The arithmetic mean.
-    pub mean: f64,
-    /// The population standard deviation.
-    pub std: f64,
-    /// The lower quartile.
-    pub q1: f64,
-    /// The median.
-    pub median: f64,
-    /// The upper quartile.
-    pub q3: f64,
-}
-
-impl Summary {
-    /// The summary of `missing` NaNs and nothing else, which a backend then fills in.
-    pub fn empty(missing: u64) -> Self {
-        let nan = f64::NAN;
-        Self { count: 0, missing, min: nan, max: nan, mean: nan, std: nan, q1: nan, median: nan, q3: nan }
-    }
-}
-
-/// One call of [`Statistics::describe`].
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct DescribeRequest {
-    /// `f32` or `f64`.
-    pub input: RawView,
-}
-
-impl DescribeRequest {
-    /// A request for the statistics of `input`.
-    pub fn new(input: RawView) -> Self {
-        Self { input }
-    }
-
-    /// Checks the request for the device of `queue`.
-    pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
-        self.input.expect_owner(queue.owner())?;
-        self.input
-            .expect_type("the input", |element| matches!(element, ElementType::Scalar(s) if s.is_float()))?;
-        queue.info().require(self.input.element())?;
-        Ok(Checked(self))
-    }
-}
-
-/// Statistics of a backend's buffers.
-pub trait Statistics {
-    /// Computes the summary and leaves the input as it was.
-    ///
-    /// The mean is within 1e-13 of exact, relative to the mean magnitude, and the deviation
-    /// within 1e-10 relative; both within 1e-6 on a device without fp64. Finite input has a mean
-    /// inside its extrema, and constant input a deviation of 0. The quartiles are exact order
-    /// statistics, interpolated by [`QuantilePosition`].
-    fn describe(&self, request: &Checked<DescribeRequest>) -> Result<Summary>;
-}
+use crate::{Engine, Input, RawValue, RawView, Result, Scalar};
 
 impl Engine {
-    /// Minimum, maximum, mean, deviation and quartiles. NaN counts as missing.
-    pub fn describe<T: Real>(&self, input: &impl Input<T>) -> Result<Summary> {
-        let request = DescribeRequest::new(input.raw().clone());
-        self.backend().statistics().describe(&request.check(self.queue())?)
+    /// Count, extrema, sum, mean, deviation and quartiles. NaN counts as missing.
+    ///
+    /// The mean is within 1e-13 of exact, relative to the mean magnitude, and the deviation within
+    /// 1e-10 relative. The quartiles are exact order statistics, interpolated linearly.
+    pub fn describe<T: Scalar>(&self, input: &impl Input<T>) -> Result<Summary> {
+        self.describe_with(input, &DescribeOptions::default())
+    }
+
+    /// [`describe`](Self::describe), with more quantiles, another method or a sample's deviation.
+    pub fn describe_with<T: Scalar>(
+        &self,
+        input: &impl Input<T>,
+        options: &DescribeOptions,
+    ) -> Result<Summary> {
+        Ok(options.summaries(&self.summarize(input.raw(), None, options.all_quantiles())?).remove(0))
+    }
+
+    /// A summary for each of `groups` groups. `ids` has each value's group, from 0.
+    ///
+    /// Each summary has the bits that [`describe_with`](Self::describe_with) gives for that group's
+    /// values alone. There can be 2²⁴ groups.
+    pub fn describe_groups<T: Scalar>(
+        &self,
+        input: &impl Input<T>,
+        ids: &impl Input<u32>,
+        groups: usize,
+        options: &DescribeOptions,
+    ) -> Result<Vec<Summary>> {
+        let groups = Grouping::new(ids.raw().clone(), groups);
+        Ok(options.summaries(&self.summarize(input.raw(), Some(groups), options.all_quantiles())?))
+    }
+
+    /// All but the quantiles, in one read of the data.
+    pub fn moments<T: Scalar>(&self, input: &impl Input<T>) -> Result<Moments> {
+        Ok(self.summarize(input.raw(), None, Vec::new())?.moments[0])
+    }
+
+    /// The [`moments`](Self::moments) of each group, as [`describe_groups`](Self::describe_groups) divides them.
+    pub fn moments_of_groups<T: Scalar>(
+        &self,
+        input: &impl Input<T>,
+        ids: &impl Input<u32>,
+        groups: usize,
+    ) -> Result<Vec<Moments>> {
+        Ok(self.summarize(input.raw(), Some(Grouping::new(ids.raw().clone(), groups)), Vec::new())?.moments)
+    }
+
+    /// These quantiles, each from 0 to 1, of the values that are not NaN. With no values, NaN.
+    pub fn quantiles<T: Scalar>(
+        &self,
+        input: &impl Input<T>,
+        quantiles: &[f64],
+        method: QuantileMethod,
+    ) -> Result<Vec<f64>> {
+        let RawSummaries { moments, neighbours } = self.summarize(input.raw(), None, quantiles.to_vec())?;
+        let each = quantiles.iter().zip(neighbours);
+        Ok(each
+            .map(|(&quantile, ranks)| summary::interpolate(&moments[0], quantile, method, ranks))
+            .collect())
+    }
+
+    /// The lower and the higher value at each quantile, in the input's own type, which keeps
+    /// integers above 2⁵³ whole. `None` if there are no values.
+    pub fn quantile_bounds<T: Scalar>(
+        &self,
+        input: &impl Input<T>,
+        quantiles: &[f64],
+    ) -> Result<Option<Vec<[T; 2]>>> {
+        let RawSummaries { moments, neighbours } = self.summarize(input.raw(), None, quantiles.to_vec())?;
+        let value = |rank| RawValue::new(T::TYPE.scalar().bits_of_rank(rank)).get();
+        Ok(moments[0].ranks().map(|_| neighbours.iter().map(|ranks| ranks.map(value)).collect()))
+    }
+
+    fn summarize(
+        &self,
+        input: &RawView,
+        groups: Option<Grouping>,
+        quantiles: Vec<f64>,
+    ) -> Result<RawSummaries> {
+        let request = StatisticsRequest::new(input.clone(), groups, quantiles);
+        self.backend().statistics().summarize(&request.check(self.queue())?)
     }
 }

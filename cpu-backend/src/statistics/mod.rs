@@ -1,48 +1,39 @@
-//! The seven statistics: extrema first, then the quartiles, then the moments about the median.
+//! Statistics, by the plainest route.
 
-mod moments;
-mod select;
-
-use wavelane_core::{Checked, DescribeRequest, QuantilePosition, Result, ScalarType, Statistics, Summary};
+use wavelane_core::{
+    Checked, CountRequest, Moments, QuantilePosition, Queue, RawSummaries, RawValue, Result, Scalar,
+    ScalarType, Statistics, StatisticsRequest,
+};
 
 use crate::CpuBackend;
-use crate::extrema::Survey;
-use crate::float::Float;
 use crate::memory::{Span, borrow};
-use crate::workers::Workers;
 
 impl Statistics for CpuBackend {
-    fn describe(&self, request: &Checked<DescribeRequest>) -> Result<Summary> {
-        let describe = if request.input.element().scalar() == ScalarType::F32 {
-            describe::<f32>
-        } else {
-            describe::<f64>
+    fn summarize(&self, request: &Checked<StatisticsRequest>) -> Result<RawSummaries> {
+        let summarize = match (request.input.element().scalar(), &request.groups) {
+            (ScalarType::F32, None) => summarize::<f32>,
+            (ScalarType::F64, None) => summarize::<f64>,
+            _ => return Err(self.info().unsupported("statistics of integers or groups")),
         };
         Ok(borrow(&Span::of_views(self.owner, [&request.input])?, &[], |input, _| {
-            describe(&self.workers, input[0])
+            summarize(input[0], &request.quantiles)
         }))
+    }
+
+    fn count_ranks(&self, _: &Checked<CountRequest>) -> Result<Vec<u64>> {
+        Err(self.info().unsupported("histograms"))
     }
 }
 
-fn describe<T: Float>(workers: &Workers, bytes: &[u8]) -> Summary {
+fn summarize<T: Scalar>(bytes: &[u8], quantiles: &[f64]) -> RawSummaries {
     let values: &[T] = bytemuck::cast_slice(bytes);
-    let survey = Survey::merged(&Survey::of_pieces(workers, values));
-    let mut summary = Summary::empty(survey.nans);
-    let Some(ends) = survey.ends else { return summary };
-    summary.count = values.len() as u64 - survey.nans;
-    // Adding +0 turns −0 into +0.
-    [summary.min, summary.max] = ends.map(|end| end.into() + 0.0);
-
-    let positions = QuantilePosition::quartiles(summary.count);
-    let ranks = positions.map(|position| [position.lower, position.upper]);
-    let found = select::by_rank(workers, values, ranks.as_flattened());
-    [summary.q1, summary.median, summary.q3] = [0, 1, 2]
-        .map(|quartile| positions[quartile].interpolate(found[2 * quartile], found[2 * quartile + 1]));
-
-    if summary.min.is_finite() && summary.max.is_finite() {
-        (summary.mean, summary.std) = moments::mean_and_std(workers, values, &summary);
-    } else {
-        summary.mean = summary.min + summary.max;
-    }
-    summary
+    let moments = Moments::of(values);
+    let mut ranks: Vec<u64> =
+        values.iter().map(|&value| T::TYPE.scalar().rank_of(RawValue::new(value).get())).collect();
+    ranks.sort_unstable();
+    let neighbours = quantiles.iter().map(|&quantile| {
+        let position = QuantilePosition::new(moments.count(), quantile);
+        [position.lower, position.upper].map(|position| ranks.get(position as usize).copied().unwrap_or(0))
+    });
+    RawSummaries::new(vec![moments], neighbours.collect())
 }

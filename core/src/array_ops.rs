@@ -1,0 +1,129 @@
+//! The steps between the stages of a pipeline: changing type, and applying a window or filter.
+
+use crate::{Checked, Element, ElementType, Engine, Error, Float, Input, Output, Queue, RawView, Result};
+
+/// One call of [`ArrayOps::convert`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ConvertRequest {
+    /// Any elements.
+    pub input: RawView,
+    /// As many elements, with as many components; or complex ones, for an input of plain numbers.
+    pub output: RawView,
+}
+
+impl ConvertRequest {
+    /// A request to convert `input` to the type of `output`.
+    pub fn new(input: RawView, output: RawView) -> Self {
+        Self { input, output }
+    }
+
+    /// Checks the request for the device of `queue`.
+    pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
+        let Self { input, output } = &self;
+        input.expect_owner(queue.owner())?;
+        output.expect("the output", queue.owner(), output.element(), input.len())?;
+        output.expect_type("the output", |element| {
+            element.components() == input.element().components() || matches!(element, ElementType::Complex(_))
+        })?;
+        output.expect_apart("the output", [input])?;
+        queue.info().require(input.element())?;
+        queue.info().require(output.element())?;
+        Ok(Checked(self))
+    }
+}
+
+/// One call of [`ArrayOps::multiply_rows`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MultiplyRowsRequest {
+    /// Whole rows of real or complex floats.
+    pub input: RawView,
+    /// One row, of the input's type or of its components' type.
+    pub factors: RawView,
+    /// The input's type and length. It may be the very same view.
+    pub output: RawView,
+}
+
+impl MultiplyRowsRequest {
+    /// A request to write each row of `input`, times `factors`, to `output`.
+    pub fn new(input: RawView, factors: RawView, output: RawView) -> Self {
+        Self { input, factors, output }
+    }
+
+    /// Checks the request for the device of `queue`.
+    pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
+        let Self { input, factors, output } = &self;
+        let element = input.element();
+        input.expect_owner(queue.owner())?;
+        input.expect_type("the input", ElementType::is_float)?;
+        factors.expect_owner(queue.owner())?;
+        factors.expect_type("the factors", |own| {
+            own == element || own == ElementType::Scalar(element.scalar())
+        })?;
+        whole_rows(input.len(), factors.len())?;
+        output.expect("the output", queue.owner(), element, input.len())?;
+        output.expect_same_or_apart("the output", input)?;
+        output.expect_apart("the output", [factors])?;
+        queue.info().require(element)?;
+        Ok(Checked(self))
+    }
+}
+
+/// How many rows of `row_len` make `len` elements.
+pub(crate) fn whole_rows(len: usize, row_len: usize) -> Result<usize> {
+    if !len.is_multiple_of(row_len) {
+        return Err(Error::InvalidArgument(format!("{len} elements do not make whole rows of {row_len}")));
+    }
+    Ok(len / row_len.max(1))
+}
+
+/// Conversion and broadcasting on a backend's buffers.
+pub trait ArrayOps {
+    /// Queues the conversion that [`Engine::convert`] describes.
+    fn convert(&self, request: &Checked<ConvertRequest>) -> Result<()>;
+
+    /// Queues the multiplication, with the bits of `element * factor` on the host.
+    fn multiply_rows(&self, request: &Checked<MultiplyRowsRequest>) -> Result<()>;
+}
+
+impl Engine {
+    /// Converts each component to the output's type. A plain number can also become a complex one.
+    ///
+    /// A float result is rounded to nearest. An integer result is rounded towards zero and
+    /// saturates at its type's limits, and NaN becomes 0.
+    pub fn convert<T: Element, U: Element>(
+        &self,
+        input: &impl Input<T>,
+        output: &mut impl Output<U>,
+    ) -> Result<()> {
+        let request = ConvertRequest::new(input.raw().clone(), output.raw().clone());
+        self.backend().array_ops().convert(&request.check(self.queue())?)
+    }
+
+    /// Multiplies each row of `input` by `factors`, element by element: a window, or a filter.
+    ///
+    /// A row is as long as `factors`, which has the input's type or, for complex input, its real type.
+    pub fn multiply_rows<T: Float, F: Float>(
+        &self,
+        input: &impl Input<T>,
+        factors: &impl Input<F>,
+        output: &mut impl Output<T>,
+    ) -> Result<()> {
+        self.multiply_raw_rows(input.raw(), factors.raw(), output.raw())
+    }
+
+    /// [`multiply_rows`](Self::multiply_rows) in place.
+    pub fn multiply_rows_assign<T: Float, F: Float>(
+        &self,
+        rows: &mut impl Output<T>,
+        factors: &impl Input<F>,
+    ) -> Result<()> {
+        self.multiply_raw_rows(rows.raw(), factors.raw(), rows.raw())
+    }
+
+    fn multiply_raw_rows(&self, input: &RawView, factors: &RawView, output: &RawView) -> Result<()> {
+        let request = MultiplyRowsRequest::new(input.clone(), factors.clone(), output.clone());
+        self.backend().array_ops().multiply_rows(&request.check(self.queue())?)
+    }
+}

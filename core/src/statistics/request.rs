@@ -1,0 +1,135 @@
+//! What a backend is asked for statistics, and what it answers.
+
+use super::Moments;
+use crate::device::at_most;
+use crate::{Checked, Element, Error, Queue, RawView, Result};
+
+const MOST_GROUPS: u128 = 1 << 24;
+const MOST_QUANTILES: u128 = 1 << 17;
+const MOST_GROUP_QUANTILES: u128 = 1 << 27;
+const MOST_THRESHOLDS: u128 = 1 << 20;
+
+/// Which group each value belongs to.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Grouping {
+    /// A `u32` for each value.
+    pub ids: RawView,
+    /// How many groups there are. Some may be empty.
+    pub count: usize,
+}
+
+impl Grouping {
+    /// Groups numbered from 0 to `count − 1`.
+    pub fn new(ids: RawView, count: usize) -> Self {
+        Self { ids, count }
+    }
+
+    /// Refuses the greatest id if there is no such group. Only a backend can read the ids, so it
+    /// calls this.
+    pub fn check_id(count: usize, greatest: u32) -> Result<()> {
+        if greatest as usize >= count {
+            return Err(Error::InvalidArgument(format!(
+                "a value is in group {greatest}, but there are {count} groups"
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// One call of [`Statistics::summarize`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct StatisticsRequest {
+    /// Integers or floats.
+    pub input: RawView,
+    /// `None` for one group of all.
+    pub groups: Option<Grouping>,
+    /// Each from 0 to 1, in any order. There may be none.
+    pub quantiles: Vec<f64>,
+}
+
+impl StatisticsRequest {
+    /// A request with these fields.
+    pub fn new(input: RawView, groups: Option<Grouping>, quantiles: Vec<f64>) -> Self {
+        Self { input, groups, quantiles }
+    }
+
+    /// Checks the request for the device of `queue`.
+    pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
+        self.input.expect_numbers("the input", queue)?;
+        if let Some(Grouping { ids, .. }) = &self.groups {
+            ids.expect("the group ids", queue.owner(), u32::TYPE, self.input.len())?;
+        }
+        check_wanted(self.groups.as_ref().map_or(1, |groups| groups.count), &self.quantiles)?;
+        Ok(Checked(self))
+    }
+}
+
+pub(super) fn check_wanted(groups: usize, quantiles: &[f64]) -> Result<()> {
+    let (groups, count) = (groups as u128, quantiles.len() as u128);
+    at_most("the number of groups", groups, MOST_GROUPS)?;
+    at_most("the number of quantiles", count, MOST_QUANTILES)?;
+    at_most("the number of quantiles over all groups", groups * count, MOST_GROUP_QUANTILES)?;
+    match quantiles.iter().find(|quantile| !(0.0..=1.0).contains(*quantile)) {
+        Some(quantile) => {
+            Err(Error::InvalidArgument(format!("the quantile {quantile} does not lie from 0 to 1")))
+        }
+        None => Ok(()),
+    }
+}
+
+/// What [`Statistics::summarize`] finds.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RawSummaries {
+    /// For each group, what [`Moments::of`] gives for its values in their order.
+    pub moments: Vec<Moments>,
+    /// For each group and within it each quantile, the [ranks](crate::ScalarType::rank_of) at the
+    /// two [positions](crate::QuantilePosition) among its sorted values. For an empty group, zeros.
+    pub neighbours: Vec<[u64; 2]>,
+}
+
+impl RawSummaries {
+    /// The two together.
+    pub fn new(moments: Vec<Moments>, neighbours: Vec<[u64; 2]>) -> Self {
+        Self { moments, neighbours }
+    }
+}
+
+/// One call of [`Statistics::count_ranks`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CountRequest {
+    /// Integers or floats.
+    pub input: RawView,
+    /// [Ranks](crate::ScalarType::rank_of) that never fall, and fit the input's width.
+    pub thresholds: Vec<u64>,
+}
+
+impl CountRequest {
+    /// A request to count the values between `thresholds`.
+    pub fn new(input: RawView, thresholds: Vec<u64>) -> Self {
+        Self { input, thresholds }
+    }
+
+    /// Checks the request for the device of `queue`.
+    pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
+        self.input.expect_numbers("the input", queue)?;
+        at_most("the number of thresholds", self.thresholds.len() as u128, MOST_THRESHOLDS)?;
+        if !self.thresholds.iter().chain([&self.input.element().scalar().all_bits()]).is_sorted() {
+            return Err(Error::InvalidArgument("thresholds must rise, and fit the input's type".into()));
+        }
+        Ok(Checked(self))
+    }
+}
+
+/// Statistics of a backend's buffers. Neither method changes its input.
+pub trait Statistics {
+    /// The moments and the order statistics of each group.
+    fn summarize(&self, request: &Checked<StatisticsRequest>) -> Result<RawSummaries>;
+
+    /// One more count than there are thresholds. Count `k` is of the values whose rank has exactly
+    /// `k` thresholds at or below it.
+    fn count_ranks(&self, request: &Checked<CountRequest>) -> Result<Vec<u64>>;
+}

@@ -1,0 +1,119 @@
+//! What `describe` takes and gives.
+
+use super::{Moments, QuantileMethod, QuantilePosition, RawSummaries};
+
+const QUARTILES: [f64; 3] = [0.25, 0.5, 0.75];
+
+/// Choices for [`Engine::describe_with`](crate::Engine::describe_with) and its relatives.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct DescribeOptions {
+    /// Quantiles wanted besides the quartiles, each from 0 to 1, in any order.
+    pub quantiles: Vec<f64>,
+    /// How they and the quartiles are interpolated.
+    pub method: QuantileMethod,
+    /// The variance divides by the count less this: 0 for a population, 1 for a sample.
+    pub ddof: u64,
+    /// The most device memory that host data may take at once, scratch included. It changes no
+    /// result, and is never taken as less than a block of [`Moments`] needs. `None` leaves it to the device.
+    pub max_device_bytes: Option<u64>,
+}
+
+impl DescribeOptions {
+    /// Sets [`quantiles`](Self#structfield.quantiles).
+    #[must_use]
+    pub fn quantiles(self, quantiles: impl IntoIterator<Item = f64>) -> Self {
+        Self { quantiles: quantiles.into_iter().collect(), ..self }
+    }
+
+    /// Sets [`method`](Self#structfield.method).
+    #[must_use]
+    pub fn method(self, method: QuantileMethod) -> Self {
+        Self { method, ..self }
+    }
+
+    /// Sets [`ddof`](Self#structfield.ddof).
+    #[must_use]
+    pub fn ddof(self, ddof: u64) -> Self {
+        Self { ddof, ..self }
+    }
+
+    /// Sets [`max_device_bytes`](Self#structfield.max_device_bytes).
+    #[must_use]
+    pub fn max_device_bytes(self, bytes: u64) -> Self {
+        Self { max_device_bytes: Some(bytes), ..self }
+    }
+
+    /// The quartiles, then the others.
+    pub(super) fn all_quantiles(&self) -> Vec<f64> {
+        [&QUARTILES[..], &self.quantiles].concat()
+    }
+
+    /// Finishes what a backend found for [`all_quantiles`](Self::all_quantiles).
+    pub(super) fn summaries(&self, raw: &RawSummaries) -> Vec<Summary> {
+        let quantiles = self.all_quantiles();
+        let groups = raw.moments.iter().zip(raw.neighbours.chunks(quantiles.len()));
+        let summary = |(moments, neighbours): (&Moments, &[[u64; 2]])| {
+            let quantile =
+                |place: usize| interpolate(moments, quantiles[place], self.method, neighbours[place]);
+            Summary {
+                count: moments.count(),
+                missing: moments.missing(),
+                min: moments.min(),
+                max: moments.max(),
+                sum: moments.sum(),
+                mean: moments.mean(),
+                variance: moments.variance(self.ddof),
+                std: moments.std(self.ddof),
+                q1: quantile(0),
+                median: quantile(1),
+                q3: quantile(2),
+                quantiles: (QUARTILES.len()..quantiles.len()).map(quantile).collect(),
+            }
+        };
+        groups.map(summary).collect()
+    }
+}
+
+pub(super) fn interpolate(
+    moments: &Moments,
+    quantile: f64,
+    method: QuantileMethod,
+    neighbours: [u64; 2],
+) -> f64 {
+    match moments.count() {
+        0 => f64::NAN,
+        count => QuantilePosition::new(count, quantile).resolve(method, moments.scalar, neighbours),
+    }
+}
+
+/// The statistics of the values that are not NaN, by the rules of [`Moments`]. With no such value,
+/// the sum is 0 and the others are NaN.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Values that are not NaN.
+    pub count: u64,
+    /// Values that are NaN.
+    pub missing: u64,
+    /// The least value.
+    pub min: f64,
+    /// The greatest value.
+    pub max: f64,
+    /// The sum. [`Moments::integer_sum`] has that of integers exactly.
+    pub sum: f64,
+    /// The arithmetic mean.
+    pub mean: f64,
+    /// The variance; the population's, unless `ddof` is set.
+    pub variance: f64,
+    /// The standard deviation, likewise.
+    pub std: f64,
+    /// The lower quartile.
+    pub q1: f64,
+    /// The median.
+    pub median: f64,
+    /// The upper quartile.
+    pub q3: f64,
+    /// The [`DescribeOptions`]' quantiles, in their order.
+    pub quantiles: Vec<f64>,
+}
