@@ -5,11 +5,15 @@
 mod array;
 mod atomic;
 mod error;
+mod input;
 mod npy;
-mod weather;
+mod table;
+mod wav;
 
 pub use array::Array;
 pub use atomic::AtomicFile;
 pub use error::{Error, Result};
+pub use input::{FileKind, Input};
 pub use npy::{read_npy, write_npy};
-pub use weather::read_temperatures;
+pub use table::{Column, DateOrder, TableOptions, TableReader};
+pub use wav::{Sound, read_wav};

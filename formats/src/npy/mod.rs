@@ -7,4 +7,4 @@ mod write;
 pub use read::read_npy;
 pub use write::write_npy;
 
-const MAGIC: &[u8; 6] = b"\x93NUMPY";
+pub(crate) const MAGIC: &[u8; 6] = b"\x93NUMPY";

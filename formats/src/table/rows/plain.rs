@@ -1,0 +1,137 @@
+//! The fast path: short rows of the usual width, with no quotes and a short number.
+//!
+//! A row becomes bit masks, with a bit for each byte, so that no branch depends on a field's length.
+
+use wide::u8x16;
+
+use super::careful::Parser;
+use crate::table::layout::Layout;
+use crate::table::text::cell::Kind;
+use crate::table::text::record::{SPACES, split};
+
+/// A row's 64 bytes, and room to load eight from the last of them.
+type Window = [u8; 72];
+const POWERS_OF_TEN: [f64; 8] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
+const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+
+pub fn suits(layout: &Layout) -> bool {
+    // A header with a number for a name would pass for a row, if it came again.
+    let has_numeric_name = layout.header.is_some_and(|header| {
+        let mut cells = Vec::new();
+        split(&layout.preamble[header], layout.delimiter, &mut cells).is_ok()
+            && cells.get(layout.value).is_some_and(|cell| Kind::of(cell).is_numeric())
+    });
+    let mut columns = layout.keys.iter().map(|key| key.column).chain(layout.anchor).chain([layout.value]);
+    layout.alignment.is_none() && !has_numeric_name && columns.all(|column| column < layout.width)
+}
+
+/// Parses rows from `at` on, and returns the start of the first that it leaves to the careful path.
+pub fn parse(text: &[u8], at: usize, parser: &mut Parser) -> usize {
+    match (parser.layout.delimiter == SPACES, parser.layout.keys.is_empty()) {
+        (true, true) => rows::<true, false>(text, at, parser),
+        (true, false) => rows::<true, true>(text, at, parser),
+        (false, true) => rows::<false, false>(text, at, parser),
+        (false, false) => rows::<false, true>(text, at, parser),
+    }
+}
+
+#[inline(never)]
+fn rows<const SPACED: bool, const GROUPED: bool>(text: &[u8], mut at: usize, parser: &mut Parser) -> usize {
+    let &Layout { delimiter, width, value, anchor, decimal, .. } = parser.layout;
+    let before = parser.values.len();
+    let mut values = std::mem::take(&mut parser.values);
+    while let Some(window) = text[at..].first_chunk::<72>() {
+        let (mut stops, mut delimiters) = masks(window, 0, delimiter);
+        if stops == 0 {
+            let more = masks(window, 32, delimiter);
+            (stops, delimiters) = (more.0 << 32, delimiters | more.1 << 32);
+        }
+        let len = (stops | 1 << 63).trailing_zeros() as usize;
+        if !matches!(window[len], b'\n' | b'\r') || matches!(window[0], b'#' | b'%' | b'/' | b' ' | 0xef) {
+            break;
+        }
+        let inside = (1u64 << len) - 1;
+        let (starts, ends) = if SPACED {
+            let filled = !delimiters & inside;
+            (filled & !(filled << 1), !filled & filled << 1)
+        } else {
+            ((delimiters & inside) << 1 | 1, delimiters & inside | 1 << len)
+        };
+        if ends.count_ones() as usize != width {
+            break;
+        }
+        let place = |column: usize| {
+            let (mut starts, mut ends) = (starts, ends);
+            for _ in 0..column {
+                (starts, ends) = (starts & starts.wrapping_sub(1), ends & ends.wrapping_sub(1));
+            }
+            let (mut start, end) = (starts.trailing_zeros() as usize % 64, ends.trailing_zeros() as usize % 64);
+            while !SPACED && start < end && window[start] == b' ' {
+                start += 1;
+            }
+            (start, end)
+        };
+        if anchor.is_some_and(|anchor| !window[place(anchor).0].is_ascii_digit()) {
+            break;
+        }
+        let Some(number) = short_number(window, place(value), decimal.mark) else { break };
+        if GROUPED {
+            let cell = |column| {
+                let (start, end) = place(column);
+                if SPACED { &window[start..end] } else { window[start..end].trim_ascii_end() }
+            };
+            let Ok(code) = parser.coder.code(cell) else { break };
+            parser.codes.push(code);
+        }
+        values.push(number);
+        at += len + 1;
+        if window[len] == b'\r' && window[len + 1] == b'\n' {
+            at += 1;
+        }
+    }
+    parser.line += (values.len() - before) as u64;
+    parser.values = values;
+    at
+}
+
+/// For 32 bytes: the line ends, quotes and other control characters, and the delimiters.
+#[inline(always)]
+fn masks(window: &Window, from: usize, delimiter: u8) -> (u64, u64) {
+    let half = |from: usize| {
+        let bytes: u8x16 = bytemuck::pod_read_unaligned(&window[from..from + 16]);
+        let delimiters = bytes.simd_eq(u8x16::splat(delimiter));
+        let low = bytes.min(u8x16::splat(b'"')).simd_eq(bytes);
+        let stops = low & !(delimiters | bytes.simd_eq(u8x16::splat(b' ')));
+        (u64::from(stops.to_bitmask()), u64::from(delimiters.to_bitmask()))
+    };
+    let (first, second) = (half(from), half(from + 16));
+    (first.0 | second.0 << 16, first.1 | second.1 << 16)
+}
+
+/// A number of up to eight characters after its sign. One division of exact operands rounds it correctly.
+#[inline(always)]
+fn short_number(window: &Window, (start, end): (usize, usize), mark: u8) -> Option<f64> {
+    let is_negative = window[start % 64] == b'-';
+    let start = start % 64 + usize::from(is_negative);
+    let len = end.wrapping_sub(start);
+    if !(1..=8).contains(&len) {
+        return None;
+    }
+    // The text moves to the high bytes, and zeros lead it.
+    let mut digits = (u64::from_le_bytes(*window[start..].first_chunk()?) ^ (0x30 * EACH_BYTE)) << (64 - 8 * len);
+    let others = (digits.wrapping_add(0x76 * EACH_BYTE) | digits) & (0x80 * EACH_BYTE);
+    let mut decimals = 0;
+    if others != 0 {
+        let shift = others.trailing_zeros() - 7;
+        if others & (others - 1) != 0 || (digits >> shift) as u8 != mark ^ 0x30 || len == 1 {
+            return None;
+        }
+        digits = (digits & ((1 << shift) - 1)) << 8 | digits & (!0xff << shift);
+        decimals = 7 - shift as usize / 8;
+    }
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    let whole = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32;
+    let magnitude = f64::from(whole) / POWERS_OF_TEN[decimals];
+    Some(f64::from_bits(magnitude.to_bits() | u64::from(is_negative) << 63))
+}

@@ -1,0 +1,90 @@
+//! Numbers that stand in for a missing value, such as −999.
+
+use super::text::number::leading_number;
+
+/// Fill values of netCDF, GrADS, 16-bit archives and loggers. The rest are made of nines.
+const OTHERS: [f64; 14] = [
+    -32768.0, -32767.0, 32767.0, -888.0, -8888.0, -7777.0, -6999.0, -999.25, 1e20, -1e20, 1e30, -1e30, 9.96921e36,
+    -9.99e8,
+];
+/// Below this size a stand-in could well be a reading, and takes more evidence.
+const SMALL: f64 = 100.0;
+const ENOUGH_READINGS: usize = 10;
+
+fn is_conventional(value: f64) -> bool {
+    let is_nines = || value.abs().to_string().bytes().all(|byte| byte == b'9' || byte == b'.');
+    OTHERS.contains(&value) || ((value >= 99.0 || value <= -9.99) && is_nines())
+}
+
+/// The least and the greatest value strictly between `bounds`.
+fn range_within(values: &[f64], (floor, ceiling): (f64, f64)) -> Option<(f64, f64)> {
+    let (mut lows, mut highs) = ([f64::INFINITY; 8], [f64::NEG_INFINITY; 8]);
+    let mut take = |chunk: &[f64]| {
+        for ((&value, low), high) in chunk.iter().zip(&mut lows).zip(&mut highs) {
+            let (above, below) =
+                (if value > floor { value } else { f64::INFINITY }, if value < ceiling { value } else { f64::NEG_INFINITY });
+            *low = if above < *low { above } else { *low };
+            *high = if below > *high { below } else { *high };
+        }
+    };
+    let (chunks, rest) = values.as_chunks::<8>();
+    chunks.iter().for_each(|chunk| take(chunk));
+    take(rest);
+    let (low, high) = (lows.into_iter().fold(f64::INFINITY, f64::min), highs.into_iter().fold(f64::NEG_INFINITY, f64::max));
+    (low <= high && low < ceiling && high > floor).then_some((low, high))
+}
+
+/// Makes NaN of the numbers among `marks`, or with no marks of any stand-ins, and says what it did.
+pub fn replace(values: &mut [f64], marks: &[String]) -> Vec<String> {
+    let blank = |values: &mut [f64], stand_in: f64| {
+        values.iter_mut().filter(|value| **value == stand_in).map(|value| *value = f64::NAN).count()
+    };
+    if !marks.is_empty() {
+        for mark in marks.iter().map(|mark| mark.trim().replace(',', ".")) {
+            if let Some(number) = leading_number(mark.as_bytes(), b'.').filter(|number| number.suffix.is_empty()) {
+                blank(values, number.value);
+            }
+        }
+        return Vec::new();
+    }
+
+    // Peels conventional numbers off both ends, to find the range of the rest.
+    let (mut suspects, mut bounds) = (Vec::new(), (f64::NEG_INFINITY, f64::INFINITY));
+    let mut rest = range_within(values, bounds);
+    while let Some((low, high)) = rest.filter(|&(low, high)| is_conventional(low) || is_conventional(high)) {
+        for (end, bound) in [(low, &mut bounds.0), (high, &mut bounds.1)] {
+            if is_conventional(end) {
+                *bound = end;
+                suspects.push(end);
+            }
+        }
+        rest = range_within(values, bounds);
+    }
+    suspects.sort_by(|a, b| a.abs().total_cmp(&b.abs()).then(a.total_cmp(b)));
+    suspects.dedup();
+
+    let readings = values.iter().filter(|&&value| value > bounds.0 && value < bounds.1).take(ENOUGH_READINGS).count();
+    let mut notices = Vec::new();
+    for suspect in suspects {
+        let shown = if suspect.abs() < 1e15 { suspect.to_string() } else { format!("{suspect:e}") };
+        let (low, high) = rest.unwrap_or((suspect, suspect));
+        let (gap, span) = ((low - suspect).max(suspect - high), high - low);
+        let is_far = match rest {
+            None => suspect <= -999.0 || suspect >= 9999.0,
+            Some(_) if suspect.abs() < SMALL && readings < ENOUGH_READINGS => false,
+            Some(_) if suspect < 0.0 => gap > span / 2.0 && gap > -suspect / 2.0,
+            Some(_) => gap > span && gap > 0.6 * suspect,
+        };
+        if is_far {
+            let count = blank(values, suspect);
+            let rows = if count == 1 { "1 row".into() } else { format!("{count} rows") };
+            notices.push(format!("{shown} counts as missing, in {rows}; --missing none keeps it as a value"));
+            continue;
+        }
+        if gap > span / 5.0 && gap > suspect.abs() / 5.0 {
+            notices.push(format!("{shown} counts as a value; if it stands for a missing one, pass --missing {shown}"));
+        }
+        rest = rest.map(|(low, high)| (low.min(suspect), high.max(suspect)));
+    }
+    notices
+}

@@ -1,0 +1,9 @@
+//! From bytes to records, cells, numbers and dates.
+
+pub mod aligned;
+pub mod cell;
+pub mod date;
+pub mod decode;
+pub mod line_range;
+pub mod number;
+pub mod record;
