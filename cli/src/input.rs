@@ -1,7 +1,7 @@
 //! Opening the files that a command reads.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufReader, Read};
 use std::path::Path;
 
 use crate::failure::{Failure, Outcome};
@@ -9,10 +9,10 @@ use crate::failure::{Failure, Outcome};
 /// Calls `parse` with the content of `path`, or of standard input for `-`, and its size if known.
 pub fn read<T>(
     path: &Path,
-    parse: impl FnOnce(&mut dyn BufRead, Option<u64>) -> wavelane_formats::Result<T>,
+    parse: impl FnOnce(&mut (dyn Read + Send), Option<u64>) -> wavelane_formats::Result<T>,
 ) -> Outcome<T> {
     if path == Path::new("-") {
-        return parse(&mut std::io::stdin().lock(), None)
+        return parse(&mut std::io::stdin(), None)
             .map_err(|error| Failure::input(format!("standard input: {error}")));
     }
     let file = File::open(path).map_err(|error| Failure::file(path, error))?;

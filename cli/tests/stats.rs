@@ -49,7 +49,7 @@ fn bad_input_gets_one_message_and_status_2() {
         (&["absent"][..], "absent: "),
         (&["."], ".: "),
         (&["empty"], "empty: the file is empty"),
-        (&["broken"], "broken: line 2: the temperature \"warm\""),
+        (&["broken"], "broken: line 2: \"warm\""),
         (&["broken", "--device", "cuda"], "no device matches \"cuda\""),
         (&["broken", "--device", "cpu,cpu:0"], "one device"),
     ] {

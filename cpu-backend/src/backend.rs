@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use wavelane_core::{
-    Allocation, ArrayOps, Backend, Checked, ComplexOps, ConvertRequest, DeviceInfo, Dft, Error, Extrema,
-    FloatEq, MultiplyRowsRequest, Owner, Queue, Result, Sort, SortRequest, Statistics,
+    Activity, Allocation, ArrayOps, Backend, ComplexOps, DeviceInfo, Dft, Error, Extrema, FloatEq, Owner,
+    Queue, Result, Sort, Statistics,
 };
 
 use crate::budget::Budget;
@@ -89,13 +89,17 @@ impl Queue for CpuBackend {
     }
 
     fn write(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {
-        borrow(&[], &[Span::new(self.owner, to, offset, data.len())?], |_, to| to[0].copy_from_slice(data));
+        let _timed = self.workers.profiler.time(Activity::Transfer, "to device");
+        borrow(&[], &[Span::new(self.owner, to, offset, data.len())?], |_, to| {
+            self.workers.copy(data, to[0])
+        });
         Ok(())
     }
 
     fn read(&self, from: &Allocation, offset: usize, data: &mut [u8]) -> Result<()> {
+        let _timed = self.workers.profiler.time(Activity::Transfer, "from device");
         borrow(&[Span::new(self.owner, from, offset, data.len())?], &[], |from, _| {
-            data.copy_from_slice(from[0])
+            self.workers.copy(from[0], data)
         });
         Ok(())
     }
@@ -113,7 +117,8 @@ impl Queue for CpuBackend {
         if from.overlaps(&to) {
             return Err(Error::Overlap { what: "the destination" });
         }
-        borrow(&[from], &[to], |from, to| to[0].copy_from_slice(from[0]));
+        let _timed = self.workers.profiler.time(Activity::Transfer, "within device");
+        borrow(&[from], &[to], |from, to| self.workers.copy(from[0], to[0]));
         Ok(())
     }
 
@@ -125,20 +130,8 @@ impl Queue for CpuBackend {
         let start = Instant::now();
         work().map(|()| start.elapsed())
     }
-}
 
-impl Sort for CpuBackend {
-    fn sort(&self, _: &Checked<SortRequest>) -> Result<()> {
-        Err(self.info.unsupported("sorting"))
-    }
-}
-
-impl ArrayOps for CpuBackend {
-    fn convert(&self, _: &Checked<ConvertRequest>) -> Result<()> {
-        Err(self.info.unsupported("conversion"))
-    }
-
-    fn multiply_rows(&self, _: &Checked<MultiplyRowsRequest>) -> Result<()> {
-        Err(self.info.unsupported("multiplying rows"))
+    fn profile(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Vec<wavelane_core::Span>> {
+        self.workers.profiler.profile(work)
     }
 }

@@ -7,10 +7,12 @@ use wavelane_core::{
 
 use crate::CpuBackend;
 use crate::memory::{Span, borrow};
-use crate::workers::{GRAIN, Workers, vectorized};
+use crate::simd::vectorized;
+use crate::workers::{GRAIN, Workers};
 
 impl ComplexOps for CpuBackend {
     fn apply(&self, request: &Checked<ComplexRequest>) -> Result<()> {
+        let _timed = self.workers.kernel("complex arithmetic");
         let inputs = Span::of_views(self.owner, &request.inputs)?;
         let known = borrow(&inputs, &Span::of_views(self.owner, [&request.output])?, |inputs, output| {
             let call = Call { workers: &self.workers, inputs, output: output[0] };
@@ -60,7 +62,7 @@ impl Call<'_> {
     fn map<A: Pod, B: Pod, const ARITY: usize>(self, operation: impl Fn([A; ARITY]) -> B + Sync) {
         const BLOCK: usize = 256;
         let inputs = self.inputs;
-        self.each_piece(GRAIN * size_of::<B>(), &|piece, output| {
+        self.workers.each_piece(self.output, GRAIN * size_of::<B>(), &|piece, output| {
             let inputs: [&[A]; ARITY] = std::array::from_fn(|input| cast_slice(inputs[input]));
             let mut saved = [A::zeroed(); BLOCK];
             for (block, output) in cast_slice_mut::<u8, B>(output).chunks_mut(BLOCK).enumerate() {
@@ -80,10 +82,5 @@ impl Call<'_> {
                 );
             }
         });
-    }
-
-    /// Not generic, so that the threading is compiled once rather than for each operation.
-    fn each_piece(self, bytes: usize, work: &(dyn Fn(usize, &mut [u8]) + Sync)) {
-        self.workers.map(self.output.chunks_mut(bytes).enumerate(), |(piece, output)| work(piece, output));
     }
 }

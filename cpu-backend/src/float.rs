@@ -1,56 +1,20 @@
-//! What this crate needs of `f32` and `f64` beyond [`Real`].
+//! What the transforms need of `f32` and `f64` beyond [`Real`].
 
 use wavelane_core::Real;
 
 pub(crate) trait Float: Real + rustfft::FftNum {
     const WIDTH: u32;
     const EPSILON: f64;
-
-    /// An integer of `WIDTH` bits that sorts as the value does.
-    fn sort_key(self) -> u64;
-    fn from_sort_key(key: u64) -> Self;
-    /// The steps between two values that are not NaN.
-    fn steps_to(self, other: Self) -> u64;
-    fn is_missing(self) -> bool;
 }
 
-macro_rules! floats {
-    ($($float:ty: $bits:ty, $signed:ty;)*) => {$(
-        impl Float for $float {
-            const WIDTH: u32 = <$bits>::BITS;
-            const EPSILON: f64 = <$float>::EPSILON as f64;
-
-            #[inline(always)]
-            fn sort_key(self) -> u64 {
-                let bits = self.to_bits() as $signed;
-                ((bits ^ (bits >> (Self::WIDTH - 1) | <$signed>::MIN)) as $bits).into()
-            }
-
-            fn from_sort_key(key: u64) -> Self {
-                let key = key as $signed;
-                Self::from_bits((key ^ (!key >> (Self::WIDTH - 1) | <$signed>::MIN)) as $bits)
-            }
-
-            #[inline(always)]
-            fn steps_to(self, other: Self) -> u64 {
-                let from_zero = |value: Self| {
-                    let steps = value.abs().to_bits() as $signed;
-                    if value.is_sign_negative() { -steps } else { steps }
-                };
-                from_zero(self).abs_diff(from_zero(other)).into()
-            }
-
-            #[inline(always)]
-            fn is_missing(self) -> bool {
-                self.is_nan()
-            }
-        }
-    )*};
+impl Float for f32 {
+    const WIDTH: u32 = 32;
+    const EPSILON: f64 = f32::EPSILON as f64;
 }
 
-floats! {
-    f32: u32, i32;
-    f64: u64, i64;
+impl Float for f64 {
+    const WIDTH: u32 = 64;
+    const EPSILON: f64 = f64::EPSILON;
 }
 
 /// A running sum that keeps what each addition rounds away.

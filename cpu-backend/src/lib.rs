@@ -11,8 +11,9 @@
 //! # Ok::<(), wavelane_core::Error>(())
 //! ```
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
+mod array_ops;
 mod backend;
 mod budget;
 mod complex_ops;
@@ -22,6 +23,11 @@ mod float;
 mod float_eq;
 mod host;
 mod memory;
+mod number;
+mod partition;
+mod profiler;
+mod simd;
+mod sort;
 mod statistics;
 mod workers;
 

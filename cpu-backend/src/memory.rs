@@ -3,33 +3,67 @@
 use std::ops::Range;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use bytemuck::Pod;
+use memmap2::MmapMut;
 use wavelane_core::{Allocation, Owner, RawView, Result};
 
 use crate::budget::{Budget, Reservation};
 
 const CACHE_LINE: usize = 64;
+/// From this size, huge pages save more in page faults and address translation than they waste.
+const HUGE_FROM: usize = 8 << 20;
 
 /// Zeroed bytes that start on a cache line.
-pub(crate) struct Bytes {
-    storage: Vec<u8>,
-    range: Range<usize>,
+pub(crate) enum Bytes {
+    Heap(Vec<u8>, Range<usize>),
+    Mapped(MmapMut),
 }
 
 impl Bytes {
     pub fn zeroed(len: usize, budget: &Budget) -> Result<Self> {
+        if len >= HUGE_FROM {
+            let pages = MmapMut::map_anon(len).map_err(|_| budget.refusal(len as u64))?;
+            // Small pages serve too, if the system has no huge ones.
+            #[cfg(target_os = "linux")]
+            let _ = pages.advise(memmap2::Advice::HugePage);
+            return Ok(Self::Mapped(pages));
+        }
         // Asking the allocator for the alignment would make it touch every page at once.
-        let storage: Vec<u8> = bytemuck::try_zeroed_vec(len.saturating_add(CACHE_LINE))
-            .map_err(|()| budget.refusal(len as u64))?;
+        let storage: Vec<u8> =
+            bytemuck::try_zeroed_vec(len + CACHE_LINE).map_err(|()| budget.refusal(len as u64))?;
         let start = storage.as_ptr().addr().wrapping_neg() % CACHE_LINE;
-        Ok(Self { storage, range: start..start + len })
+        Ok(Self::Heap(storage, start..start + len))
     }
 
     pub fn get(&self) -> &[u8] {
-        &self.storage[self.range.clone()]
+        match self {
+            Self::Heap(storage, range) => &storage[range.clone()],
+            Self::Mapped(pages) => pages,
+        }
     }
 
     pub fn get_mut(&mut self) -> &mut [u8] {
-        &mut self.storage[self.range.clone()]
+        match self {
+            Self::Heap(storage, range) => &mut storage[range.clone()],
+            Self::Mapped(pages) => pages,
+        }
+    }
+}
+
+/// Working memory for one call, counted against the budget.
+pub(crate) struct Temporary {
+    bytes: Bytes,
+    _reserved: Reservation,
+}
+
+impl Temporary {
+    pub fn new(len: usize, budget: &Arc<Budget>) -> Result<Self> {
+        let _reserved = budget.reserve(len as u64)?;
+        Ok(Self { bytes: Bytes::zeroed(len, budget)?, _reserved })
+    }
+
+    pub fn get_mut<T: Pod>(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(self.bytes.get_mut())
     }
 }
 

@@ -4,26 +4,38 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use wavelane_core::{Error, Result};
+use wavelane_core::{Activity, Error, Result};
+
+use crate::profiler::{Profiler, Timed};
 
 /// Elements that take longer to stream through than a thread takes to wake.
 pub(crate) const GRAIN: usize = 1 << 16;
 
 /// A pool of our own, whose threads never wait for a buffer's lock.
-pub(crate) struct Workers(ThreadPool);
+pub(crate) struct Workers {
+    pool: ThreadPool,
+    pub profiler: Profiler,
+}
 
 impl Workers {
     pub fn new(threads: usize) -> Result<Self> {
         let pool =
             ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("wavelane-{index}"));
-        pool.build().map(Self).map_err(|error| Error::Unavailable {
-            backend: "cpu".into(),
-            reason: format!("{threads} threads could not be started: {error}"),
+        pool.build().map(|pool| Self { pool, profiler: Profiler::default() }).map_err(|error| {
+            Error::Unavailable {
+                backend: "cpu".into(),
+                reason: format!("{threads} threads could not be started: {error}"),
+            }
         })
     }
 
     pub fn threads(&self) -> usize {
-        self.0.current_num_threads()
+        self.pool.current_num_threads()
+    }
+
+    /// Times an operation until the result is dropped.
+    pub fn kernel(&self, name: &'static str) -> Timed<'_> {
+        self.profiler.time(Activity::Kernel, name)
     }
 
     /// How many pieces to cut `work` elements' worth into: a few a thread, to even out their ends.
@@ -41,8 +53,8 @@ impl Workers {
         if items.len() <= 1 || self.threads() == 1 {
             return items.into_iter().map(work).collect();
         }
-        let in_pool = || self.0.install(|| items.into_par_iter().map(&work).collect());
-        if rayon::current_thread_index().is_none() || self.0.current_thread_index().is_some() {
+        let in_pool = || self.pool.install(|| items.into_par_iter().map(&work).collect());
+        if rayon::current_thread_index().is_none() || self.pool.current_thread_index().is_some() {
             return in_pool();
         }
         // A thread of the caller's own pool would run the caller's other jobs while it waited,
@@ -51,15 +63,21 @@ impl Workers {
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
+    /// Calls `work` with the number and the bytes of each piece of `output`. This is not generic, so
+    /// the threading is compiled once rather than for each operation.
+    pub fn each_piece(&self, output: &mut [u8], bytes: usize, work: &(dyn Fn(usize, &mut [u8]) + Sync)) {
+        self.map(output.chunks_mut(bytes).enumerate(), |(piece, output)| work(piece, output));
+    }
+
+    /// Copies between slices of one length.
+    pub fn copy(&self, from: &[u8], to: &mut [u8]) {
+        const PIECE: usize = 4 << 20;
+        self.each_piece(to, PIECE, &|piece, to| to.copy_from_slice(&from[piece * PIECE..][..to.len()]));
+    }
+
     /// The results of `work` on consecutive ranges of `0..len`. They are the same ranges for any
     /// number of threads, so sums over them have the same bits.
     pub fn map_ranges<R: Send>(&self, len: usize, work: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
         self.map((0..len).step_by(GRAIN).map(|start| start..len.min(start + GRAIN)), work)
     }
-}
-
-/// Runs `work` with the widest vector instructions that the processor has. They apply to what is
-/// inlined into it, so the closure and all that it calls need `#[inline(always)]`.
-pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(work)
 }

@@ -35,8 +35,12 @@ impl<'a> Input<'a> {
             _ => (file_bytes, (start, content)),
         };
         let kind = match start[..] {
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0xfd, b'7', b'z', b'X', b'Z', ..] | [b'B', b'Z', b'h', _, b'1', b'A', ..] => {
-                return Err(Error::Invalid("it is compressed, but not by gzip; unpack it into a pipe".into()));
+            [0x28, 0xb5, 0x2f, 0xfd, ..]
+            | [0xfd, b'7', b'z', b'X', b'Z', ..]
+            | [b'B', b'Z', b'h', _, b'1', b'A', ..] => {
+                return Err(Error::Invalid(
+                    "it is compressed, but not by gzip; unpack it into a pipe".into(),
+                ));
             }
             _ if start.starts_with(npy::MAGIC) => FileKind::Npy,
             _ if wav::is_wav(&start) => FileKind::Wav,
@@ -79,7 +83,8 @@ struct Gzip<R>(MultiGzDecoder<R>);
 
 impl<R: Read> Read for Gzip<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let explained = |error: io::Error| io::Error::new(error.kind(), format!("its gzip data is damaged: {error}"));
+        let explained =
+            |error: io::Error| io::Error::new(error.kind(), format!("its gzip data is damaged: {error}"));
         self.0.read(buffer).map_err(explained)
     }
 }

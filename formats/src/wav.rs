@@ -114,7 +114,8 @@ impl Format {
         };
         // An extensible file has the true code at the start of a GUID.
         let code = if field(0, 2)? == EXTENSIBLE { field(24, 4)? } else { field(0, 2)? };
-        let (channels, sample_rate, frame_bytes, bits) = (field(2, 2)?, field(4, 4)?, field(12, 2)?, field(14, 2)?);
+        let (channels, sample_rate, frame_bytes, bits) =
+            (field(2, 2)?, field(4, 4)?, field(12, 2)?, field(14, 2)?);
         let sample_bytes = bits.div_ceil(8);
         match (code, sample_bytes) {
             (PCM, 1..=8) | (FLOAT, 4 | 8) => {}

@@ -14,7 +14,8 @@ fn format(code: u16, channels: u16, bits: u16) -> Vec<u8> {
 }
 
 fn file(format: &[u8], data: &[u8]) -> Vec<u8> {
-    [&b"RIFF\0\0\0\0WAVE"[..], &chunk(b"LIST", b"odd"), &chunk(b"fmt ", format), &chunk(b"data", data)].concat()
+    [&b"RIFF\0\0\0\0WAVE"[..], &chunk(b"LIST", b"odd"), &chunk(b"fmt ", format), &chunk(b"data", data)]
+        .concat()
 }
 
 /// Reads as from a file and as from a pipe, which must agree.
@@ -41,7 +42,8 @@ fn every_sample_type_is_scaled_to_one() {
         (3, 64, &(-0.5f64).to_le_bytes(), ScalarType::F64),
     ];
     for (code, bits, data, scalar) in cases {
-        let extensible = [&format(0xfffe, 1, bits)[..], &[0; 8], &u32::from(code).to_le_bytes(), &[0; 12]].concat();
+        let extensible =
+            [&format(0xfffe, 1, bits)[..], &[0; 8], &u32::from(code).to_le_bytes(), &[0; 12]].concat();
         for bytes in [file(&format(code, 1, bits), data), file(&extensible, data)] {
             let sound = read(&bytes).unwrap();
             assert_eq!((sound.sample_rate, sound.samples.element().scalar()), (8000, scalar));
@@ -64,7 +66,10 @@ fn long_streamed_and_big_endian_files() {
     let sizes = chunk(b"ds64", &[0u64, 1, 1].map(u64::to_le_bytes).concat());
     assert_eq!(values(&[b"RF64\xff\xff\xff\xffWAVE", &sizes[..], &rest].concat()), [-0.5]);
     let format = [1u16, 1, 0, 8000, 0, 0, 2, 16].map(u16::to_be_bytes).concat();
-    assert_eq!(values(&[&b"RIFX\0\0\0\0WAVEfmt \0\0\0\x10"[..], &format, b"data\0\0\0\x02\xc0\0"].concat()), [-0.5]);
+    assert_eq!(
+        values(&[&b"RIFX\0\0\0\0WAVEfmt \0\0\0\x10"[..], &format, b"data\0\0\0\x02\xc0\0"].concat()),
+        [-0.5]
+    );
 }
 
 #[test]

@@ -18,10 +18,12 @@ pub struct Arguments {
 
 pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     let engine = common.open()?;
-    let mut readings = Vec::new();
+    let mut reader = wavelane_formats::TableReader::new(Default::default()).map_err(Failure::input)?;
     for path in &arguments.files {
-        input::read(path, |text, _| wavelane_formats::read_temperatures(text, &mut readings))?;
+        input::read(path, |text, _| reader.read(text))?.iter().for_each(|notice| output::notice(notice));
     }
+    let wavelane_formats::Column { values: readings, notices, .. } = reader.finish();
+    notices.iter().for_each(|notice| output::notice(notice));
     let device = engine.info();
     let summary = if device.capabilities.fp64 {
         engine.describe(&engine.upload(&readings)?)?

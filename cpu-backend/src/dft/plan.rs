@@ -137,6 +137,7 @@ impl<T: Float> RawDftPlan for Plan<T> {
 
     fn execute(&self, request: &Checked<DftRequest>) -> Result<()> {
         request.expect_problem(&self.problem)?;
+        let _timed = self.workers.kernel("dft");
         let spectrum = (Span::of_views(self.owner, &request.spectrum)?, spectrum_grid(&self.problem));
         let signal =
             (Span::of_views(self.owner, request.signal.iter().flatten())?, signal_grid(&self.problem));

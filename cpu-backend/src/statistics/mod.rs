@@ -1,39 +1,171 @@
-//! Statistics, by the plainest route.
+//! Moments, order statistics and counts, of all the values or of each group.
 
+mod float_moments;
+mod integer_moments;
+mod select;
+mod thresholds;
+mod values;
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use wavelane_core::{
-    Checked, CountRequest, Moments, QuantilePosition, Queue, RawSummaries, RawValue, Result, Scalar,
-    ScalarType, Statistics, StatisticsRequest,
+    Checked, CountRequest, Grouping, Moments, QuantilePosition, RawSummaries, Result, Statistics,
+    StatisticsRequest,
 };
 
+use self::select::Selection;
+use self::values::{Values, kind};
 use crate::CpuBackend;
-use crate::memory::{Span, borrow};
+use crate::memory::{Span, Temporary, borrow};
+use crate::number::for_scalar;
+use crate::partition::Partition;
+use crate::workers::{GRAIN, Workers};
+
+/// A group costs about as much as this many more values.
+const GROUP_COST: usize = 64;
 
 impl Statistics for CpuBackend {
     fn summarize(&self, request: &Checked<StatisticsRequest>) -> Result<RawSummaries> {
-        let summarize = match (request.input.element().scalar(), &request.groups) {
-            (ScalarType::F32, None) => summarize::<f32>,
-            (ScalarType::F64, None) => summarize::<f64>,
-            _ => return Err(self.info().unsupported("statistics of integers or groups")),
-        };
-        Ok(borrow(&Span::of_views(self.owner, [&request.input])?, &[], |input, _| {
-            summarize(input[0], &request.quantiles)
-        }))
+        let kind = for_scalar!(self, request.input.element().scalar(), kind)?();
+        let views = [&request.input].into_iter().chain(request.groups.iter().map(|groups| &groups.ids));
+        borrow(&Span::of_views(self.owner, views)?, &[], |inputs, _| {
+            let values = Values { kind, bytes: inputs[0] };
+            let Some(groups) = &request.groups else {
+                let timed = self.workers.kernel("moments");
+                let (moments, mut neighbours) =
+                    (self.moments(values)?, vec![[0; 2]; request.quantiles.len()]);
+                drop(timed);
+                let _timed = (!neighbours.is_empty()).then(|| self.workers.kernel("quantiles"));
+                self.find_neighbours(values, &moments, &request.quantiles, &mut neighbours)?;
+                return Ok(RawSummaries::new(vec![moments], neighbours));
+            };
+            let (mut grouped, sizes) = self.grouped(values, cast_slice(inputs[1]), groups.count)?;
+            self.summarize_groups(Values { kind, bytes: grouped.get_mut() }, &sizes, &request.quantiles)
+        })
     }
 
-    fn count_ranks(&self, _: &Checked<CountRequest>) -> Result<Vec<u64>> {
-        Err(self.info().unsupported("histograms"))
+    fn count_ranks(&self, request: &Checked<CountRequest>) -> Result<Vec<u64>> {
+        let _timed = self.workers.kernel("histogram");
+        let kind = for_scalar!(self, request.input.element().scalar(), kind)?();
+        Ok(borrow(&Span::of_views(self.owner, [&request.input])?, &[], |input, _| {
+            thresholds::count(&self.workers, Values { kind, bytes: input[0] }, &request.thresholds)
+        }))
     }
 }
 
-fn summarize<T: Scalar>(bytes: &[u8], quantiles: &[f64]) -> RawSummaries {
-    let values: &[T] = bytemuck::cast_slice(bytes);
-    let moments = Moments::of(values);
-    let mut ranks: Vec<u64> =
-        values.iter().map(|&value| T::TYPE.scalar().rank_of(RawValue::new(value).get())).collect();
-    ranks.sort_unstable();
-    let neighbours = quantiles.iter().map(|&quantile| {
-        let position = QuantilePosition::new(moments.count(), quantile);
-        [position.lower, position.upper].map(|position| ranks.get(position as usize).copied().unwrap_or(0))
-    });
-    RawSummaries::new(vec![moments], neighbours.collect())
+impl CpuBackend {
+    fn moments(&self, values: Values) -> Result<Moments> {
+        let (of_block, blocks) = (values.kind.block_moments, values.len().div_ceil(Moments::BLOCK));
+        match blocks {
+            0 => return Ok(Moments::empty(values.kind.scalar)),
+            1 => return Ok(of_block(values.bytes, false)),
+            _ => {}
+        }
+        let task_len = blocks.div_ceil(self.workers.pieces(values.len())).min(32) * Moments::BLOCK;
+        let tasks = self.workers.map(values.chunks(task_len), |values| {
+            let mut had_nan = false;
+            let blocks = values.chunks(Moments::BLOCK).map(|block| {
+                let moments = of_block(block.bytes, had_nan);
+                had_nan = moments.missing() > 0;
+                moments
+            });
+            blocks.collect::<Vec<_>>()
+        });
+        Moments::merge_tree(&tasks.concat())
+    }
+
+    fn find_neighbours(
+        &self,
+        values: Values,
+        moments: &Moments,
+        quantiles: &[f64],
+        neighbours: &mut [[u64; 2]],
+    ) -> Result<()> {
+        if moments.count() == 0 || quantiles.is_empty() {
+            return Ok(());
+        }
+        for (pair, &quantile) in neighbours.iter_mut().zip(quantiles) {
+            let position = QuantilePosition::new(moments.count(), quantile);
+            *pair = [position.lower, position.upper];
+        }
+        let mut positions = neighbours.as_flattened().to_vec();
+        positions.sort_unstable();
+        positions.dedup();
+        let ranks = Selection { workers: &self.workers, budget: &self.budget, values }
+            .ranks_at(moments, &positions)?;
+        for slot in neighbours.as_flattened_mut() {
+            *slot = ranks[positions.partition_point(|position| position < slot)];
+        }
+        Ok(())
+    }
+
+    /// The values of each group in their order, one group after another, and each group's size.
+    fn grouped(&self, values: Values, ids: &[u32], groups: usize) -> Result<(Temporary, Vec<usize>)> {
+        fn scatter<T: Pod + Send + Sync>(
+            partition: &Partition,
+            workers: &Workers,
+            ids: &[u32],
+            from: &[u8],
+            to: &mut [u8],
+        ) {
+            partition
+                .scatter::<u32, T>(workers, (ids, cast_slice(from)), cast_slice_mut(to), |&id| id as usize);
+        }
+
+        let (workers, _timed) = (&*self.workers, self.workers.kernel("split by group"));
+        let _reserved = self.budget.reserve(Partition::bytes(workers, ids.len(), groups + 1))?;
+        // One more bin catches the ids that have no group.
+        let partition = Partition::count(workers, ids, groups + 1, |&id| groups.min(id as usize));
+        if partition.size_of(groups) > 0 {
+            Grouping::check_id(groups, ids.iter().copied().max().unwrap_or(u32::MAX))?;
+        }
+        let mut grouped = Temporary::new(values.bytes.len(), &self.budget)?;
+        let scatter = match values.kind.scalar.size() {
+            1 => scatter::<u8>,
+            2 => scatter::<u16>,
+            4 => scatter::<u32>,
+            _ => scatter::<u64>,
+        };
+        scatter(&partition, workers, ids, values.bytes, grouped.get_mut());
+        Ok((grouped, (0..groups).map(|group| partition.size_of(group)).collect()))
+    }
+
+    /// Small groups share a task, and a large one spreads over the threads by itself.
+    fn summarize_groups(
+        &self,
+        mut values: Values,
+        sizes: &[usize],
+        quantiles: &[f64],
+    ) -> Result<RawSummaries> {
+        let _timed = self.workers.kernel("statistics of groups");
+        let mut moments = vec![Moments::empty(values.kind.scalar); sizes.len()];
+        let mut neighbours = vec![[0; 2]; sizes.len() * quantiles.len()];
+        let (mut tasks, mut rest) = (Vec::new(), (sizes, &mut moments[..], &mut neighbours[..]));
+        while !rest.0.is_empty() {
+            let mut cost = 0;
+            let is_full = |size: &usize| {
+                cost += size + GROUP_COST;
+                cost >= GRAIN
+            };
+            let count = rest.0.iter().position(is_full).map_or(rest.0.len(), |last| last + 1);
+            let (sizes, moments) = (rest.0.split_at(count), rest.1.split_at_mut(count));
+            let neighbours = rest.2.split_at_mut(count * quantiles.len());
+            tasks.push((values.split_off(sizes.0.iter().sum()), sizes.0, moments.0, neighbours.0));
+            rest = (sizes.1, moments.1, neighbours.1);
+        }
+        let outcomes = self.workers.map(tasks, |(mut values, sizes, moments, neighbours)| {
+            for (place, (&size, moments)) in sizes.iter().zip(moments).enumerate() {
+                let group = values.split_off(size);
+                *moments = self.moments(group)?;
+                self.find_neighbours(
+                    group,
+                    moments,
+                    quantiles,
+                    &mut neighbours[place * quantiles.len()..][..quantiles.len()],
+                )?;
+            }
+            Ok(())
+        });
+        outcomes.into_iter().collect::<Result<()>>()?;
+        Ok(RawSummaries::new(moments, neighbours))
+    }
 }

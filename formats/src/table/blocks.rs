@@ -53,7 +53,9 @@ impl<'a> Blocks<'a> {
         if text.trim_ascii().is_empty() {
             return Err(Error::Empty);
         } else if text.starts_with(b"PK\x03\x04") {
-            return Err(Error::Invalid("it is a zip archive or a workbook; unpack it, or save it as CSV".into()));
+            return Err(Error::Invalid(
+                "it is a zip archive or a workbook; unpack it, or save it as CSV".into(),
+            ));
         } else if memchr(0, &text[..text.len().min(1024)]).is_some() {
             return Err(Error::Invalid("it is not text, a .npy array or a WAV file".into()));
         }

@@ -44,7 +44,8 @@ pub struct TableOptions {
 
 impl TableOptions {
     pub(super) fn validate(&self) -> Result<()> {
-        let is_bad_delimiter = |byte: u8| !byte.is_ascii() || byte.is_ascii_digit() || b"\"\r\n".contains(&byte);
+        let is_bad_delimiter =
+            |byte: u8| !byte.is_ascii() || byte.is_ascii_digit() || b"\"\r\n".contains(&byte);
         let fault = if self.delimiter.is_some_and(is_bad_delimiter) {
             "the delimiter must be an ASCII character other than a digit, a quote or a line end"
         } else if self.decimal.is_some_and(|mark| !b".,".contains(&mark)) {

@@ -4,8 +4,8 @@ use super::text::number::leading_number;
 
 /// Fill values of netCDF, GrADS, 16-bit archives and loggers. The rest are made of nines.
 const OTHERS: [f64; 14] = [
-    -32768.0, -32767.0, 32767.0, -888.0, -8888.0, -7777.0, -6999.0, -999.25, 1e20, -1e20, 1e30, -1e30, 9.96921e36,
-    -9.99e8,
+    -32768.0, -32767.0, 32767.0, -888.0, -8888.0, -7777.0, -6999.0, -999.25, 1e20, -1e20, 1e30, -1e30,
+    9.96921e36, -9.99e8,
 ];
 /// Below this size a stand-in could well be a reading, and takes more evidence.
 const SMALL: f64 = 100.0;
@@ -21,8 +21,10 @@ fn range_within(values: &[f64], (floor, ceiling): (f64, f64)) -> Option<(f64, f6
     let (mut lows, mut highs) = ([f64::INFINITY; 8], [f64::NEG_INFINITY; 8]);
     let mut take = |chunk: &[f64]| {
         for ((&value, low), high) in chunk.iter().zip(&mut lows).zip(&mut highs) {
-            let (above, below) =
-                (if value > floor { value } else { f64::INFINITY }, if value < ceiling { value } else { f64::NEG_INFINITY });
+            let (above, below) = (
+                if value > floor { value } else { f64::INFINITY },
+                if value < ceiling { value } else { f64::NEG_INFINITY },
+            );
             *low = if above < *low { above } else { *low };
             *high = if below > *high { below } else { *high };
         }
@@ -30,7 +32,8 @@ fn range_within(values: &[f64], (floor, ceiling): (f64, f64)) -> Option<(f64, f6
     let (chunks, rest) = values.as_chunks::<8>();
     chunks.iter().for_each(|chunk| take(chunk));
     take(rest);
-    let (low, high) = (lows.into_iter().fold(f64::INFINITY, f64::min), highs.into_iter().fold(f64::NEG_INFINITY, f64::max));
+    let (low, high) =
+        (lows.into_iter().fold(f64::INFINITY, f64::min), highs.into_iter().fold(f64::NEG_INFINITY, f64::max));
     (low <= high && low < ceiling && high > floor).then_some((low, high))
 }
 
@@ -41,7 +44,9 @@ pub fn replace(values: &mut [f64], marks: &[String]) -> Vec<String> {
     };
     if !marks.is_empty() {
         for mark in marks.iter().map(|mark| mark.trim().replace(',', ".")) {
-            if let Some(number) = leading_number(mark.as_bytes(), b'.').filter(|number| number.suffix.is_empty()) {
+            if let Some(number) =
+                leading_number(mark.as_bytes(), b'.').filter(|number| number.suffix.is_empty())
+            {
                 blank(values, number.value);
             }
         }
@@ -63,7 +68,8 @@ pub fn replace(values: &mut [f64], marks: &[String]) -> Vec<String> {
     suspects.sort_by(|a, b| a.abs().total_cmp(&b.abs()).then(a.total_cmp(b)));
     suspects.dedup();
 
-    let readings = values.iter().filter(|&&value| value > bounds.0 && value < bounds.1).take(ENOUGH_READINGS).count();
+    let readings =
+        values.iter().filter(|&&value| value > bounds.0 && value < bounds.1).take(ENOUGH_READINGS).count();
     let mut notices = Vec::new();
     for suspect in suspects {
         let shown = if suspect.abs() < 1e15 { suspect.to_string() } else { format!("{suspect:e}") };
@@ -82,7 +88,9 @@ pub fn replace(values: &mut [f64], marks: &[String]) -> Vec<String> {
             continue;
         }
         if gap > span / 5.0 && gap > suspect.abs() / 5.0 {
-            notices.push(format!("{shown} counts as a value; if it stands for a missing one, pass --missing {shown}"));
+            notices.push(format!(
+                "{shown} counts as a value; if it stands for a missing one, pass --missing {shown}"
+            ));
         }
         rest = rest.map(|(low, high)| (low.min(suspect), high.max(suspect)));
     }

@@ -15,7 +15,12 @@ fn numbers_as_people_write_them() {
     let cases: [(&str, &str, &[f64], &str); 11] = [
         ("-.31|+5.|1E3|1.5D-01|−2|007", "", &[-0.31, 5.0, 1e3, 0.15, -2.0, 7.0], ""),
         ("1|NA|---|***||n/a|M|#N/A|////", "", &[1.0, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN], ""),
-        ("1.5*|2#|3 E|0.11G", "", &[1.5, 2.0, 3.0, 0.11], "line 2 and 3 more: a value is used without the flag"),
+        (
+            "1.5*|2#|3 E|0.11G",
+            "",
+            &[1.5, 2.0, 3.0, 0.11],
+            "line 2 and 3 more: a value is used without the flag",
+        ),
         ("1.5 °C|2 °C", "flag=°C", &[1.5, 2.0], "flag"),
         ("1,234.5|12,345,678|5", "", &[1234.5, 12_345_678.0, 5.0], "thousands"),
         ("1.234,5|2.000|0,5", "", &[1234.5, 2000.0, 0.5], "thousands"),
@@ -28,7 +33,10 @@ fn numbers_as_people_write_them() {
     for (cells, pairs, expected, notice) in cases {
         let (values, notices) = values(cells, pairs);
         assert_eq!(values, format!("{expected:?}"), "{cells}");
-        assert!(notices.concat().contains(notice) && notices.is_empty() == notice.is_empty(), "{cells}: {notices:?}");
+        assert!(
+            notices.concat().contains(notice) && notices.is_empty() == notice.is_empty(),
+            "{cells}: {notices:?}"
+        );
     }
 }
 
@@ -52,7 +60,10 @@ fn a_stand_in_is_missing_only_far_from_the_rest() {
     ] {
         let (values, notices) = values(&cells, pairs);
         assert_eq!(values.matches("NaN").count(), missing, "{cells}");
-        assert!(notices.concat().contains(notice) && notices.is_empty() == notice.is_empty(), "{cells}: {notices:?}");
+        assert!(
+            notices.concat().contains(notice) && notices.is_empty() == notice.is_empty(),
+            "{cells}: {notices:?}"
+        );
     }
 }
 
@@ -103,7 +114,10 @@ fn encodings_line_ends_and_gzip_change_nothing() {
         ];
         for file in files {
             let column = read(&file, "column=temp (°c)&by=site").unwrap();
-            assert_eq!((keys(&column), column.values), (vec!["Zürich".into(), "Genève".into()], vec![1.5, 2.0]));
+            assert_eq!(
+                (keys(&column), column.values),
+                (vec!["Zürich".into(), "Genève".into()], vec![1.5, 2.0])
+            );
         }
     }
     let cut = gzip(b"a;1\nb;2\n");

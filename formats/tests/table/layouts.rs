@@ -24,7 +24,12 @@ fn delimiters_and_quotes() {
         ("sep=;\nsite;temp\na,1;1,5\n", "", "temp", &[1.5]),
         ("a:1\nb:2\n", "delimiter=:", "value", &[1.0, 2.0]),
         ("site,temp\nA,\"1,5\"\nB,\"-2,25\"\n", "", "temp", &[1.5, -2.25]),
-        ("note,temp\n\"a\n1,2\",3\n\"say \"\"hi\"\"\",4\n5\" pipe,5\n\"x\r\ny\",6", "", "temp", &[3.0, 4.0, 5.0, 6.0]),
+        (
+            "note,temp\n\"a\n1,2\",3\n\"say \"\"hi\"\"\",4\n5\" pipe,5\n\"x\r\ny\",6",
+            "",
+            "temp",
+            &[3.0, 4.0, 5.0, 6.0],
+        ),
         ("\"Mean\nTemp\",n\n1.5,2\n", "column=mean temp", "Mean\nTemp", &[1.5]),
         ("\"x\" \"y\"\n\"1\" 3.5 4\n\"2\" 5.5 6\n", "column=x", "x", &[3.5, 5.5]),
         (",0,1\n0,1.5,2.5\n1,3.5,4.5\n", "column=3", "1", &[2.5, 4.5]),
@@ -39,8 +44,18 @@ fn what_lies_above_the_rows() {
         ("time,temp\nUTC,degree_C\n2020-01-01T00:00:00Z,4\n", "", "temp", &[4.0]),
         ("Latitude,52.5\nHeight,38\nstation,temp\nA,1\nB,2\n", "", "temp", &[1.0, 2.0]),
         ("lat,lon\n52.5,13.4\n\nx,y\n1,2.5\n2,3.5\n", "column=y", "y", &[2.5, 3.5]),
-        ("lat,lon,zone\n5.5,1.4,GMT\n,,\ntime,temp_2m (°C),\n2023-10-09T00:00,10.4,\n", "", "temp_2m (°C)", &[10.4]),
-        ("LAT:;-17,7\nALT:;751,0\nData;Hora;TEMPERATURA, AR (°C);\n2026/01/01;0000 UTC;24,4;\n", "", "TEMPERATURA, AR (°C)", &[24.4]),
+        (
+            "lat,lon,zone\n5.5,1.4,GMT\n,,\ntime,temp_2m (°C),\n2023-10-09T00:00,10.4,\n",
+            "",
+            "temp_2m (°C)",
+            &[10.4],
+        ),
+        (
+            "LAT:;-17,7\nALT:;751,0\nData;Hora;TEMPERATURA, AR (°C);\n2026/01/01;0000 UTC;24,4;\n",
+            "",
+            "TEMPERATURA, AR (°C)",
+            &[24.4],
+        ),
         (
             "SOURCE: an institute, 2020\n# STN LON LAT\n# 260: 5.1 52.1\n# TG = mean (0.1 C)\n#\n# STN,YYYYMMDD,   TG,   TX\n\n  \
              260,20200101,   12,   30\n  260,20200102,     ,   41\n",
@@ -71,10 +86,10 @@ fn what_lies_above_the_rows() {
         (
             "Namn;Nummer;Höjd\nX;714;2.0\n\nFrån;Till;Höjd;Lat\n1999-03-01 00:00:00;2020-10-01 19:20:11;3.0;57.7\n\n\
              Datum;Tid (UTC);Lufttemperatur;Kvalitet;;Utsnitt:\n2020-01-10;00:00:00;-4.1;G;;Kontrollerade data\n\
-             2020-01-10;01:00:00;-4.5;G;;Period = 1999\n2020-01-10;02:00:00;-5.2;G\n",
+             2020-01-10;01:00:00;-4.5;G;;Period = 1999\n2020-01-10;02:00:00;-5.2;G\n2020-01-10;03:00:00;-5;Y\n",
             "",
             "Lufttemperatur",
-            &[-4.1, -4.5, -5.2],
+            &[-4.1, -4.5, -5.2, -5.0],
         ),
         (
             "時刻：2020/10/08 12:19:10\n\n,東京,東京,東京\n年月日,平均気温(℃),平均気温(℃),平均気温(℃)\n,,品質情報,均質番号\n2020/1/1,5.5,8,1\n",
@@ -82,7 +97,12 @@ fn what_lies_above_the_rows() {
             "平均気温(℃)",
             &[5.5],
         ),
-        ("# notes\nagency\tsite\tdate\tflow\n5s\t15s\t20d\t14n\nUS\t0164\t2020-01-01\t12\n", "column=flow", "flow", &[12.0]),
+        (
+            "# notes\nagency\tsite\tdate\tflow\n5s\t15s\t20d\t14n\nUS\t0164\t2020-01-01\t12\n",
+            "column=flow",
+            "flow",
+            &[12.0],
+        ),
         (
             "\"TOA5\",\"S\",\"CR1\",\"12\"\n\"TIMESTAMP\",\"RECORD\",\"AirT\",\"RH\"\n\"TS\",\"RN\",\"Deg C\",\"%\"\n\"\",\"\",\"Avg\",\"Smp\"\n\
              \"2020-01-01 00:00:00\",0,1.5,80\n\"2020-01-01 01:00:00\",1,\"NAN\",81\n",
@@ -112,7 +132,12 @@ fn headers_shorter_than_the_rows() {
         ("time temp\n2020-01-01 12:00 5.5\n2020-01-01 13:00 6\n", "", "temp", &[5.5, 6.0]),
         (counts, "column=DEWP", "DEWP", &[32.7, NAN]),
         (counts, "column=max", "MAX", &[36.9, 35.1]),
-        ("        JAN   FEB   YEAR\n 1659   3.0   4.0   8.87\n 1660   0.0  -4.0   9.10\n", "column=feb", "FEB", &[4.0, -4.0]),
+        (
+            "        JAN   FEB   YEAR\n 1659   3.0   4.0   8.87\n 1660   0.0  -4.0   9.10\n",
+            "column=feb",
+            "FEB",
+            &[4.0, -4.0],
+        ),
     ]);
 }
 
@@ -123,7 +148,12 @@ fn aligned_columns_with_blanks_and_spaces() {
     assert_all_read(&[
         (cities, "column=max temp", "Max Temp", &[12.5, NAN, 20.0, 8.5, 7.5]),
         (cities, "column=rain", "Rain", &[1.0, 2.0, NAN, 4.0, 5.0]),
-        ("year  tmax  tmin\n2018   1.0   0.5\n2019   3.0   1.5\n2020         2.5  Provisional\n", "column=tmax", "tmax", &[1.0, 3.0, NAN]),
+        (
+            "year  tmax  tmin\n2018   1.0   0.5\n2019   3.0   1.5\n2020         2.5  Provisional\n",
+            "column=tmax",
+            "tmax",
+            &[1.0, 3.0, NAN],
+        ),
         ("a  1\nlongname  2\n", "", "value", &[1.0, 2.0]),
     ]);
     assert_eq!(keys(&read(cities, "column=rain&by=city").unwrap())[..2], ["New York", "Oslo"]);
@@ -143,7 +173,11 @@ fn footers_are_skipped_with_a_notice() {
         ("yyyy  tmax\n2019   1.0\n2020   2.0\n", "----------\n* marks an estimate made in 2021\n"),
     ] {
         let column = read(format!("{rows}{footer}"), "").unwrap_or_else(|error| panic!("{footer}: {error}"));
-        assert_eq!((&column.values[..], column.skipped), (&[1.0, 2.0][..], footer.lines().count() as u64), "{footer}");
+        assert_eq!(
+            (&column.values[..], column.skipped),
+            (&[1.0, 2.0][..], footer.lines().count() as u64),
+            "{footer}"
+        );
         assert!(column.notices[0].contains("a footer is skipped"), "{footer}");
     }
 }
@@ -152,7 +186,10 @@ fn footers_are_skipped_with_a_notice() {
 fn several_files_and_joined_files_count_as_one() {
     let (first, second) = ("\u{feff}Title\nsite,temp\nZürich,1\n", b"TEMP;Site\n2,5;Z\xfcrich\n");
     let column = read_all(&[first.as_bytes(), second], "by=site").unwrap();
-    assert_eq!((&column.values[..], &column.group_ids[..], column.skipped), (&[1.0, 2.5][..], &[0, 0][..], 1));
+    assert_eq!(
+        (&column.values[..], &column.group_ids[..], column.skipped),
+        (&[1.0, 2.5][..], &[0, 0][..], 1)
+    );
     assert_eq!(read(first.repeat(3), "").unwrap().values, [1.0; 3]);
     let error = read_all(&[first.as_bytes(), b"site,rain\nA,1\n"], "").unwrap_err();
     assert!(error.contains("its column is \"rain\""), "{error}");
@@ -168,6 +205,11 @@ fn columns_by_name_number_and_default() {
         (file, "column=rain", "Rain (mm)", &[4.0]),
         (file, "column=1", "id", &[1.0]),
         ("STATION,DATE,TEMP,TEMP_ATTRIBUTES,MAX\n1,2020-01-01,2,24,4\n", "", "TEMP", &[2.0]),
-        ("Station number,Year,Month,Day,Rainfall (mm),Quality\n66,2020,01,01,0.4,Y\n", "", "Rainfall (mm)", &[0.4]),
+        (
+            "Station number,Year,Month,Day,Rainfall (mm),Quality\n66,2020,01,01,0.4,Y\n",
+            "",
+            "Rainfall (mm)",
+            &[0.4],
+        ),
     ]);
 }

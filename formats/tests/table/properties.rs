@@ -8,14 +8,61 @@ use proptest::test_runner::RngSeed;
 use crate::{keys, read};
 
 const PIECES: [&str; 36] = [
-    ",", ",", ";", "\t", " ", "  ", "    ", "\n", "\n", "\n", "\r\n", "\r", "\"", "#", "%", "1", "23", "0", "1.5", "-",
-    ".", "e", "*", "NA", "temp", "year", "a", "é", "2020", "2020-01-02", "12:00", "/", "-999", "Total", ":", "sep=",
+    ",",
+    ",",
+    ";",
+    "\t",
+    " ",
+    "  ",
+    "    ",
+    "\n",
+    "\n",
+    "\n",
+    "\r\n",
+    "\r",
+    "\"",
+    "#",
+    "%",
+    "1",
+    "23",
+    "0",
+    "1.5",
+    "-",
+    ".",
+    "e",
+    "*",
+    "NA",
+    "temp",
+    "year",
+    "a",
+    "é",
+    "2020",
+    "2020-01-02",
+    "12:00",
+    "/",
+    "-999",
+    "Total",
+    ":",
+    "sep=",
 ];
-const OPTIONS: [&str; 8] =
-    ["", "column=1", "column=2&by=1", "by=month&skip=yes", "header=1&column=2", "header=0&skip=yes&column=1", "from=2", "decimal=,"];
+const OPTIONS: [&str; 8] = [
+    "",
+    "column=1",
+    "column=2&by=1",
+    "by=month&skip=yes",
+    "header=1&column=2",
+    "header=0&skip=yes&column=1",
+    "from=2",
+    "decimal=,",
+];
 
 fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 proptest! {

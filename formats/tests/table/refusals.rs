@@ -5,13 +5,27 @@ use crate::{assert_all_read, assert_all_refused, read};
 #[test]
 fn a_malformed_line_is_named_wherever_it_is() {
     let tables = [
-        ("", "A 2020 01 01 0000 1.5", &["A 2020 01 01 0000 warm", "A 2020 01", "A 2020 01 01 0000 1 2", "A B 2020 01 01 0000 1"][..]),
-        ("site;temp\n", "a;1.5", &["a;warm", "a;1.5;2", "a;1.2.3", "a;1e999", "a;5k", "a;12x3", "\"a;1", "a,1.5"]),
-        ("date,rh,temp\n", "2020-01-01,80,1.5", &["2020-01-01,80", "2020-01-01,80,1,5", "2020-01-0", "3;4;5"]),
+        (
+            "",
+            "A 2020 01 01 0000 1.5",
+            &["A 2020 01 01 0000 warm", "A 2020 01", "A 2020 01 01 0000 1 2", "A B 2020 01 01 0000 1"][..],
+        ),
+        (
+            "site;temp\n",
+            "a;1.5",
+            &["a;warm", "a;1.5;2", "a;1.2.3", "a;1e999", "a;5k", "a;12x3", "\"a;1", "a,1.5"],
+        ),
+        (
+            "date,rh,temp\n",
+            "2020-01-01,80,1.5",
+            &["2020-01-01,80", "2020-01-01,80,1,5", "2020-01-0", "3;4;5"],
+        ),
         ("name,lat,temp,flag\n", "A,51,1.5,G", &["A, B,51,1.5,G", "A,51,1,5,G", "A,51,1"]),
     ];
     for (header, good, faults) in tables {
-        for (fault, above, below) in faults.iter().flat_map(|fault| [(0, 9), (9, 9), (9, 0)].map(|(a, b)| (fault, a, b))) {
+        for (fault, above, below) in
+            faults.iter().flat_map(|fault| [(0, 9), (9, 9), (9, 0)].map(|(a, b)| (fault, a, b)))
+        {
             let rows = |count| format!("{good}\n").repeat(count);
             let file = format!("{header}{}{fault}\n{}", rows(above), rows(below));
             let line = format!("line {}: ", header.lines().count() + above + 1);
@@ -29,7 +43,11 @@ fn doubt_is_an_error_that_names_the_option() {
         ("1,5\n2,25\n", "", "--delimiter , or --decimal ,"),
         ("a;1,234\nb;5\n", "", "line 1: \"1,234\" may have decimals or thousands"),
         ("x;y\n1.234;0,5\n", "column=x", "--decimal"),
-        ("a;1.5\nb;2.5\nc;2,5\n", "", "line 3: \"2,5\" in column \"value\" is not a number with the decimal mark"),
+        (
+            "a;1.5\nb;2.5\nc;2,5\n",
+            "",
+            "line 3: \"2,5\" in column \"value\" is not a number with the decimal mark",
+        ),
         ("day,temp\n3,21,5\n4,20,0\n", "", "--decimal ."),
         ("x,y\n7,1.5,2.5\n9,3.5,4.5\n", "column=x", "choose columns by number"),
         ("date,tmax,tmin\n2020-01-01,2,1\n", "", "--column: 2 \"tmax\", 3 \"tmin\""),
@@ -39,7 +57,11 @@ fn doubt_is_an_error_that_names_the_option() {
         ("a,b\n1,2\n", "column=b&by=year", "there is no column \"year\""),
         ("date,t\n01/02/2020,1\n", "by=month", "--date-order"),
         ("date,t\n25/02/20,1\n", "by=year", "century"),
-        ("date,t\n2020-01-01,1\n2020-13-01,1\n2020-01-03,1\n", "by=month", "line 3: \"2020-13-01\" is not a date"),
+        (
+            "date,t\n2020-01-01,1\n2020-13-01,1\n2020-01-03,1\n",
+            "by=month",
+            "line 3: \"2020-13-01\" is not a date",
+        ),
         ("year,t\n2019,1\nMean,1\n2020,2\n", "", "line 3: \"Mean\" in column \"year\""),
         ("a;5 °F\n", "", "--flag \"°F\""),
         (two_tables, "", "line 5: "),
@@ -56,7 +78,11 @@ fn doubt_is_an_error_that_names_the_option() {
 #[test]
 fn line_numbers_and_late_surprises_hold_across_blocks() {
     let rows = "\"a\r\nb\";1\r\nc;2\r\n".repeat(250_000);
-    assert_all_refused(&[(&format!("{rows}d;1,234\r\n{rows}"), "", "line 750001: \"1,234\" may have decimals")]);
+    assert_all_refused(&[(
+        &format!("{rows}d;1,234\r\n{rows}"),
+        "",
+        "line 750001: \"1,234\" may have decimals",
+    )]);
 }
 
 #[test]

@@ -41,7 +41,9 @@ impl Body {
 
     fn by_kinds(sample: &Sample, from: usize, may_have_header: bool) -> Result<Self> {
         let (lines, delimiter) = (&sample.lines, sample.delimiter);
-        let none = || Error::Invalid("it has no rows with a number near its start; see --delimiter and --lines".into());
+        let none = || {
+            Error::Invalid("it has no rows with a number near its start; see --delimiter and --lines".into())
+        };
         let (width, _) = sample.usual_width().ok_or_else(none)?;
         let rows: Vec<_> = sample.data().filter(|line| line.cells.len() == width).collect();
         let kinds = (0..width).map(|column| usual_kind(rows.iter().map(|row| row.kinds[column]))).collect();
@@ -102,7 +104,8 @@ impl Body {
         let (line, Some((first, count))) = (&lines[0], counted(&lines[0])) else { return false };
         let others = &line.kinds[..line.cells.len() - count];
         let below = || lines[1..].iter().take(20).filter(|row| row.cells.len() == line.cells.len());
-        if others.contains(&Kind::Number) || below().all(|row| counted(row).is_some_and(|(_, n)| n >= count)) {
+        if others.contains(&Kind::Number) || below().all(|row| counted(row).is_some_and(|(_, n)| n >= count))
+        {
             return false;
         }
         let are_fractions = below().all(|row| row.cells.iter().all(|cell| whole_number(cell).is_none()));
@@ -118,7 +121,9 @@ impl Body {
     fn header_below(&self, sample: &Sample, first: usize) -> Option<usize> {
         let lines = &sample.lines;
         let is_names = |line: &Line| {
-            line.cells.len() >= self.kinds.len() && !line.kinds.iter().any(|kind| kind.is_datum()) && !self.suits(line)
+            line.cells.len() >= self.kinds.len()
+                && !line.kinds.iter().any(|kind| kind.is_datum())
+                && !self.suits(line)
         };
         let index = (first..lines.len()).take(MAX_METADATA_LINES).find(|&index| is_names(&lines[index]))?;
         let rows = |lines: &[Line]| lines.iter().filter(|line| line.has_data(sample.delimiter)).count();

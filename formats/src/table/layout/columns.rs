@@ -33,7 +33,8 @@ pub struct Columns<'a> {
 impl Columns<'_> {
     /// Whether nearly all the column's cells pass: a fault or a footer must not change the answer.
     pub fn mostly(&self, column: usize, test: impl Fn(&[u8]) -> bool) -> bool {
-        let passed = self.rows.iter().filter(|row| row.cells.get(column).is_some_and(|cell| test(cell))).count();
+        let passed =
+            self.rows.iter().filter(|row| row.cells.get(column).is_some_and(|cell| test(cell))).count();
         3 * passed >= 2 * self.rows.len()
     }
 
@@ -43,7 +44,8 @@ impl Columns<'_> {
 
     /// The column of years, where one of months follows it.
     fn year_before_month(&self) -> Option<usize> {
-        (0..self.kinds.len().min(4)).find(|&column| self.is_within(column, 1500..=2499) && self.is_within(column + 1, 1..=12))
+        (0..self.kinds.len().min(4))
+            .find(|&column| self.is_within(column, 1500..=2499) && self.is_within(column + 1, 1..=12))
     }
 
     /// Names the columns of the two layouts that have no header.
@@ -90,16 +92,26 @@ impl Columns<'_> {
                 [column] => return self.expect_trusted_names().map(|()| Some(column)),
                 ref several => {
                     let list = self.listed(several.iter().copied());
-                    return Err(Error::Invalid(format!("{wanted:?} names several columns; choose by number: {list}")));
+                    return Err(Error::Invalid(format!(
+                        "{wanted:?} names several columns; choose by number: {list}"
+                    )));
                 }
             }
         }
-        Ok(plain.parse::<usize>().ok().filter(|number| (1..=self.names.len()).contains(number)).map(|n| n - 1))
+        Ok(plain
+            .parse::<usize>()
+            .ok()
+            .filter(|number| (1..=self.names.len()).contains(number))
+            .map(|n| n - 1))
     }
 
     fn absent(&self, wanted: &str) -> Error {
-        let hint = if self.names.iter().all(String::is_empty) { " (no header was found; see --header)" } else { "" };
-        Error::Invalid(format!("there is no column {wanted:?}; the columns are {}{hint}", self.listed(0..self.names.len())))
+        let hint =
+            if self.names.iter().all(String::is_empty) { " (no header was found; see --header)" } else { "" };
+        Error::Invalid(format!(
+            "there is no column {wanted:?}; the columns are {}{hint}",
+            self.listed(0..self.names.len())
+        ))
     }
 
     pub fn value(&self, wanted: Option<&str>, keys: &[KeySource]) -> Result<usize> {
@@ -120,7 +132,10 @@ impl Columns<'_> {
         };
         let with_role = |role| {
             self.matching(|column| {
-                roles[column] == Some(role) && is_measured(column) && is_free(column) && self.kinds[column] != Kind::Date
+                roles[column] == Some(role)
+                    && is_measured(column)
+                    && is_free(column)
+                    && self.kinds[column] != Kind::Date
             })
         };
         let measured = numeric.iter().copied().filter(|&column| is_measured(column)).collect();
@@ -131,7 +146,9 @@ impl Columns<'_> {
                 let list = self.listed(choices[if choices[2].len() > 1 { 2 } else { 3 }].iter().copied());
                 Err(Error::Invalid(format!("several columns have numbers; choose one with --column: {list}")))
             }
-            None => Err(Error::Invalid(format!("no column has numbers: {}", self.listed(0..self.names.len())))),
+            None => {
+                Err(Error::Invalid(format!("no column has numbers: {}", self.listed(0..self.names.len()))))
+            }
         }
     }
 
@@ -161,12 +178,20 @@ impl Columns<'_> {
         };
         let first_few = || 0..self.names.len().min(8);
         let stamps = || first_few().find(|&column| self.kinds[column] == Kind::Date);
-        first_few().find(|&column| is_years(column)).or_else(stamps).or_else(|| self.dates()).filter(|&column| column != value)
+        first_few()
+            .find(|&column| is_years(column))
+            .or_else(stamps)
+            .or_else(|| self.dates())
+            .filter(|&column| column != value)
     }
 
     pub fn key(&self, wanted: &str, order: Option<DateOrder>) -> Result<KeySource> {
         let role = |column: usize| role_of(&self.names[column]);
-        let whole = |column| KeySource { column, of_date: None, is_count: matches!(role(column), Some(Role::Calendar(_))) };
+        let whole = |column| KeySource {
+            column,
+            of_date: None,
+            is_count: matches!(role(column), Some(Role::Calendar(_))),
+        };
         if let Some(column) = self.named(wanted)? {
             return Ok(whole(column));
         }
@@ -179,13 +204,22 @@ impl Columns<'_> {
         // A date comes first, since `mm` may also be minutes, and `DD` the wind's direction.
         let Some(column) = self.dates() else {
             self.expect_trusted_names()?;
-            let is_part = |column| role(column) == Some(Role::Calendar(part)) && self.is_within(column, range.clone());
-            let by_place = self.year_before_month().filter(|_| part != Part::Day).map(|year| year + part as usize);
-            let column = self.matching(is_part).first().copied().or(by_place.filter(|&column| self.names[column].is_empty()));
-            return column.map(|column| KeySource { is_count: true, ..whole(column) }).ok_or_else(|| self.absent(wanted));
+            let is_part =
+                |column| role(column) == Some(Role::Calendar(part)) && self.is_within(column, range.clone());
+            let by_place =
+                self.year_before_month().filter(|_| part != Part::Day).map(|year| year + part as usize);
+            let column = self
+                .matching(is_part)
+                .first()
+                .copied()
+                .or(by_place.filter(|&column| self.names[column].is_empty()));
+            return column
+                .map(|column| KeySource { is_count: true, ..whole(column) })
+                .ok_or_else(|| self.absent(wanted));
         };
         let dates = || self.rows.iter().filter_map(|row| Date::parse(row.cells.get(column)?));
-        let allowed = [DateOrder::DayFirst, DateOrder::MonthFirst].map(|order| dates().all(|date| date.allows(order)));
+        let allowed =
+            [DateOrder::DayFirst, DateOrder::MonthFirst].map(|order| dates().all(|date| date.allows(order)));
         let evident = match allowed {
             [true, false] => Some(DateOrder::DayFirst),
             [false, true] => Some(DateOrder::MonthFirst),

@@ -17,9 +17,9 @@ pub fn sampled<'a>(text: &'a [u8], first_line: u64, options: &TableOptions) -> R
     }
     let spaced = sample(SPACES);
     let sampled = &text[..spaced.lines.last().map_or(0, |line| line.start + line.text.len())];
-    let candidates = CANDIDATES
-        .into_iter()
-        .filter(|&candidate| memchr::memchr(candidate, sampled).is_some() && options.decimal != Some(candidate));
+    let candidates = CANDIDATES.into_iter().filter(|&candidate| {
+        memchr::memchr(candidate, sampled).is_some() && options.decimal != Some(candidate)
+    });
     let mut samples: Vec<_> = candidates.map(sample).collect();
     // With decimal commas in quotes, the comma may be the delimiter too.
     if options.decimal == Some(b',') && sampled.contains(&b'"') {
@@ -27,7 +27,8 @@ pub fn sampled<'a>(text: &'a [u8], first_line: u64, options: &TableOptions) -> R
     }
     let regular = |sample: &Sample| sample.usual_width().map_or(0, |(_, count)| count);
     let divided = |sample: &Sample| sample.data().filter(|line| line.cells.len() > 1).count();
-    let most = samples.iter().map(|sample| regular(sample).min(divided(sample))).fold(regular(&spaced), usize::max);
+    let most =
+        samples.iter().map(|sample| regular(sample).min(divided(sample))).fold(regular(&spaced), usize::max);
     let Some(chosen) = samples.into_iter().find(|sample| 2 * divided(sample) > most) else {
         return Ok(spaced);
     };
@@ -66,7 +67,9 @@ fn commas_are_decimal(by_comma: &Sample, spaced: &Sample, options: &TableOptions
     let spaced_data = first.kinds.iter().filter(|kind| kind.is_datum()).count();
     match above {
         Some(header) if commas(header.text) == commas(first.text) => Ok(false),
-        Some(header) if comment_of(header.text).is_none() && header.cells.len() == first.cells.len() => Ok(true),
+        Some(header) if comment_of(header.text).is_none() && header.cells.len() == first.cells.len() => {
+            Ok(true)
+        }
         _ if asked_for.is_some_and(|number| number > first.cells.len()) => Ok(false),
         _ if spaced_data > 1 && first.kinds.last() != Some(&Kind::Text) => Ok(true),
         // Rows without a comma show that it is no delimiter, if there are too many to be faults.

@@ -48,8 +48,9 @@ impl Header {
                         && header.known_names(body) > 0
                         && match distinct_names(&header.names).cmp(&distinct_names(&best.names)) {
                             Ordering::Less => false,
+                            _ if best.names.iter().any(|name| is_unit(name)) => true,
                             Ordering::Equal => best.names.iter().all(|name| role_of(name).is_none()),
-                            Ordering::Greater => best.known_names(body) == 0 || best.names.iter().any(|name| is_unit(name)),
+                            Ordering::Greater => best.known_names(body) == 0,
                         }
                 }
             });
@@ -62,14 +63,15 @@ impl Header {
 
     pub fn claim_rows_below(&self, sample: &Sample, body: &mut Body) {
         let data_columns = body.kinds.iter().filter(|kind| kind.is_datum()).count();
+        let is_unit_word = |name: &String| name.starts_with(|c: char| !c.is_ascii_digit()) && is_unit(name);
         let is_units = |line: &Line| {
             let names: Vec<_> = line.cells.iter().map(|cell| text_of(cell)).collect();
             let is_full = names.len() == body.kinds.len() && data_columns > 1;
             let over_data = names.iter().zip(&body.kinds).filter(|(_, kind)| kind.is_datum());
-            let has_unit = over_data.map(|(name, _)| name).any(|name| name.starts_with(|c: char| !c.is_ascii_digit()) && is_unit(name));
+            let has_unit = over_data.map(|(name, _)| name).any(is_unit_word);
             !line.kinds.iter().any(|kind| matches!(kind, Kind::Number | Kind::Date))
                 && !names.is_empty()
-                && (is_full || has_unit || names.iter().all(|name| is_unit(name)) || names[0].is_empty())
+                && (is_full || has_unit || names.iter().all(is_unit_word) || names[0].is_empty())
         };
         let is_row = |&index: &usize| {
             !sample.lines[index].is_filler(sample.delimiter) && !is_units(&sample.lines[index])
@@ -85,7 +87,8 @@ impl Header {
         let text = [&vec![b' '; line.text.len() - content.len()], content].concat();
         let names_by = |delimiter| {
             let mut cells = Vec::new();
-            let names = split(&text, delimiter, &mut cells).ok().map(|()| cells.iter().map(|cell| text_of(cell)));
+            let names =
+                split(&text, delimiter, &mut cells).ok().map(|()| cells.iter().map(|cell| text_of(cell)));
             names.map(Vec::from_iter)
         };
         let mut names = names_by(sample.delimiter)?;
@@ -128,7 +131,8 @@ impl Header {
         let rows = || sample.lines[body.first..].iter().filter(|row| row.cells.len() == width);
         let is_quoted = |line: &Line| line.text.starts_with(b"\"");
         let lacks_one = names.len() + 1 == width && rows().all(|row| !row.cells[width - 1].is_empty());
-        let starts_well = role_of(&names[0]).is_some_and(|role| !matches!(role, Role::Temperature | Role::Value));
+        let starts_well =
+            role_of(&names[0]).is_some_and(|role| !matches!(role, Role::Temperature | Role::Value));
         let is_numbered = rows().zip(rows().skip(1)).all(|(row, next)| {
             whole_number(row.cells[0]).is_some_and(|number| whole_number(next.cells[0]) == Some(number + 1))
         }) && rows().next().is_some_and(|row| matches!(row.cells[0], b"0" | b"1"));
@@ -139,7 +143,8 @@ impl Header {
         }
         let ends_in_notes = !body.kinds[names.len()..].iter().any(|kind| kind.is_datum());
         let is_credible = starts_well || ends_in_notes || (sample.delimiter != SPACES && 2 * named > width);
-        let starts_with_stamp = sample.delimiter == SPACES && body.kinds.starts_with(&[Kind::Date, Kind::Date]);
+        let starts_with_stamp =
+            sample.delimiter == SPACES && body.kinds.starts_with(&[Kind::Date, Kind::Date]);
         let mut header = Self { index, names, is_doubtful: false };
         if starts_with_stamp && lacks_one && starts_well && !ends_in_notes {
             header.names.insert(1, String::new());

@@ -84,7 +84,8 @@ impl Layout {
         let named = columns.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         let widest = columns.rows.iter().map(|row| row.cells.len()).max().unwrap_or(width);
         if let Some(number) = header_line
-            && (named > widest || (header_width < width && columns.kinds[header_width..].contains(&Kind::Number)))
+            && (named > widest
+                || (header_width < width && columns.kinds[header_width..].contains(&Kind::Number)))
         {
             notices.push(format!(
                 "line {number} has {named} names for rows of {width} fields; they are matched from the left"
@@ -118,7 +119,8 @@ fn body_and_header(sample: &mut Sample, header_line: Option<u64>) -> Result<(Bod
     };
     let refuse = |cause: &str| Error::Line { number, cause: cause.into() };
     let index = sample.lines.iter().position(|line| line.number == number);
-    let index = index.ok_or_else(|| refuse("--header names it, but it is not among the first lines; see --lines"))?;
+    let index =
+        index.ok_or_else(|| refuse("--header names it, but it is not among the first lines; see --lines"))?;
     sample.lines[..=index].iter_mut().for_each(|line| line.set_cells(Vec::new()));
     let mut body = Body::find(sample, index + 1, false)?;
     let header = Header::at(sample, &body, index, true);
@@ -135,14 +137,16 @@ fn expect_no_split_decimals(columns: &Columns, width: usize) -> Result<()> {
     });
     let ends_in_digits = columns.mostly(width - 1, |cell| whole_number(cell).is_some());
     match columns.rows.iter().find(|row| row.cells.len() == width) {
-        Some(row) if ends_in_digits && !has_points && columns.kinds[width - 2].is_numeric() => Err(Error::Line {
-            number: row.number,
-            cause: format!(
-                "{} has more fields than the header, as if decimal commas had split its numbers; \
+        Some(row) if ends_in_digits && !has_points && columns.kinds[width - 2].is_numeric() => {
+            Err(Error::Line {
+                number: row.number,
+                cause: format!(
+                    "{} has more fields than the header, as if decimal commas had split its numbers; \
                  if they have not, pass --decimal .",
-                quoted(row.text)
-            ),
-        }),
+                    quoted(row.text)
+                ),
+            })
+        }
         _ => Ok(()),
     }
 }
@@ -153,8 +157,10 @@ fn least_width(columns: &Columns, width: usize, delimiter: u8) -> usize {
     columns.rows.iter().filter(|row| row.cells.len() < width).for_each(|row| rows_of[row.cells.len()] += 1);
     let last_datum = columns.kinds.iter().rposition(|kind| kind.is_datum()).unwrap_or(0);
     let is_optional = |column: usize| {
-        let is_past_header = !columns.names[0].is_empty() && columns.names[column..].iter().all(String::is_empty);
-        let is_unused = is_past_header || (columns.names[column].is_empty() && columns.kinds[column] == Kind::Missing);
+        let is_past_header =
+            !columns.names[0].is_empty() && columns.names[column..].iter().all(String::is_empty);
+        let is_unused =
+            is_past_header || (columns.names[column].is_empty() && columns.kinds[column] == Kind::Missing);
         let is_common = rows_of[column] > 1 && 4 * rows_of[column] >= columns.rows.len();
         // Between spaces, a short row does not show which of its numbers is absent.
         if column > last_datum { is_unused || is_common } else { is_common && delimiter != SPACES }

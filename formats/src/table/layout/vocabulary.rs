@@ -52,14 +52,13 @@ pub fn without_unit(name: &str) -> String {
 pub fn role_of(name: &str) -> Option<Role> {
     let (name, whole) = (without_unit(name), name.to_lowercase());
     let has = |list| words(&name).any(|word| lists(list, word));
+    let is_in_degrees = ["°c", "°f", "℃"].iter().any(|unit| whole.contains(unit)) && !is_unit(&whole);
     let calendar = [(YEARS, Part::Year), (MONTHS, Part::Month), (DAYS, Part::Day)];
     if let Some((_, part)) = calendar.into_iter().find(|(list, _)| lists(list, &name)) {
         Some(Role::Calendar(part))
     } else if words(&name).last().is_some_and(|word| lists(LABELS, word)) || name.starts_with("qn_") {
         Some(Role::Label)
-    } else if has(TEMPERATURES) || TEMPERATURE_STEMS.iter().any(|stem| name.contains(stem)) {
-        Some(Role::Temperature)
-    } else if ["°c", "°f", "℃"].iter().any(|unit| whole.contains(unit)) && !is_unit(&whole) {
+    } else if has(TEMPERATURES) || TEMPERATURE_STEMS.iter().any(|stem| name.contains(stem)) || is_in_degrees {
         Some(Role::Temperature)
     } else if has(TIMES) {
         Some(Role::Time)

@@ -33,7 +33,8 @@ impl Layout {
         if self.alignment.as_ref().is_some_and(|alignment| alignment.split(record, cells)) {
             return Ok(());
         }
-        split(record, self.delimiter, cells).map_err(|fault| format!("{} in {}", fault.cause(), quoted(record)))
+        split(record, self.delimiter, cells)
+            .map_err(|fault| format!("{} in {}", fault.cause(), quoted(record)))
     }
 
     fn title_of(&self, column: usize) -> String {
@@ -108,7 +109,9 @@ impl<'a> Parser<'a> {
         match layout.split(text, cells).and_then(|()| self.row(text, cells)) {
             Ok(()) => return Ok(true),
             Err(_) if self.preamble.contains(text) => {}
-            Err(cause) if self.options.skip_malformed => self.remarks.add(Remark::Malformed, self.line, || cause),
+            Err(cause) if self.options.skip_malformed => {
+                self.remarks.add(Remark::Malformed, self.line, || cause)
+            }
             Err(cause) => {
                 let options = if cause.contains("--") { "" } else { "; see --skip-malformed and --lines" };
                 return Err(Error::Line { number: self.line, cause: cause + options });
@@ -121,13 +124,22 @@ impl<'a> Parser<'a> {
         let layout = self.layout;
         let cell = |column: usize| cells.get(column).copied().unwrap_or_default();
         if cells.len() != layout.width && !self.has_harmless_width(cells) {
-            return Err(format!("expected {} fields, found {} in {}", layout.width, cells.len(), quoted(text)));
+            return Err(format!(
+                "expected {} fields, found {} in {}",
+                layout.width,
+                cells.len(),
+                quoted(text)
+            ));
         }
         if let Some(anchor) = layout.anchor
             && !cell(anchor).first().is_some_and(u8::is_ascii_digit)
             && Kind::of(cell(anchor)) == Kind::Text
         {
-            return Err(format!("{} in {} is not a date or a year", quoted(cell(anchor)), layout.title_of(anchor)));
+            return Err(format!(
+                "{} in {} is not a date or a year",
+                quoted(cell(anchor)),
+                layout.title_of(anchor)
+            ));
         }
         let (value, remark) = self.value(cell(layout.value))?;
         if !layout.keys.is_empty() {
@@ -166,16 +178,25 @@ impl<'a> Parser<'a> {
                 if number.grouped && !is_known && cell.contains(&b',') {
                     return Err(Decimal::doubt(cell));
                 }
-                return Ok((number.value, Some(if number.grouped { Remark::Grouped } else { Remark::Flagged })));
+                return Ok((
+                    number.value,
+                    Some(if number.grouped { Remark::Grouped } else { Remark::Flagged }),
+                ));
             }
             _ => {}
         }
         let other_mark = if mark == b'.' { b',' } else { b'.' };
         let advice = match (value_with(cell, mark), value_with(cell, other_mark)) {
-            (Some(number), _) => format!("; to read the number before it, pass --flag {}", quoted(number.suffix)),
+            (Some(number), _) => {
+                format!("; to read the number before it, pass --flag {}", quoted(number.suffix))
+            }
             (None, Some(_)) => format!(" with the decimal mark '{}'; see --decimal", char::from(mark)),
             (None, None) => "; see --missing and --skip-malformed".into(),
         };
-        Err(format!("{} in {} is not a number{advice}", quoted(cell), self.layout.title_of(self.layout.value)))
+        Err(format!(
+            "{} in {} is not a number{advice}",
+            quoted(cell),
+            self.layout.title_of(self.layout.value)
+        ))
     }
 }

@@ -45,7 +45,9 @@ fn is_footer(text: &[u8], layout: &Layout) -> bool {
     let is_sentence = words.filter(|word| Kind::of(word) == Kind::Text).count() > 2;
     let is_full = cells.len() == layout.width;
     match layout.anchor.and_then(|anchor| Some((anchor, *kinds.get(anchor)?))) {
-        Some((_, kind)) if kind.is_datum() => layout.delimiter == SPACES && is_sentence && clashing > agreeing,
+        Some((_, kind)) if kind.is_datum() => {
+            layout.delimiter == SPACES && is_sentence && clashing > agreeing
+        }
         // Words in place of the date label a total, unless they come after the first field.
         Some((anchor, Kind::Text)) => anchor == 0 && !cells[0][0].is_ascii_digit() || agreeing == 0,
         Some(_) => agreeing == 0 && !starts_with_data && (is_sentence || layout.kinds[0].is_datum()),
@@ -54,7 +56,11 @@ fn is_footer(text: &[u8], layout: &Layout) -> bool {
         None => {
             let has_data = kinds.iter().any(|kind| kind.is_datum());
             let has_other_delimiter = !is_sentence && text.iter().any(u8::is_ascii_digit);
-            if has_data { is_sentence && agreeing == 0 && layout.delimiter == SPACES } else { !has_other_delimiter }
+            if has_data {
+                is_sentence && agreeing == 0 && layout.delimiter == SPACES
+            } else {
+                !has_other_delimiter
+            }
         }
     }
 }

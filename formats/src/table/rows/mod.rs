@@ -56,7 +56,14 @@ pub fn read(
     column: &mut Column,
     groups: &mut Groups,
 ) -> Result<Vec<String>> {
-    let store = Store { column, groups, remarks: Remarks::default(), line: layout.start.1, appended: 0, outcome: Ok(()) };
+    let store = Store {
+        column,
+        groups,
+        remarks: Remarks::default(),
+        line: layout.start.1,
+        appended: 0,
+        outcome: Ok(()),
+    };
     let supply = Mutex::new(Supply { blocks: Some(blocks), taken: 0 });
     let work = Work { layout, options, supply, store: Mutex::new(store), turn: Condvar::new() };
     let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);

@@ -65,7 +65,8 @@ fn rows<const SPACED: bool, const GROUPED: bool>(text: &[u8], mut at: usize, par
             for _ in 0..column {
                 (starts, ends) = (starts & starts.wrapping_sub(1), ends & ends.wrapping_sub(1));
             }
-            let (mut start, end) = (starts.trailing_zeros() as usize % 64, ends.trailing_zeros() as usize % 64);
+            let (mut start, end) =
+                (starts.trailing_zeros() as usize % 64, ends.trailing_zeros() as usize % 64);
             while !SPACED && start < end && window[start] == b' ' {
                 start += 1;
             }
@@ -118,7 +119,8 @@ fn short_number(window: &Window, (start, end): (usize, usize), mark: u8) -> Opti
         return None;
     }
     // The text moves to the high bytes, and zeros lead it.
-    let mut digits = (u64::from_le_bytes(*window[start..].first_chunk()?) ^ (0x30 * EACH_BYTE)) << (64 - 8 * len);
+    let mut digits =
+        (u64::from_le_bytes(*window[start..].first_chunk()?) ^ (0x30 * EACH_BYTE)) << (64 - 8 * len);
     let others = (digits.wrapping_add(0x76 * EACH_BYTE) | digits) & (0x80 * EACH_BYTE);
     let mut decimals = 0;
     if others != 0 {

@@ -48,7 +48,8 @@ impl Remarks {
     pub fn absorb(&mut self, later: Self, first_line: u64) {
         self.skipped += later.skipped;
         for (remark, Seen { count, line, example }) in later.seen {
-            self.seen.entry(remark).or_insert(Seen { count: 0, line: first_line + line, example }).count += count;
+            self.seen.entry(remark).or_insert(Seen { count: 0, line: first_line + line, example }).count +=
+                count;
         }
     }
 

@@ -15,7 +15,8 @@ pub fn words(line: &[u8]) -> impl Iterator<Item = Word> {
     let is_multibyte = !line.is_ascii() && str::from_utf8(line).is_ok();
     let (mut byte, mut place) = (0, 0);
     line.split(|&byte| byte == b' ').filter_map(move |word| {
-        let continuations = if is_multibyte { word.iter().filter(|&byte| byte & 0xc0 == 0x80).count() } else { 0 };
+        let continuations =
+            if is_multibyte { word.iter().filter(|&byte| byte & 0xc0 == 0x80).count() } else { 0 };
         let found = Word { bytes: byte..byte + word.len(), place: place..place + word.len() - continuations };
         (byte, place) = (found.bytes.end + 1, found.place.end + 1);
         (!word.is_empty()).then_some(found)
@@ -42,13 +43,17 @@ impl Alignment {
         let (mut most_words, mut fewest_data, mut most_data) = (0, usize::MAX, 0);
         for row in rows {
             alignment.split(row, &mut cells).then_some(())?;
-            let data = cells.iter().zip(&mut has_data).filter(|(cell, _)| !matches!(Kind::of(cell), Kind::Empty | Kind::Text));
+            let data = cells
+                .iter()
+                .zip(&mut has_data)
+                .filter(|(cell, _)| !matches!(Kind::of(cell), Kind::Empty | Kind::Text));
             let count = data.map(|(_, has_data)| *has_data = true).count();
             (fewest_data, most_data) = (fewest_data.min(count), most_data.max(count));
             most_words = most_words.max(words(row).count());
         }
         let data_columns = has_data.iter().filter(|&&has_data| has_data).count();
-        (alignment.len() <= most_words || (fewest_data < most_data && data_columns == most_data)).then_some(alignment)
+        (alignment.len() <= most_words || (fewest_data < most_data && data_columns == most_data))
+            .then_some(alignment)
     }
 
     pub fn len(&self) -> usize {

@@ -4,8 +4,8 @@ use super::date::{Date, is_time};
 use super::number::{is_sign_flag, value_with};
 
 const MISSING_WORDS: [&str; 19] = [
-    "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "nil", "missing", "nd", "n/d", "mq", "\\n",
-    "–", "—", "×", "…",
+    "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "nil", "missing", "nd", "n/d", "mq",
+    "\\n", "–", "—", "×", "…",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,10 +50,7 @@ impl Kind {
 
     /// Whether such a cell is at home in a column of the kind `column`.
     pub fn suits(self, column: Self) -> bool {
-        self.is_absent()
-            || self == column
-            || !column.is_datum()
-            || (self.is_numeric() && column.is_numeric())
+        self.is_absent() || self == column || !column.is_datum() || (self.is_numeric() && column.is_numeric())
     }
 }
 

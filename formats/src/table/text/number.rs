@@ -34,7 +34,8 @@ pub fn leading_number(cell: &[u8], mark: u8) -> Option<Number<'_>> {
     if (1..=3).contains(&first.len()) && first[0] != b'0' && rest.len() > 3 && rest[0] != mark {
         let other_mark: &[u8] = if mark == b'.' { b"," } else { b"." };
         let separator = SEPARATORS.into_iter().chain([other_mark]).find(|known| rest.starts_with(known));
-        while let Some(([_, _, _], after)) = separator.and_then(|known| rest.strip_prefix(known)).map(digits) {
+        while let Some(([_, _, _], after)) = separator.and_then(|known| rest.strip_prefix(known)).map(digits)
+        {
             (rest, grouped) = (after, true);
         }
     }

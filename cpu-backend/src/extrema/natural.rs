@@ -1,0 +1,102 @@
+//! Numbers by their own value. A vector pass finds each piece's extreme values, and only the
+//! winning pieces are searched for an index.
+
+use wavelane_core::NanPolicy;
+
+use crate::number::Number;
+use crate::simd::{prefetch_after, widest};
+use crate::workers::{GRAIN, Workers};
+
+const ROW_BYTES: usize = 128;
+
+/// What one look at some values tells.
+#[derive(Clone, Copy)]
+struct Survey<T> {
+    /// The least is above the greatest if all are NaN.
+    ends: [T; 2],
+    has_nan: bool,
+}
+
+impl<T: Number> Survey<T> {
+    const NOTHING: Self = Self { ends: [T::GREATEST, T::LEAST], has_nan: false };
+
+    #[inline(always)]
+    fn merged(self, other: Self) -> Self {
+        let ends = [self.ends[0].or_less(other.ends[0]), self.ends[1].or_greater(other.ends[1])];
+        Self { ends, has_nan: self.has_nan | other.has_nan }
+    }
+
+    #[inline(always)]
+    fn plainly(values: &[T]) -> Self {
+        values.iter().fold(Self::NOTHING, |all, &value| {
+            all.merged(Self { ends: [value; 2], has_nan: value.is_missing() })
+        })
+    }
+
+    fn of(values: &[T]) -> Self {
+        if size_of_val(values) < 4 * ROW_BYTES {
+            return Self::plainly(values);
+        }
+        widest(
+            #[inline(always)]
+            || match size_of::<T>() {
+                1 => Self::by_lanes::<ROW_BYTES>(values),
+                2 => Self::by_lanes::<{ ROW_BYTES / 2 }>(values),
+                4 => Self::by_lanes::<{ ROW_BYTES / 4 }>(values),
+                _ => Self::by_lanes::<{ ROW_BYTES / 8 }>(values),
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn by_lanes<const LANES: usize>(values: &[T]) -> Self {
+        let (mut least, mut greatest, mut nans) =
+            ([T::GREATEST; LANES], [T::LEAST; LANES], [T::LEAST; LANES]);
+        let (rows, rest) = values.as_chunks::<LANES>();
+        for row in rows {
+            prefetch_after(row);
+            for lane in 0..LANES {
+                least[lane] = least[lane].or_less(row[lane]);
+                greatest[lane] = greatest[lane].or_greater(row[lane]);
+                nans[lane] = if row[lane].is_missing() { row[lane] } else { nans[lane] };
+            }
+        }
+        let lanes = (0..LANES)
+            .map(|lane| Self { ends: [least[lane], greatest[lane]], has_nan: nans[lane].is_missing() });
+        lanes.fold(Self::plainly(rest), Self::merged)
+    }
+}
+
+/// The indices of the first least and the first greatest, on this thread if there are no `workers`.
+pub(super) fn search<T: Number>(
+    workers: Option<&Workers>,
+    bytes: &[u8],
+    nan: NanPolicy,
+) -> Option<[usize; 2]> {
+    let values: &[T] = bytemuck::cast_slice(bytes);
+    let pieces: &[Survey<T>] = match workers {
+        _ if values.len() <= GRAIN => &[Survey::of(values)],
+        Some(workers) => &workers.map(values.chunks(GRAIN), Survey::of),
+        None => &values.chunks(GRAIN).map(Survey::of).collect::<Vec<_>>(),
+    };
+    let whole = pieces.iter().copied().fold(Survey::NOTHING, Survey::merged);
+    if nan == NanPolicy::Wins && whole.has_nan {
+        let start = GRAIN * pieces.iter().position(|piece| piece.has_nan)?;
+        return Some([start + position(&values[start..], T::is_missing)?; 2]);
+    }
+    let first = |end: usize| {
+        let wanted = whole.ends[end];
+        let start = GRAIN
+            * pieces.iter().position(|piece| piece.ends[0] <= piece.ends[1] && piece.ends[end] == wanted)?;
+        Some(start + position(&values[start..], |value| value == wanted)?)
+    };
+    Some([first(0)?, first(1)?])
+}
+
+/// Tests a block at a time, with no branch inside it.
+fn position<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> Option<usize> {
+    let blocks = values.as_chunks::<32>().0.iter();
+    let start =
+        32 * blocks.take_while(|block| !block.iter().fold(false, |any, &value| any | test(value))).count();
+    Some(start + values[start..].iter().position(|&value| test(value))?)
+}

@@ -1,0 +1,73 @@
+//! What this crate needs of every integer and float, and choosing code by element type.
+
+use wavelane_core::{Scalar, ScalarType};
+
+pub(crate) trait Number: Scalar {
+    const SCALAR: ScalarType = Self::TYPE.scalar();
+    const LEAST: Self;
+    const GREATEST: Self;
+
+    fn bits(self) -> u64;
+    fn nearest_f64(self) -> f64;
+
+    #[inline(always)]
+    fn is_missing(self) -> bool {
+        self.partial_cmp(&self).is_none()
+    }
+
+    /// See [`ScalarType::rank_of`].
+    #[inline(always)]
+    fn rank(self) -> u64 {
+        Self::SCALAR.rank_of(self.bits())
+    }
+
+    /// The lesser, or `self` if `other` is NaN. This is one vector instruction.
+    #[inline(always)]
+    fn or_less(self, other: Self) -> Self {
+        if other < self { other } else { self }
+    }
+
+    #[inline(always)]
+    fn or_greater(self, other: Self) -> Self {
+        if other > self { other } else { self }
+    }
+}
+
+macro_rules! numbers {
+    ($least:ident, $greatest:ident: $($number:ty as $bits:ty),*) => {$(
+        impl Number for $number {
+            const LEAST: Self = Self::$least;
+            const GREATEST: Self = Self::$greatest;
+
+            #[inline(always)]
+            fn bits(self) -> u64 {
+                <$bits>::from_ne_bytes(self.to_ne_bytes()).into()
+            }
+
+            #[inline(always)]
+            fn nearest_f64(self) -> f64 {
+                self as f64
+            }
+        }
+    )*};
+}
+
+numbers!(MIN, MAX: i8 as u8, u8 as u8, i16 as u16, u16 as u16, i32 as u32, u32 as u32, i64 as u64, u64 as u64);
+numbers!(NEG_INFINITY, INFINITY: f32 as u32, f64 as u64);
+
+/// `Ok(function::<T>)` for the type that a [`ScalarType`] names.
+macro_rules! for_scalar {
+    ($backend:expr, $scalar:expr, $function:ident) => {
+        for_scalar!($backend, $scalar, $function, I8 i8, U8 u8, I16 i16, U16 u16, I32 i32, U32 u32, I64 i64, U64 u64, F32 f32, F64 f64)
+    };
+    ($backend:expr, $scalar:expr, $function:ident, $($variant:ident $number:ty),*) => {
+        'chosen: {
+            Ok(match $scalar {
+                $(wavelane_core::ScalarType::$variant => $function::<$number>,)*
+                other => break 'chosen Err(wavelane_core::Queue::info($backend).unsupported(other.name())),
+            })
+        }
+    };
+}
+
+pub(crate) use for_scalar;
