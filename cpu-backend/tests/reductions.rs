@@ -150,7 +150,7 @@ fn extrema_are_the_first_by_value_by_key_and_in_rows() {
 #[test]
 fn sorts_are_stable_with_nan_last() {
     fn check<T: Scalar>(cpu: &Engine, values: &[T]) {
-        let order = if values.len() % 2 == 0 { SortOrder::Ascending } else { SortOrder::Descending };
+        let order = if values.len().is_multiple_of(2) { SortOrder::Ascending } else { SortOrder::Descending };
         let mut expected: Vec<u32> = (0..values.len() as u32).collect();
         expected.sort_by_cached_key(|&index| {
             let value = values[index as usize];
