@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use wavelane_core::{
-    Allocation, ArrayOps, Backend, Capabilities, Checked, ComplexOps, ConvertRequest, Device, DeviceInfo,
-    Dft, Extrema, FloatEq, MultiplyRowsRequest, Owner, Queue, Result, Sort, SortRequest, Statistics,
+    Activity, Allocation, ArrayOps, Backend, Capabilities, ComplexOps, Device, DeviceInfo, Dft, Extrema,
+    FloatEq, Owner, Queue, Result, Sort, Span, Statistics,
 };
 
 use crate::runtime::Runtime;
@@ -98,11 +98,11 @@ impl Queue for Runtime {
     }
 
     fn write(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {
-        self.device.write(to, offset, data)
+        self.transfer("upload", || self.device.write(to, offset, data))
     }
 
     fn read(&self, from: &Allocation, offset: usize, data: &mut [u8]) -> Result<()> {
-        self.device.read(from, offset, data)
+        self.transfer("download", || self.device.read(from, offset, data))
     }
 
     fn copy(
@@ -113,7 +113,7 @@ impl Queue for Runtime {
         to_offset: usize,
         bytes: usize,
     ) -> Result<()> {
-        self.device.copy(from, from_offset, to, to_offset, bytes)
+        self.transfer("copy", || self.device.copy(from, from_offset, to, to_offset, bytes))
     }
 
     fn synchronize(&self) -> Result<()> {
@@ -123,20 +123,14 @@ impl Queue for Runtime {
     fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
         self.device.time(work)
     }
-}
 
-impl Sort for DeviceBackend {
-    fn sort(&self, _: &Checked<SortRequest>) -> Result<()> {
-        Err(self.runtime.info().unsupported("sorting"))
+    fn profile(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Vec<Span>> {
+        self.profiler.record(work)
     }
 }
 
-impl ArrayOps for DeviceBackend {
-    fn convert(&self, _: &Checked<ConvertRequest>) -> Result<()> {
-        Err(self.runtime.info().unsupported("conversion"))
-    }
-
-    fn multiply_rows(&self, _: &Checked<MultiplyRowsRequest>) -> Result<()> {
-        Err(self.runtime.info().unsupported("multiplying rows"))
+impl Runtime {
+    fn transfer(&self, direction: &str, transfer: impl FnMut() -> Result<()>) -> Result<()> {
+        self.profiler.queuing(&*self.device, Activity::Transfer, direction, transfer)
     }
 }

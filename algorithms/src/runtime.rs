@@ -1,11 +1,17 @@
 //! What every algorithm shares on one device: compiled kernels and scratch memory.
 
+use std::any::TypeId;
 use std::collections::HashMap;
+use std::fmt::Debug;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytemuck::Pod;
-use wavelane_core::{Allocation, Capabilities, Device, Error, Kernel, KernelSource, Result, ScalarType};
+use wavelane_core::{
+    Activity, Allocation, Argument, Capabilities, Device, Error, Kernel, KernelSource, Queue, Result,
+};
+
+use crate::profiler::Profiler;
 
 /// Past this many kernels, those that nothing holds are unloaded.
 const KEPT_KERNELS: usize = 512;
@@ -16,21 +22,19 @@ const GROUP_SIZE: &str = "a compiled kernel's group size in threads";
 /// Filled once, so that threads that want one kernel wait for a single compilation.
 type Slot = Arc<Mutex<Option<Arc<Kernel>>>>;
 
-/// A kernel that depends on nothing but its family and element type.
-pub(crate) type Recipe = fn(ScalarType, &Capabilities) -> KernelSource;
-
 pub(crate) struct Runtime {
     pub(crate) device: Box<dyn Device>,
     /// The device's own, or less where the caller lowered them.
     pub(crate) capabilities: Capabilities,
     by_source: Mutex<HashMap<KernelSource, Slot>>,
     /// Spares a warm call the assembling and hashing of its source.
-    by_name: Mutex<HashMap<(&'static str, ScalarType), Arc<Kernel>>>,
+    by_name: Mutex<HashMap<(TypeId, String), Arc<Kernel>>>,
     idle_scratch: Mutex<Vec<Allocation>>,
+    pub(crate) profiler: Profiler,
 }
 
 /// No update here can be left half done, so a poisoned lock is as good as any.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -42,6 +46,7 @@ impl Runtime {
             by_source: Mutex::default(),
             by_name: Mutex::default(),
             idle_scratch: Mutex::default(),
+            profiler: Profiler::default(),
         }
     }
 
@@ -59,12 +64,13 @@ impl Runtime {
         if let Some(kernel) = &*slot {
             return Ok(kernel.clone());
         }
-        let kernel = self.device.compile(source).map_err(|error| match error {
-            Error::TooLarge { needed, limit, .. } if needed == source.group_size.into() => {
-                Error::TooLarge { what: GROUP_SIZE, needed, limit }
-            }
-            other => other,
-        })?;
+        let kernel =
+            self.profiler.compiling(source, || self.device.compile(source)).map_err(|error| match error {
+                Error::TooLarge { needed, limit, .. } if needed == source.group_size.into() => {
+                    Error::TooLarge { what: GROUP_SIZE, needed, limit }
+                }
+                other => other,
+            })?;
         Ok(slot.insert(Arc::new(kernel)).clone())
     }
 
@@ -84,18 +90,43 @@ impl Runtime {
         }
     }
 
-    pub(crate) fn kernel(
+    /// The kernel that `recipe` gives for `variant`, which must print all that the recipe uses.
+    pub(crate) fn kernel<V: Debug, R: Fn(&V, &Capabilities) -> KernelSource + 'static>(
         &self,
-        name: &'static str,
-        scalar: ScalarType,
-        recipe: Recipe,
+        variant: &V,
+        recipe: R,
     ) -> Result<Arc<Kernel>> {
-        if let Some(kernel) = lock(&self.by_name).get(&(name, scalar)) {
+        let name = (TypeId::of::<R>(), format!("{variant:?}"));
+        if let Some(kernel) = lock(&self.by_name).get(&name) {
             return Ok(kernel.clone());
         }
-        let kernel = self.fitting(|capabilities| self.compile(&recipe(scalar, capabilities)))?;
-        lock(&self.by_name).insert((name, scalar), kernel.clone());
+        let kernel = self.fitting(|capabilities| self.compile(&recipe(variant, capabilities)))?;
+        let mut by_name = lock(&self.by_name);
+        if by_name.len() >= KEPT_KERNELS / 2 {
+            by_name.clear();
+        }
+        by_name.insert(name, kernel.clone());
         Ok(kernel)
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Device::launch`].
+    pub(crate) unsafe fn launch(
+        &self,
+        kernel: &Kernel,
+        groups: u32,
+        arguments: &[Argument<'_>],
+    ) -> Result<()> {
+        // SAFETY: the caller vouches for the arguments.
+        let launch = || unsafe { self.device.launch(kernel, groups, arguments) };
+        self.profiler.queuing(&*self.device, Activity::Kernel, kernel.name(), launch)
+    }
+
+    /// A group for each of `pieces`, as far as the device allows. The kernel must stride over the rest.
+    pub(crate) fn groups_for(&self, kernel: &Kernel, pieces: u64) -> u32 {
+        let Capabilities { max_groups, max_threads, .. } = self.capabilities;
+        pieces.min(max_groups.into()).min(max_threads / u64::from(kernel.group_size())) as u32
     }
 
     /// Allocates, giving up idle scratch first if memory is short.
@@ -109,14 +140,24 @@ impl Runtime {
         }
     }
 
-    pub(crate) fn read<T: Pod>(&self, from: &Allocation) -> Result<T> {
-        let mut value = T::zeroed();
-        self.device.read(from, 0, bytemuck::bytes_of_mut(&mut value))?;
-        Ok(value)
+    /// Waits for `len` values, the first of them `first` values into `from`.
+    pub(crate) fn download<T: Pod>(&self, from: &Allocation, first: usize, len: usize) -> Result<Vec<T>> {
+        let mut values = bytemuck::zeroed_vec(len);
+        self.read(from, first * size_of::<T>(), bytemuck::cast_slice_mut(&mut values))?;
+        Ok(values)
+    }
+
+    /// Lends scratch that starts with `values`.
+    pub(crate) fn upload<T: Pod>(&self, values: &[T]) -> Result<Scratch<'_>> {
+        let scratch = self.scratch(size_of_val(values))?;
+        self.write(&scratch, 0, bytemuck::cast_slice(values))?;
+        Ok(scratch)
     }
 
     /// Lends at least `bytes` bytes, which hold whatever an earlier call left there.
     pub(crate) fn scratch(&self, bytes: usize) -> Result<Scratch<'_>> {
+        // Whole packets, and never a null pointer.
+        let bytes = bytes.max(1).next_multiple_of(16);
         let mut idle = lock(&self.idle_scratch);
         // The pool is sorted by size, so the first fit is the best.
         let allocation = match idle.iter().position(|allocation| allocation.bytes() >= bytes) {

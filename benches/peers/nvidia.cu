@@ -4,8 +4,10 @@
 #include <cub/device/device_reduce.cuh>
 #include <cufft.h>
 #include <thrust/execution_policy.h>
+#include <thrust/extrema.h>
 #include <thrust/transform.h>
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 
@@ -60,6 +62,9 @@ class Nvidia : public Peer {
     cufftHandle plan = 0;
     bool planned = false;
     std::function<void()> work;
+    // Whether the work returns its result to the host, and so is timed on the host's clock.
+    bool call_to_result = false;
+    int64_t found[2] = {};
 
     // CUB's calls say how much scratch they need when they are given none.
     template <typename Call> void prepare_cub(Call call) {
@@ -117,6 +122,7 @@ public:
     }
 
     void prepare(const std::string &name, std::istream &arguments) override {
+        call_to_result = name == "minmax";
         if (name == "fft") {
             return prepare_fft(FftArguments(arguments));
         }
@@ -133,6 +139,26 @@ public:
             prepare_cub([this, values, count](void *memory, size_t &bytes) {
                 return cub::DeviceRadixSort::SortKeys(memory, bytes, values, output.as<float>(), count);
             });
+        } else if (name == "sum") {
+            output.reserve(sizeof(float));
+            prepare_cub([this, values, count](void *memory, size_t &bytes) {
+                return cub::DeviceReduce::Sum(memory, bytes, values, output.as<float>(), count);
+            });
+        } else if (name == "sort-pairs") {
+            output.reserve(count * (sizeof(float) + sizeof(uint32_t)));
+            prepare_cub([this, values, count](void *memory, size_t &bytes) {
+                return cub::DeviceRadixSort::SortPairs(memory, bytes, values, output.as<float>(), inputs[1].as<uint32_t>(),
+                                                       output.as<uint32_t>() + count, count);
+            });
+        } else if (name == "minmax") {
+            work = [this, values, count] {
+                const auto ends = thrust::minmax_element(thrust::device, values, values + count);
+                found[0] = ends.first - values;
+                found[1] = ends.second - values;
+            };
+        } else if (name == "copy") {
+            output.reserve(count * sizeof(float));
+            work = [this, values, count] { REQUIRE(cudaMemcpyAsync(output.start, values, count * sizeof(float), cudaMemcpyDeviceToDevice)); };
         } else if (name == "mask-f32") {
             prepare_mask<uint32_t>(count);
         } else if (name == "mask-f64") {
@@ -146,6 +172,11 @@ public:
     }
 
     double run() override {
+        if (call_to_result) {
+            const auto called = std::chrono::steady_clock::now();
+            work();
+            return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - called).count();
+        }
         float milliseconds = 0;
         REQUIRE(cudaEventRecord(started));
         work();
@@ -157,7 +188,8 @@ public:
     }
 
     void download(size_t offset, std::vector<char> &bytes) override {
-        REQUIRE(cudaMemcpy(bytes.data(), output.as<char>() + offset, bytes.size(), cudaMemcpyDeviceToHost));
+        const char *result = call_to_result ? reinterpret_cast<char *>(found) : output.as<char>();
+        REQUIRE(cudaMemcpy(bytes.data(), result + offset, bytes.size(), cudaMemcpyDefault));
     }
 };
 

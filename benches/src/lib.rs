@@ -49,3 +49,18 @@ pub fn nudged<T: Real>(values: &[T]) -> Vec<T> {
     elements.enumerate().for_each(|(index, bytes)| bytes[0] ^= random(!(index as u64) >> 1) as u8 & 7);
     nudged
 }
+
+/// Readings in tenths of a degree that crowd round 9.5 °C: a few hundred distinct values.
+pub fn weather_like(len: usize) -> Vec<f32> {
+    let reading = |index: usize| {
+        // The sum of four even draws is nearly normal.
+        let draws: u32 = bytemuck::cast::<u64, [u16; 4]>(random(index as u64)).map(u32::from).iter().sum();
+        (draws / 640) as f32 / 10.0 - 11.0
+    };
+    (0..len).into_par_iter().map(reading).collect()
+}
+
+/// A group for each value, drawn evenly from `groups`.
+pub fn group_ids(len: usize, groups: usize) -> Vec<u32> {
+    (0..len).into_par_iter().map(|index| (random(!(index as u64) >> 1) % groups as u64) as u32).collect()
+}

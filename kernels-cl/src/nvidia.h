@@ -11,3 +11,11 @@ FUNCTION u32 wave_shuffle_xor(u32 value, u32 mask) {
                      : "r"(value), "r"(mask));
     return received;
 }
+
+FUNCTION u64 wave_ballot(bool vote) {
+    u32 votes;
+    __asm__ volatile("{ .reg .pred yes; setp.ne.u32 yes, %1, 0; vote.sync.ballot.b32 %0, yes, 0xffffffff; }"
+                     : "=r"(votes)
+                     : "r"((u32)vote));
+    return votes;
+}

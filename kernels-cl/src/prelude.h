@@ -55,6 +55,11 @@ FUNCTION f64 f64_from_bits(u64 bits) { return as_double(bits); }
 FUNCTION u32 mul_high_u32(u32 a, u32 b) { return mul_hi(a, b); }
 FUNCTION u64 mul_high_u64(u64 a, u64 b) { return mul_hi(a, b); }
 
+FUNCTION u32 count_ones_u32(u32 value) { return popcount(value); }
+FUNCTION u32 count_ones_u64(u64 value) { return (u32)popcount(value); }
+FUNCTION u32 leading_zeros_u32(u32 value) { return clz(value); }
+FUNCTION u32 leading_zeros_u64(u64 value) { return (u32)clz(value); }
+
 FUNCTION u32 local_id(void) { return (u32)get_local_id(0); }
 FUNCTION u32 group_id(void) { return (u32)get_group_id(0); }
 FUNCTION u32 group_count(void) { return (u32)get_num_groups(0); }
@@ -64,3 +69,6 @@ FUNCTION u32 group_count(void) { return (u32)get_num_groups(0); }
 
 FUNCTION u32 local_atomic_add(LOCAL u32 *counter, u32 value) { return atomic_add(counter, value); }
 FUNCTION u32 global_atomic_add(GLOBAL u32 *counter, u32 value) { return atomic_add(counter, value); }
+FUNCTION u32 global_atomic_compare_swap(GLOBAL u32 *word, u32 expected, u32 value) {
+    return atomic_cmpxchg(word, expected, value);
+}

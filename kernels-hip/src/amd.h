@@ -20,6 +20,7 @@ FUNCTION void prefetch_global(const void *) {}
 
 // The width is given because some releases' headers take every wave to be 64 wide.
 FUNCTION u32 wave_shuffle_xor(u32 value, u32 mask) { return (u32)__shfl_xor((int)value, (int)mask, WAVE_WIDTH); }
+FUNCTION u64 wave_ballot(bool vote) { return __ballot(vote) & ~(u64)0 >> (64 - WAVE_WIDTH); }
 
 // Older compilers' f32 square root is the hardware's, which may be one step off. The f64 root has
 // enough spare bits that rounding it again gives the correctly rounded f32.

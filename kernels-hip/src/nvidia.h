@@ -16,3 +16,4 @@ FUNCTION void prefetch_global(const void *address) {
 }
 
 FUNCTION u32 wave_shuffle_xor(u32 value, u32 mask) { return __shfl_xor_sync(0xffffffffu, value, mask); }
+FUNCTION u64 wave_ballot(bool vote) { return __ballot_sync(0xffffffffu, vote); }

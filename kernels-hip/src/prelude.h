@@ -31,6 +31,11 @@ FUNCTION f64 f64_from_bits(u64 bits) { return __longlong_as_double((i64)bits); }
 FUNCTION u32 mul_high_u32(u32 a, u32 b) { return __umulhi(a, b); }
 FUNCTION u64 mul_high_u64(u64 a, u64 b) { return __umul64hi(a, b); }
 
+FUNCTION u32 count_ones_u32(u32 value) { return __popc(value); }
+FUNCTION u32 count_ones_u64(u64 value) { return __popcll(value); }
+FUNCTION u32 leading_zeros_u32(u32 value) { return __clz((int)value); }
+FUNCTION u32 leading_zeros_u64(u64 value) { return __clzll((i64)value); }
+
 FUNCTION u32 local_id() { return threadIdx.x; }
 FUNCTION u32 group_id() { return blockIdx.x; }
 FUNCTION u32 group_count() { return gridDim.x; }
@@ -39,3 +44,4 @@ FUNCTION u32 group_count() { return gridDim.x; }
 
 FUNCTION u32 local_atomic_add(u32 *counter, u32 value) { return atomicAdd(counter, value); }
 FUNCTION u32 global_atomic_add(u32 *counter, u32 value) { return atomicAdd(counter, value); }
+FUNCTION u32 global_atomic_compare_swap(u32 *word, u32 expected, u32 value) { return atomicCAS(word, expected, value); }

@@ -4,17 +4,17 @@
 typedef u64 real_bits;
 #define bits_of f64_bits
 #define real_from_bits f64_from_bits
-#define MANTISSA_BITS 52
+#define REAL_MANTISSA_BITS 52
 #define EXPONENT_BIAS 1023
 #else
 typedef u32 real_bits;
 #define bits_of f32_bits
 #define real_from_bits f32_from_bits
-#define MANTISSA_BITS 23
+#define REAL_MANTISSA_BITS 23
 #define EXPONENT_BIAS 127
 #endif
 
-#define INFINITY_BITS ((real_bits)(2 * EXPONENT_BIAS + 1) << MANTISSA_BITS)
+#define REAL_INFINITY_BITS ((real_bits)(2 * EXPONENT_BIAS + 1) << REAL_MANTISSA_BITS)
 
 FUNCTION cplx complex_mul(cplx a, cplx b) {
     return make_cplx(a.x * b.x - a.y * b.y, a.y * b.x + a.x * b.y);
@@ -43,18 +43,18 @@ FUNCTION real_bits magnitude_bits(real x) {
 }
 
 FUNCTION real power_of_two(i32 exponent) {
-    return real_from_bits((real_bits)(exponent + EXPONENT_BIAS) << MANTISSA_BITS);
+    return real_from_bits((real_bits)(exponent + EXPONENT_BIAS) << REAL_MANTISSA_BITS);
 }
 
 // The larger part's exponent, clamped so that its power of two and the reciprocal are both normal.
 FUNCTION i32 exponent_of(cplx a) {
-    const i32 exponent = (i32)(max(magnitude_bits(a.x), magnitude_bits(a.y)) >> MANTISSA_BITS) - EXPONENT_BIAS;
+    const i32 exponent = (i32)(max(magnitude_bits(a.x), magnitude_bits(a.y)) >> REAL_MANTISSA_BITS) - EXPONENT_BIAS;
     return max((i32)(1 - EXPONENT_BIAS), min(exponent, (i32)(EXPONENT_BIAS - 1)));
 }
 
 FUNCTION real complex_abs_scaled(cplx a) {
-    if (magnitude_bits(a.x) == INFINITY_BITS || magnitude_bits(a.y) == INFINITY_BITS) {
-        return real_from_bits(INFINITY_BITS);
+    if (magnitude_bits(a.x) == REAL_INFINITY_BITS || magnitude_bits(a.y) == REAL_INFINITY_BITS) {
+        return real_from_bits(REAL_INFINITY_BITS);
     }
     const i32 exponent = exponent_of(a);
     return complex_abs(complex_scale(a, power_of_two(-exponent))) * power_of_two(exponent);

@@ -8,6 +8,9 @@ use wavelane_core::{
 use crate::DeviceBackend;
 use crate::scan::{SCAN, Tiling};
 
+/// The formulas of the host's `Complex`. Goes after [`include_real`].
+pub(crate) const ARITHMETIC: &str = include_str!("arithmetic.h");
+
 /// `Task` in `visitor.h`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -37,13 +40,13 @@ fn tiling(precision: ScalarType) -> Tiling {
     Tiling { lanes: 1, depth: 16 / precision.size(), ..Tiling::wide(16) }
 }
 
-pub(crate) fn source(precision: ScalarType, device: &Capabilities) -> KernelSource {
+pub(crate) fn source(&precision: &ScalarType, device: &Capabilities) -> KernelSource {
     let mut source = include_real(tiling(precision).source("complex_elementwise", device), precision);
     for &op in ComplexOp::ALL {
         source = source.define(&format!("OP_{op:?}"), op as u32);
     }
     source
-        .include(include_str!("arithmetic.h"))
+        .include(ARITHMETIC)
         .include(include_str!("visitor.h"))
         .include(SCAN)
         .include(include_str!("kernel.h"))
@@ -58,8 +61,8 @@ impl ComplexOps for DeviceBackend {
         // An input that the operation lacks is never read, so any buffer can stand in.
         let [a, b, c] = [0, 1, 2].map(|position| request.inputs.get(position).unwrap_or(output));
         let precision = a.element().scalar();
-        let kernel = runtime.kernel("complex", precision, source)?;
-        let sweep = tiling(precision).map(&kernel, &[output], &runtime.capabilities);
+        let kernel = runtime.kernel(&precision, source)?;
+        let sweep = tiling(precision).map(runtime, &kernel, &[output.into()]);
         let views = [a, b, c, output];
         let task = Task {
             offsets: views.map(|view| view.offset() as u64),
@@ -72,6 +75,6 @@ impl ComplexOps for DeviceBackend {
         arguments.extend(views.map(|view| Argument::Memory(view.allocation())));
         // SAFETY: the arguments are those of `kernel.h`. The request's check gave every view the
         // extent's length and the type that the kernel uses for this operation.
-        unsafe { runtime.device.launch(&kernel, sweep.groups, &arguments) }
+        unsafe { runtime.launch(&kernel, sweep.groups, &arguments) }
     }
 }

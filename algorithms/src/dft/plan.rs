@@ -123,7 +123,7 @@ impl Program {
                 [Argument::Value(&geometry)].into_iter().chain(buffers.map(Argument::Memory)).collect();
             // SAFETY: the arguments are `PASS_PARAMETERS`. The planner keeps each pass inside the
             // problem's spans, which the caller vouches for, and inside the scratch that it asked for.
-            unsafe { runtime.device.launch(&launch.kernel, launch.groups, &arguments) }?;
+            unsafe { runtime.launch(&launch.kernel, launch.groups, &arguments) }?;
         }
         Ok(())
     }

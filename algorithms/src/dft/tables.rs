@@ -47,7 +47,7 @@ impl Table {
             entries.chunks(UPLOAD_CHUNK).try_for_each(|chunk| {
                 let bytes = real_bytes(precision, bytemuck::cast_slice(chunk).iter().copied());
                 offset += bytes.len();
-                runtime.device.write(&table, offset - bytes.len(), &bytes)
+                wavelane_core::Queue::write(runtime, &table, offset - bytes.len(), &bytes)
             })
         };
         match self {

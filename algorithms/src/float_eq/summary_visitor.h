@@ -1,24 +1,40 @@
-// Counts the pairs that differ, and finds the first and the furthest apart.
+// Counts the pairs by distance, and finds the first that differs and the furthest apart.
 
 #define NO_INDEX (~(u64)0)
+// Most pairs fall in a few bins, so neighbouring threads count in copies of their own.
+#define COPIES 32
 
 typedef struct {
     Pairs pairs;
+    LOCAL u32 *bins;
     u32 mismatches;
-    u32 nans;
     rank worst; // the greatest distance plus 1, so that 0 means no pair yet
     u64 worst_index;
     u64 first_mismatch;
 } Visitor;
 
-FUNCTION void tally(Visitor *visitor, rank left, rank right, u64 index) {
-    const Verdict verdict = judge(visitor->pairs, left, right);
-    if (!verdict.equal && visitor->mismatches++ == 0) {
-        visitor->first_mismatch = index;
+FUNCTION rank severity_of(Verdict verdict) {
+    return verdict.nan ? 0 : verdict.distance + 1;
+}
+
+FUNCTION void count_pair(Visitor *visitor, Verdict verdict) {
+#if ELEMENT_BYTES == 8
+    const u32 bin = verdict.distance == 0 ? 0 : 65 - leading_zeros_u64(verdict.distance - 1);
+#else
+    const u32 bin = verdict.distance == 0 ? 0 : 33 - leading_zeros_u32(verdict.distance - 1);
+#endif
+    if (!verdict.nan) {
+        local_atomic_add(visitor->bins + bin * COPIES, 1);
     }
-    visitor->nans += verdict.nan;
-    if (!verdict.nan && verdict.distance >= visitor->worst) {
-        visitor->worst = verdict.distance + 1;
+    visitor->mismatches += !verdict.equal;
+}
+
+FUNCTION void locate_pair(Visitor *visitor, Verdict verdict, u64 index) {
+    if (!verdict.equal) {
+        visitor->first_mismatch = min(visitor->first_mismatch, index);
+    }
+    if (severity_of(verdict) > visitor->worst) {
+        visitor->worst = severity_of(verdict);
         visitor->worst_index = index;
     }
 }
@@ -28,30 +44,23 @@ FUNCTION Packet load_packet(Visitor *visitor, u64 index) {
 }
 
 FUNCTION void visit_packet(Visitor *visitor, Packet packet, u64 index) {
+    const u32 earlier_mismatches = visitor->mismatches;
+    rank worst = 0;
     UNROLL for (u32 lane = 0; lane < LANES; lane++) {
-        tally(visitor, lane_of(packet.left, lane), lane_of(packet.right, lane), index + lane);
+        const Verdict verdict = judge_lane(visitor->pairs, packet, lane);
+        count_pair(visitor, verdict);
+        worst = max(worst, severity_of(verdict));
+    }
+    // Indices seldom change, and cost too much to follow for every pair.
+    if (worst > visitor->worst || (earlier_mismatches == 0 && visitor->mismatches != 0)) {
+        UNROLL for (u32 lane = 0; lane < LANES; lane++) {
+            locate_pair(visitor, judge_lane(visitor->pairs, packet, lane), index + lane);
+        }
     }
 }
 
 FUNCTION void visit_element(Visitor *visitor, u64 index) {
-    tally(visitor, visitor->pairs.left[index], visitor->pairs.right[index], index);
-}
-
-typedef struct {
-    u64 mismatches;
-    u64 nans;
-    u64 worst;
-    u64 worst_index;
-    u64 first_mismatch;
-} Partial;
-
-FUNCTION Partial combine(Partial a, Partial b) {
-    a.mismatches += b.mismatches;
-    a.nans += b.nans;
-    a.first_mismatch = min(a.first_mismatch, b.first_mismatch);
-    if (b.worst > a.worst || (b.worst == a.worst && b.worst_index < a.worst_index)) {
-        a.worst = b.worst;
-        a.worst_index = b.worst_index;
-    }
-    return a;
+    const Verdict verdict = judge_element(visitor->pairs, index);
+    count_pair(visitor, verdict);
+    locate_pair(visitor, verdict, index);
 }

@@ -1,21 +1,67 @@
-//! The skeleton of every kernel that streams through a view: its tiling, grid and reduction.
+//! What the kernels that stream through a view share: their tiling, grid and counters.
 
+pub(crate) mod counters;
 pub(crate) mod rank;
 
 use bytemuck::{Pod, Zeroable};
-use wavelane_core::{Argument, Capabilities, Kernel, KernelSource, RawView, Result};
+use wavelane_core::{Allocation, Argument, Capabilities, Kernel, KernelSource, RawView};
 
 use crate::runtime::Runtime;
 
 /// Goes after a kernel's visitor.
 pub(crate) const SCAN: &str = include_str!("scan.h");
-/// Goes after a kernel's `Partial` and `combine`.
-pub(crate) const REDUCE: &str = include_str!("reduce.h");
+/// Goes after `rank.h`, for a kernel that must know which thread has which element.
+pub(crate) const COLUMN: &str = include_str!("column.h");
+/// Goes after a kernel's `summand` type.
+pub(crate) const PREFIX: &str = include_str!("prefix.h");
 
 /// Threads that must fit a compute unit together, to keep enough loads in flight.
 const RESIDENT_THREADS: u32 = 1024;
 /// Keeps a group's share of a view within its 32-bit counters.
-const MOST_PER_GROUP: u64 = 1 << 31;
+pub(crate) const MOST_PER_GROUP: u64 = 1 << 31;
+
+/// A run of elements in a caller's buffer or in scratch.
+#[derive(Clone, Copy)]
+pub(crate) struct Run<'a> {
+    pub(crate) memory: &'a Allocation,
+    pub(crate) start: u64,
+    pub(crate) len: u64,
+}
+
+impl<'a> Run<'a> {
+    /// The first `len` elements of `memory`.
+    pub(crate) fn first(len: u64, memory: &'a Allocation) -> Self {
+        Self { memory, start: 0, len }
+    }
+
+    /// A kernel's two parameters for it: the pointer, then the offset.
+    pub(crate) fn arguments(&self) -> [Argument<'_>; 2] {
+        [Argument::Memory(self.memory), Argument::value(&self.start)]
+    }
+}
+
+impl<'a> From<&'a RawView> for Run<'a> {
+    fn from(view: &'a RawView) -> Self {
+        Self { memory: view.allocation(), start: view.offset() as u64, len: view.len() as u64 }
+    }
+}
+
+/// An empty source for groups of `threads`, a power of two, or as many as `device` allows.
+pub(crate) fn streaming_source(entry: &str, threads: u32, device: &Capabilities) -> KernelSource {
+    let mut source = KernelSource::new(entry, threads.min(1 << device.max_group_size.max(1).ilog2()));
+    source.resident_groups = (RESIDENT_THREADS / threads).max(1);
+    source
+}
+
+/// The wave width, if groups of `threads` are whole waves that can exchange values; otherwise 1.
+pub(crate) fn wave_lanes(threads: u32, device: &Capabilities) -> u32 {
+    if device.wave_operations && threads.is_multiple_of(device.wave_width) { device.wave_width } else { 1 }
+}
+
+/// How many groups of `threads` fill the device once.
+pub(crate) fn filling(threads: u32, device: &Capabilities) -> u64 {
+    u64::from(device.compute_units.max(1)) * u64::from((RESIDENT_THREADS / threads).max(1))
+}
 
 /// How a kernel walks its view.
 #[derive(Clone, Copy)]
@@ -53,9 +99,7 @@ impl Tiling {
     }
 
     pub(crate) fn source(self, entry: &str, device: &Capabilities) -> KernelSource {
-        let group_size = self.group_size.min(1 << device.max_group_size.max(1).ilog2());
-        let mut source = KernelSource::new(entry, group_size);
-        source.resident_groups = (RESIDENT_THREADS / self.group_size).max(1);
+        let source = streaming_source(entry, self.group_size, device);
         source.define("LANES", self.lanes).define("DEPTH", self.depth).include(include_str!("extent.h"))
     }
 
@@ -73,47 +117,20 @@ impl Tiling {
         self.lanes * self.depth * group_size as usize
     }
 
-    /// A group for each tile, as far as the device allows. The views have one length.
-    pub(crate) fn map(self, kernel: &Kernel, views: &[&RawView], device: &Capabilities) -> Sweep {
-        let (group_size, len) = (kernel.group_size(), views[0].len());
-        let offsets: Vec<usize> = views.iter().map(|view| view.offset()).collect();
-        let most = u64::from(device.max_groups).min(device.max_threads / u64::from(group_size));
-        let groups = (len.div_ceil(self.tile(group_size)) as u64).min(most) as u32;
+    /// A group for each tile, as far as the device allows. The runs have one length.
+    pub(crate) fn map(self, runtime: &Runtime, kernel: &Kernel, runs: &[Run<'_>]) -> Sweep {
+        let (group_size, len) = (kernel.group_size(), runs[0].len as usize);
+        let offsets: Vec<usize> = runs.iter().map(|run| run.start as usize).collect();
+        let groups = runtime.groups_for(kernel, len.div_ceil(self.tile(group_size)) as u64);
         Sweep { extent: self.extent(group_size, &offsets, len), groups }
     }
 
     /// A bounded number of groups, since each leaves a result to be combined.
-    pub(crate) fn fold(self, kernel: &Kernel, views: &[&RawView], device: &Capabilities) -> Sweep {
-        let Sweep { extent, groups } = self.map(kernel, views, device);
-        let filling =
-            device.compute_units.max(1).saturating_mul(self.fillings * RESIDENT_THREADS / self.group_size);
-        Sweep { extent, groups: groups.min(filling.max(extent.len.div_ceil(MOST_PER_GROUP) as u32)) }
+    pub(crate) fn fold(self, runtime: &Runtime, kernel: &Kernel, runs: &[Run<'_>]) -> Sweep {
+        let Sweep { extent, groups } = self.map(runtime, kernel, runs);
+        let most = u64::from(self.fillings) * filling(self.group_size, &runtime.capabilities);
+        Sweep { extent, groups: most.max(extent.len.div_ceil(MOST_PER_GROUP)).min(groups.into()) as u32 }
     }
-}
-
-/// Runs a reduction over views that are not empty, and waits for its result.
-///
-/// # Safety
-///
-/// The kernel follows `reduce.h` with `P` as its `Partial`. It takes the partials, the number
-/// gathered and the extent, then `arguments`, and reads only within that extent.
-pub(crate) unsafe fn reduce<P: Pod>(
-    runtime: &Runtime,
-    kernel: &Kernel,
-    sweep: &Sweep,
-    arguments: &[Argument<'_>],
-) -> Result<P> {
-    let partials = runtime.scratch(sweep.groups as usize * size_of::<P>())?;
-    let launch = |groups: u32, gathered: u32| {
-        let own = [Argument::Memory(&partials), Argument::value(&gathered), Argument::value(&sweep.extent)];
-        // SAFETY: there is a partial for each group; the caller vouches for the rest.
-        unsafe { runtime.device.launch(kernel, groups, &[&own, arguments].concat()) }
-    };
-    launch(sweep.groups, 0)?;
-    if sweep.groups > 1 {
-        launch(1, sweep.groups)?;
-    }
-    runtime.read(&partials)
 }
 
 #[cfg(test)]

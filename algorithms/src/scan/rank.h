@@ -43,7 +43,7 @@ FUNCTION u32 word_of(u32x4 packet, u32 word) {
     return word == 0 ? packet.x : word == 1 ? packet.y : word == 2 ? packet.z : packet.w;
 }
 
-// The bits of one of a packet's LANES elements.
+// The bits of one of a packet's numbers.
 FUNCTION rank lane_of(u32x4 packet, u32 lane) {
 #if ELEMENT_BYTES == 8
     return (u64)word_of(packet, 2 * lane + 1) << 32 | word_of(packet, 2 * lane);

@@ -24,12 +24,25 @@ inline int __shfl_xor(int value, int mask, int width) {
     return static_cast<int>(emulator::machine.shuffle_xor(static_cast<unsigned>(value), mask, width));
 }
 
+inline unsigned long long __ballot(int vote) { return emulator::machine.ballot(vote != 0); }
+
 // A fiber is never interrupted by another.
 inline unsigned atomicAdd(unsigned *counter, unsigned value) {
     const unsigned old = *counter;
     *counter = old + value;
     return old;
 }
+
+inline unsigned atomicCAS(unsigned *word, unsigned expected, unsigned value) {
+    const unsigned old = *word;
+    if (old == expected) *word = value;
+    return old;
+}
+
+inline unsigned __popc(unsigned value) { return __builtin_popcount(value); }
+inline unsigned __popcll(unsigned long long value) { return __builtin_popcountll(value); }
+inline int __clz(int value) { return value ? __builtin_clz(value) : 32; }
+inline int __clzll(long long value) { return value ? __builtin_clzll(value) : 64; }
 
 inline unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigned, value); }
 inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }

@@ -12,6 +12,7 @@ struct Machine {
     Position thread, group, group_size, group_count;
     void (*barrier)(int line);
     unsigned (*shuffle_xor)(unsigned value, int mask, int width);
+    unsigned long long (*ballot)(bool vote);
 };
 
 // A module exports one for each kernel, under the kernel's name with `emulated_` before it.

@@ -20,6 +20,7 @@ struct Thread {
     int stop;
     unsigned offered, received;
     int mask, width;
+    unsigned long long votes;
 };
 
 // Visits 0…count − 1 in a card's order, with no memory that an abandoned launch would leak.
@@ -62,6 +63,11 @@ unsigned shuffle_xor(unsigned value, int mask, int width) {
     return thread.received;
 }
 
+unsigned long long ballot(bool vote) {
+    shuffle_xor(vote, 0, card->wave_width);
+    return threads[kernel->machine->thread.x].votes;
+}
+
 void thread_body() {
     for (;;) {
         kernel->run(launch->arguments);
@@ -75,7 +81,10 @@ bool stopped_together(const Thread *first, unsigned count) {
 
 // As on AMD, a lane whose partner lies past the width keeps its own value.
 void exchange(Thread *wave, unsigned lanes) {
+    unsigned long long votes = 0;
+    for (unsigned lane = 0; lane < lanes; lane++) votes |= (wave[lane].offered & 1ull) << lane;
     for (unsigned lane = 0; lane < lanes; lane++) {
+        wave[lane].votes = votes;
         const unsigned width = wave[lane].width, partner = lane ^ wave[lane].mask;
         const unsigned source = partner >= ((lane + width) & ~(width - 1)) ? lane : partner;
         wave[lane].received = source < lanes ? wave[source].offered : poison * 0x01010101u;
@@ -139,7 +148,7 @@ Outcome run_launch(const emulator::KernelDescription &description, const Launch 
     kernel = &description;
     launch = &shape;
     card = &model;
-    *kernel->machine = {{0, 0, 0}, {0, 0, 0}, {shape.group_size, 1, 1}, {shape.groups, 1, 1}, pause_at, shuffle_xor};
+    *kernel->machine = {{0, 0, 0}, {0, 0, 0}, {shape.group_size, 1, 1}, {shape.groups, 1, 1}, pause_at, shuffle_xor, ballot};
     const Outcome outcome = run_trapped(run_groups);
     // A failure leaves threads paused inside the kernel.
     if (outcome.status != hipSuccess) reset_threads();

@@ -80,8 +80,13 @@ pub struct ExtremaRequest {
 impl ExtremaRequest {
     /// A request to search `input`, or an error if the search's key does not suit its elements.
     pub fn new(input: RawView, search: impl Into<Search>) -> Result<Self> {
-        let Search { by, nan, strategy } = search.into();
-        Ok(Self { order: Order::new(&by, input.element())?, input, nan, strategy })
+        let search = search.into();
+        Ok(Self {
+            order: Order::new(&search, input.element())?,
+            input,
+            nan: search.nan,
+            strategy: search.strategy,
+        })
     }
 
     /// Checks the request for the device of `queue`.

@@ -49,7 +49,7 @@ impl Strategy {
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Search {
-    pub(super) by: Criterion,
+    pub(crate) by: Criterion,
     pub(super) nan: NanPolicy,
     pub(super) strategy: Strategy,
 }

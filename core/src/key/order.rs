@@ -5,7 +5,7 @@ use super::program::{Kind, Operation, Program};
 use super::render::{self, Renderer};
 use super::{Criterion, typing};
 use crate::rank::bits_from;
-use crate::{DeviceInfo, ElementType, NanPolicy, Result, ScalarType};
+use crate::{DeviceInfo, ElementType, NanPolicy, Result, ScalarType, Search};
 
 /// Elements evaluated at once, whose columns stay in the cache.
 const BATCH: usize = 512;
@@ -28,8 +28,9 @@ impl Order {
     /// How many constants reach a kernel as an argument. Any others are part of its source.
     pub const CONSTANTS: usize = 8;
 
-    pub(crate) fn new(criterion: &Criterion, element: ElementType) -> Result<Self> {
-        let form = match criterion {
+    /// How `search` compares elements of this type, or an error if its key does not suit them.
+    pub fn new(search: &Search, element: ElementType) -> Result<Self> {
+        let form = match &search.by {
             Criterion::Key(key) => Form::Key(typing::settle(&key.0, element, false)?),
             Criterion::Condition(condition) => Form::Condition(typing::settle(&condition.0, element, true)?),
             Criterion::Source(body) => Form::Source(body.clone()),

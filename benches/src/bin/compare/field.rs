@@ -1,7 +1,7 @@
 //! The contenders, and the one way that all of them are timed.
 
 use anyhow::{Result, bail};
-use wavelane::Engine;
+use wavelane::{Buffer, Element, Engine};
 use wavelane_algorithms::DeviceBackend;
 use wavelane_core::Device;
 
@@ -19,6 +19,7 @@ pub struct Field {
     /// cuFFT, CUB and Thrust.
     pub nvidia: Option<Peer>,
     pub vkfft: Option<Peer>,
+    pub boost: Option<Peer>,
 }
 
 /// Opens the first GPU of `hip` or `opencl`. `hip/64` caps a group's local memory at 64 KiB.
@@ -91,4 +92,28 @@ pub fn print_heading(title: &str, columns: impl IntoIterator<Item = String>) {
 /// Our time, with how many times the peer's speed that is.
 pub fn beside(ours: f64, peer: Option<f64>) -> String {
     peer.map_or(format!("{ours:.4}"), |peer| format!("{ours:.4} ({:.2} ×)", peer / ours))
+}
+
+/// Starts a table whose rows [`report`] prints.
+pub fn print_contest_heading(title: &str, ours: &[(String, Engine)]) {
+    let columns = ["work", "peer", "peer's ms"].map(String::from);
+    print_heading(title, columns.into_iter().chain(ours.iter().map(|(name, _)| name.clone())));
+}
+
+/// Races what `peer` has prepared against `ours`, and prints the row.
+pub fn report<'a>(
+    work: &str,
+    peer_name: &str,
+    peer: &'a mut Peer,
+    ours: impl IntoIterator<Item = Runner<'a>>,
+) -> Result<()> {
+    let theirs: Runner<'_> = Box::new(|| peer.run());
+    let times = race([theirs].into_iter().chain(ours).collect())?;
+    let ours = times[1..].iter().map(|&time| beside(time, Some(times[0])));
+    print_row([work.into(), peer_name.into(), format!("{:.4}", times[0])].into_iter().chain(ours));
+    Ok(())
+}
+
+pub fn upload_all<T: Element>(engines: &[&Engine], values: &[T]) -> Result<Vec<Buffer<T>>> {
+    Ok(engines.iter().map(|engine| engine.upload(values)).collect::<wavelane::Result<_>>()?)
 }

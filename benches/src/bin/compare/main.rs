@@ -7,6 +7,7 @@ mod field;
 mod peer;
 mod planning;
 mod reductions;
+mod statistics;
 
 use std::path::PathBuf;
 
@@ -21,8 +22,10 @@ use crate::peer::Peer;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
-    /// Extrema, statistics, the ULP mask and the direct DFT
+    /// Float equality, the extrema of a small input, and the direct DFT
     Reductions,
+    /// Extrema, statistics and sorting, on four kinds of data
+    Statistics,
     /// Batches of complex FFTs, with their errors
     Fft,
     /// Real, 2-D, 3-D and single transforms
@@ -37,7 +40,7 @@ enum Part {
 #[derive(Parser)]
 struct Arguments {
     /// What to compare
-    #[arg(default_values = ["reductions", "fft", "shapes", "random", "planning"])]
+    #[arg(default_values = ["reductions", "statistics", "fft", "shapes", "random", "planning"])]
     parts: Vec<Part>,
     /// hip or opencl, for its first device; hip/64 caps a group's local memory at 64 KiB
     #[arg(long, value_delimiter = ',', default_value = "hip,opencl")]
@@ -48,6 +51,12 @@ struct Arguments {
     /// The program built from peers/vkfft.cpp
     #[arg(long)]
     vkfft: Option<PathBuf>,
+    /// The program built from peers/boost.cpp
+    #[arg(long)]
+    boost: Option<PathBuf>,
+    /// The f32 values in the statistics part; its groups take half as many
+    #[arg(long, default_value_t = 1 << 28, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(4..=1 << 30))]
+    values: usize,
     /// The lengths of the fft and planning parts
     #[arg(long, value_delimiter = ',', default_values_t = STANDARD_LENGTHS, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..=1 << 25))]
     lengths: Vec<usize>,
@@ -57,11 +66,11 @@ struct Arguments {
 }
 
 fn main() -> Result<()> {
-    let Arguments { parts, devices, nvidia, vkfft, lengths, seed } = Arguments::parse();
+    let Arguments { parts, devices, nvidia, vkfft, boost, values, lengths, seed } = Arguments::parse();
     let ours =
         devices.iter().map(|name| Ok((name.clone(), field::open(name, true)?))).collect::<Result<_>>()?;
     let start = |program: Option<PathBuf>| program.as_deref().map(Peer::start).transpose();
-    let mut field = Field { ours, nvidia: start(nvidia)?, vkfft: start(vkfft)? };
+    let mut field = Field { ours, nvidia: start(nvidia)?, vkfft: start(vkfft)?, boost: start(boost)? };
     for (name, engine) in &field.ours {
         let info = engine.info();
         let [driver, compiler] =
@@ -73,7 +82,12 @@ fn main() -> Result<()> {
             info.platform
         );
     }
-    field.nvidia.iter().chain(&field.vkfft).for_each(|peer| println!("- {}", peer.description));
+    field
+        .nvidia
+        .iter()
+        .chain(&field.vkfft)
+        .chain(&field.boost)
+        .for_each(|peer| println!("- {}", peer.description));
 
     let batches: Vec<Case> = lengths.into_iter().map(Case::complex).collect();
     for part in parts {
@@ -84,6 +98,7 @@ fn main() -> Result<()> {
             Part::Shapes => transforms("Other shapes", Case::shapes(), false)?,
             Part::Random => transforms("Random lengths", Case::random(seed), false)?,
             Part::Reductions => reductions::run(&mut field)?,
+            Part::Statistics => statistics::run(&mut field, values)?,
             Part::Planning => planning::run(&devices, &batches)?,
         }
     }

@@ -1,90 +1,51 @@
-//! Extrema, statistics, the ULP mask and the direct DFT, beside CUB, Thrust and a plain kernel.
+//! Float equality, the extrema of a small input and the direct DFT, beside Thrust and plain kernels.
+
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use wavelane::{Buffer, Complex, DftShape, Engine, Real, Tolerance};
+use wavelane::{Complex, DftShape, Engine, Real, Tolerance};
 use wavelane_benches::{nudged, uniform};
 use wavelane_conformance::ExactSpectrum;
 
-use crate::field::{Field, Runner, beside, on_device, print_heading, print_row, race};
+use crate::field::{Field, Runner, on_device, print_contest_heading, report, upload_all};
 use crate::peer::Peer;
 
-const VALUES: usize = 1 << 28;
+const FEW_VALUES: usize = 18_732;
 const PAIRS: usize = 100_000_000;
 const DIRECT_LENGTH: usize = 32_768;
 
 pub fn run(field: &mut Field) -> Result<()> {
     let peer = field.nvidia.as_mut().context("the reductions need --nvidia")?;
-    let columns = ["work", "peer", "peer's ms"].map(String::from);
-    print_heading("Reductions", columns.into_iter().chain(field.ours.iter().map(|(name, _)| name.clone())));
+    print_contest_heading("Reductions", &field.ours);
     let engines: Vec<&Engine> = field.ours.iter().map(|(_, engine)| engine).collect();
-    let host = wavelane::open("cpu")?;
-
-    let uniform = uniform::<f32>(VALUES);
-    let weather: Vec<f32> = uniform.iter().map(|value| (value * 200.0 + 100.0).round() / 10.0).collect();
-    for (kind, values) in [("uniform", uniform), ("401 distinct values", weather)] {
-        extrema_and_statistics(peer, &engines, &host, kind, &values)?;
-    }
-    mask::<f32>(peer, &engines)?;
-    mask::<f64>(peer, &engines)?;
+    few_extrema(peer, &engines)?;
+    float_equality::<f32>(peer, &engines)?;
+    float_equality::<f64>(peer, &engines)?;
     direct_dft(peer, &engines)
 }
 
-fn report<'a>(
-    work: String,
-    peer_name: &str,
-    peer: &'a mut Peer,
-    ours: impl Iterator<Item = Runner<'a>>,
-) -> Result<()> {
-    let theirs: Runner<'_> = Box::new(|| peer.run());
-    let times = race([theirs].into_iter().chain(ours).collect())?;
-    let ours = times[1..].iter().map(|&time| beside(time, Some(times[0])));
-    print_row([work, peer_name.into(), format!("{:.4}", times[0])].into_iter().chain(ours));
-    Ok(())
-}
-
-fn upload_all<T: wavelane::Element>(engines: &[&Engine], values: &[T]) -> Result<Vec<Buffer<T>>> {
-    Ok(engines.iter().map(|engine| engine.upload(values)).collect::<wavelane::Result<_>>()?)
-}
-
-fn extrema_and_statistics(
-    peer: &mut Peer,
-    engines: &[&Engine],
-    host: &Engine,
-    kind: &str,
-    values: &[f32],
-) -> Result<()> {
-    let (buffers, on_host) = (upload_all(engines, values)?, host.upload(values)?);
-    let each = || engines.iter().zip(&buffers);
-    peer.upload(0, values)?;
-
-    peer.prepare(&format!("argmin {VALUES}"))?;
-    let ours = each().map(|(engine, buffer)| on_device(engine, || engine.min_max(buffer)));
-    report(format!("minimum and maximum with indices, 2²⁸ f32, {kind}"), "CUB `ArgMin`", peer, ours)?;
-    let extrema = host.min_max(&on_host)?.context("no extrema")?;
-    ensure!(peer.download::<u64>(0..1)? == [extrema.min.index], "CUB's minimum is not the CPU backend's");
-
-    peer.prepare(&format!("sort {VALUES}"))?;
-    let ours = each().map(|(engine, buffer)| on_device(engine, || engine.describe(buffer)));
-    report(format!("seven statistics, 2²⁸ f32, {kind}"), "CUB sort", peer, ours)?;
-    let expected = host.describe(&on_host)?;
-    let middle = peer.download::<f32>(VALUES / 2 - 1..VALUES / 2 + 1)?;
-    ensure!(
-        (f64::from(middle[0]) + f64::from(middle[1])) / 2.0 == expected.median,
-        "CUB's median is not the CPU backend's"
-    );
-
-    for (engine, buffer) in each() {
-        ensure!(engine.min_max(buffer)? == Some(extrema), "wrong extrema on {engine:?}");
-        let [ours, exact] = [engine.describe(buffer)?, expected]
-            .map(|s| ([s.min, s.q1, s.median, s.q3, s.max], [s.mean, s.std]));
-        let close =
-            ours.1.iter().zip(exact.1).all(|(ours, exact)| (ours - exact).abs() < 1e-12 * expected.std);
-        ensure!(ours.0 == exact.0 && close, "wrong statistics on {engine:?}: {ours:?}, not {exact:?}");
+fn few_extrema(peer: &mut Peer, engines: &[&Engine]) -> Result<()> {
+    let values = uniform::<f32>(FEW_VALUES);
+    peer.upload(0, &values)?;
+    peer.prepare(&format!("minmax {FEW_VALUES}"))?;
+    let buffers = upload_all(engines, &values)?;
+    let ours = engines.iter().zip(&buffers).map(|(engine, buffer)| -> Runner<'_> {
+        Box::new(move || {
+            let called = Instant::now();
+            engine.min_max(buffer)?;
+            Ok(called.elapsed().as_secs_f64() * 1e3)
+        })
+    });
+    report("minimum and maximum of 18,732 f32, call to result", "Thrust `minmax_element`", peer, ours)?;
+    let expected = peer.download::<u64>(0..2)?;
+    for (engine, buffer) in engines.iter().zip(&buffers) {
+        let found = engine.min_max(buffer)?.context("no extrema")?;
+        ensure!(expected == [found.min.index, found.max.index], "the extrema of {engine:?} are not Thrust's");
     }
     Ok(())
 }
 
-fn mask<T: Real>(peer: &mut Peer, engines: &[&Engine]) -> Result<()> {
+fn float_equality<T: Real>(peer: &mut Peer, engines: &[&Engine]) -> Result<()> {
     let left = uniform::<T>(PAIRS);
     let right = nudged(&left);
     peer.upload(0, &left)?;
@@ -96,12 +57,32 @@ fn mask<T: Real>(peer: &mut Peer, engines: &[&Engine]) -> Result<()> {
     let ours = ours.map(|((engine, (left, right)), mask)| {
         on_device(engine, move || engine.equal_mask(left, right, Tolerance::default(), mask))
     });
-    report(format!("4-ULP mask, 10⁸ {} pairs", T::TYPE), "Thrust `transform`", peer, ours)?;
+    report(&format!("4-ULP mask, 10⁸ {} pairs", T::TYPE), "Thrust `transform`", peer, ours)?;
 
     let expected = peer.download::<u8>(0..PAIRS)?;
     ensure!(expected.contains(&0) && expected.contains(&1), "the pairs should be of both kinds");
     for (engine, mask) in engines.iter().zip(&masks) {
         ensure!(engine.download(mask)? == expected, "the mask of {engine:?} is not Thrust's");
+    }
+
+    // A copy of one side moves as many bytes as reading both does.
+    peer.prepare(&format!("copy {}", PAIRS * size_of::<T>() / 4))?;
+    let each = || engines.iter().zip(lefts.iter().zip(&rights));
+    let ours = each().map(|(engine, (left, right))| {
+        on_device(engine, || engine.compare(left, right, Tolerance::default()))
+    });
+    report(&format!("ULP summary, 10⁸ {} pairs", T::TYPE), "a copy of as many bytes", peer, ours)?;
+    let host = wavelane::open("cpu")?;
+    let summary = host.compare(&host.upload(&left)?, &host.upload(&right)?, Tolerance::default())?;
+    ensure!(
+        summary.mismatches == expected.iter().filter(|&&equal| equal == 0).count() as u64,
+        "Thrust's mask has other mismatches"
+    );
+    for (engine, (left, right)) in each() {
+        ensure!(
+            engine.compare(left, right, Tolerance::default())? == summary,
+            "the summary of {engine:?} is not the CPU backend's"
+        );
     }
     Ok(())
 }
@@ -116,7 +97,7 @@ fn direct_dft(peer: &mut Peer, engines: &[&Engine]) -> Result<()> {
         let plan = engine.plan_dft(DftShape::new([DIRECT_LENGTH]).direct())?;
         ours.push(on_device(engine, move || plan.forward(signal, spectrum)));
     }
-    report("direct DFT, N = 32,768".into(), "one thread a bin", peer, ours.into_iter())?;
+    report("direct DFT, N = 32,768", "one thread a bin", peer, ours)?;
 
     let exact = ExactSpectrum::of(&signal);
     ensure!(

@@ -9,7 +9,7 @@ use crate::{kernel_with, run_on};
 pub fn integers_and_vectors(open: &Opener) -> Result<()> {
     let source = KernelSource::new("test", 1).include(include_str!("integers.h"));
     let (a, b) = (0xfedc_ba98_7654_3210_u64, 0x1234_5678_9abc_def1_u64);
-    let mut data = [0; 12];
+    let mut data = [0; 16];
     data[..2].copy_from_slice(&[a, b]);
     let expected = [
         b,
@@ -24,8 +24,12 @@ pub fn integers_and_vectors(open: &Opener) -> Result<()> {
         a.rotate_left(32),
         (i64::from(b as i8) + i64::from(b as i16)) as u64,
         u64::from(b as u8) + u64::from(b as u16),
+        ((a as u32).count_ones() << 8 | b.count_ones()).into(),
+        ((a as u32).leading_zeros() << 8 | b.leading_zeros()).into(),
+        32 << 8 | 64,
+        7 << 32 | 7,
     ];
-    // SAFETY: the kernel touches these twelve words.
+    // SAFETY: the kernel touches these sixteen words.
     assert_eq!(unsafe { run_on(&*open()?, &source, 1, &data) }?, expected);
     Ok(())
 }
@@ -100,6 +104,11 @@ pub fn waves_exchange_values(open: &Opener) -> Result<()> {
         "u32 sum = thread;
          #if HAS_WAVE_OPERATIONS
          UNROLL for (u32 mask = 1; mask < WAVE_WIDTH; mask *= 2) sum += wave_shuffle_xor(sum, mask);
+         const u64 thirds = wave_ballot(thread % 3 == 0);
+         for (u32 lane = 0; lane < 64; lane++) {
+             const bool voted = lane < WAVE_WIDTH && (thread - thread % WAVE_WIDTH + lane) % 3 == 0;
+             sum += (thirds >> lane & 1) != voted;
+         }
          #endif
          data[thread] = sum + (WAVE_WIDTH << 16);",
     );

@@ -13,4 +13,10 @@ KERNEL void test(GLOBAL u64 *RESTRICT data) {
     *(GLOBAL u32x4 *)(data + 8) = make_u32x4(halves.x, halves.y, (u32)(a >> 32), (u32)a);
     data[10] = (u64)((i64)(i8)b + (i16)b);
     data[11] = (u64)(u8)b + (u16)b;
+    data[12] = count_ones_u32((u32)a) << 8 | count_ones_u64(b);
+    data[13] = leading_zeros_u32((u32)a) << 8 | leading_zeros_u64(b);
+    data[14] = leading_zeros_u32((u32)data[14]) << 8 | leading_zeros_u64(data[14]);
+    GLOBAL u32 *words = (GLOBAL u32 *)(data + 15);
+    global_atomic_compare_swap(words, 0, 7);
+    words[1] = global_atomic_compare_swap(words, 0, 9);
 }

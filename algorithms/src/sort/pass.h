@@ -1,0 +1,47 @@
+// One pass of a radix sort, from the lowest digit up. It is three steps, so that no group ever waits
+// for another: `count_digits` counts each tile, `sum_counts` adds up the batches of tiles, and
+// `scatter` moves each tile's keys to their places.
+//
+// Between passes a key is kept as its code: a number that rises in the order wanted. Every NaN has a
+// code of its own above `last_code`, which keeps its bits, but the same digits as any other NaN.
+
+#define RADIX (1 << DIGIT_BITS)
+#define PADDING NO_RANK
+
+typedef struct {
+    u64 len;
+    u64 tiles;
+    u64 batch_tiles;
+    u64 flips[2]; // what to exclusive-or a key with, by its top bit
+    u64 lowering; // subtracted next, which wraps the NaNs at the bottom round to the top
+    u64 last_code;
+    u32 tile_len;
+    u32 shift;
+    u32 is_first;
+    u32 is_last;
+    u32 writes_keys;
+    u32 numbers_payload; // the payload is each key's index
+} Pass;
+
+FUNCTION rank encoded(rank bits, Pass pass) {
+    return (stored)((bits ^ (rank)(bits >= SIGN_BIT ? pass.flips[1] : pass.flips[0])) - (rank)pass.lowering);
+}
+
+FUNCTION rank decoded(rank code, Pass pass) {
+    const rank flipped = code + (rank)pass.lowering, positive = (stored)(flipped ^ (rank)pass.flips[0]);
+    return positive < SIGN_BIT ? positive : flipped ^ (rank)pass.flips[1];
+}
+
+FUNCTION u32 digit_of(rank code, Pass pass) {
+    return code > (rank)pass.last_code ? RADIX - 1 : (u32)(code >> pass.shift) % RADIX;
+}
+
+// A column of a tile that has `end` keys. Padding has the last digit, so it stays at the tile's end.
+FUNCTION void load_codes(rank *codes, GLOBAL const stored *tile, u32 first, u32 stride, u32 end, Pass pass) {
+    load_column(codes, tile, first, stride, end, pass.is_first ? decoded(PADDING, pass) : PADDING);
+    if (pass.is_first) {
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            codes[step] = encoded((stored)codes[step], pass);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+// A group sorts a tile by one digit in local memory, so that each digit's keys leave in one run.
+//
+// The tile is dealt to waves in order, and within a wave to lanes in turn. A device without wave
+// operations has waves of one thread.
+
+#define LANES PREFIX_LANES
+#define WAVES (GROUP_SIZE / LANES)
+#define TILE (GROUP_SIZE * DEPTH)
+#define OWNED_COUNTS (RADIX / LANES)
+
+#if LANES == 64
+typedef u64 lanes;
+#define count_lanes count_ones_u64
+#define highest_lane(set) (63 - leading_zeros_u64(set))
+#else
+typedef u32 lanes;
+#define count_lanes count_ones_u32
+#define highest_lane(set) (31 - leading_zeros_u32(set))
+#endif
+
+// Takes the next of `*next_slot`'s slots, after the wave's lower lanes that have the same digit.
+FUNCTION u32 claim_slot(LOCAL u32 *next_slot, u32 digit, u32 lane) {
+#if LANES > 1
+    lanes unlike = 0;
+    UNROLL for (u32 bit = 0; bit < DIGIT_BITS; bit++) {
+        const bool set = (digit & 1u << bit) != 0;
+        const lanes votes = (lanes)wave_ballot(set);
+        unlike |= set ? ~votes : votes;
+    }
+    const u32 leader = highest_lane(~unlike), ahead = count_lanes(~unlike & (((lanes)1 << lane) - 1));
+    u32 first = 0;
+    if (lane == leader) {
+        first = local_atomic_add(next_slot, ahead + 1);
+    }
+    return wave_shuffle_xor(first, lane ^ leader) + ahead;
+#else
+    return (*next_slot)++;
+#endif
+}
+
+// Turns each wave's count of each digit into its first slot, and takes each digit's first slot from
+// its `origins`. The whole group must call it.
+FUNCTION void assign_slots(LOCAL u32 *counts, LOCAL u64 *origins, LOCAL u32 *exchange) {
+    // The order is by digit and then by wave, but a wave's counts lie together, in separate banks.
+    const u32 first = local_id() * OWNED_COUNTS;
+    u32 own = 0;
+    UNROLL for (u32 step = 0; step < OWNED_COUNTS; step++) {
+        own += counts[(first + step) % WAVES * RADIX + (first + step) / WAVES];
+    }
+    u32 slot = group_prefix(own, exchange);
+    UNROLL for (u32 step = 0; step < OWNED_COUNTS; step++) {
+        const u32 wave = (first + step) % WAVES, digit = (first + step) / WAVES, count = counts[wave * RADIX + digit];
+        if (wave == 0) {
+            origins[digit] -= slot;
+        }
+        counts[wave * RADIX + digit] = slot;
+        slot += count;
+    }
+}
+
+KERNEL void scatter(Pass pass, GLOBAL const u32 *RESTRICT before_tile, GLOBAL const u64 *RESTRICT before_batch,
+                    GLOBAL const stored *RESTRICT keys, u64 keys_offset, GLOBAL stored *sorted, u64 sorted_offset,
+                    GLOBAL const payload *RESTRICT values, u64 values_offset, GLOBAL payload *moved, u64 moved_offset) {
+    LOCAL_POOL(u32x4, pool);
+    LOCAL_ARRAY(u32, counts, WAVES * RADIX);
+    // Where slot 0 would go in the output, if it had each digit.
+    LOCAL_ARRAY(u64, origins, RADIX);
+    LOCAL_ARRAY(u32, exchange, PREFIX_SLOTS);
+    LOCAL stored *staged_codes = (LOCAL stored *)pool;
+
+    const u32 thread = local_id(), lane = thread % LANES, first = (thread - lane) * DEPTH + lane;
+    LOCAL u32 *wave_counts = counts + thread / LANES * RADIX;
+    GLOBAL const u64 *before_digit = before_batch + (pass.tiles + pass.batch_tiles - 1) / pass.batch_tiles * RADIX;
+
+    for (u64 tile = group_id(); tile < pass.tiles; tile += group_count()) {
+        const u64 start = tile * TILE, batch = tile / pass.batch_tiles;
+        const u32 end = (u32)min((u64)TILE, pass.len - start);
+        for (u32 digit = thread; digit < RADIX; digit += GROUP_SIZE) {
+            origins[digit] = before_digit[digit] + before_batch[batch * RADIX + digit] + before_tile[tile * RADIX + digit];
+        }
+        rank codes[DEPTH];
+        load_codes(codes, keys + keys_offset + start, first, LANES, end, pass);
+        clear_local(counts, WAVES * RADIX);
+        group_barrier();
+
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            local_atomic_add(wave_counts + digit_of(codes[step], pass), 1);
+        }
+        group_barrier();
+        assign_slots(counts, origins, exchange);
+        group_barrier();
+
+        u32 slots[DEPTH];
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            const u32 digit = digit_of(codes[step], pass);
+            slots[step] = claim_slot(wave_counts + digit, digit, lane);
+            staged_codes[slots[step]] = (stored)codes[step];
+        }
+#if HAS_PAYLOAD
+        LOCAL payload *staged_values = (LOCAL payload *)(staged_codes + TILE);
+        payload carried[DEPTH];
+        if (pass.numbers_payload) {
+            UNROLL for (u32 step = 0; step < DEPTH; step++) {
+                carried[step] = PAYLOAD_OF_INDEX(start + first + step * LANES);
+            }
+        } else {
+            UNROLL for (u32 step = 0; step < DEPTH; step++) {
+                carried[step] = values[values_offset + start + min(first + step * LANES, end - 1)];
+            }
+        }
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            staged_values[slots[step]] = carried[step];
+        }
+#endif
+        group_barrier();
+
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            const u32 slot = step * GROUP_SIZE + thread;
+            const rank code = staged_codes[slot];
+            const u64 place = origins[digit_of(code, pass)] + slot;
+            if (slot < end && pass.writes_keys) {
+                sorted[sorted_offset + place] = (stored)(pass.is_last ? decoded(code, pass) : code);
+            }
+#if HAS_PAYLOAD
+            if (slot < end) {
+                moved[moved_offset + place] = staged_values[slot];
+            }
+#endif
+        }
+        group_barrier();
+    }
+}

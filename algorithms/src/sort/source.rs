@@ -1,0 +1,94 @@
+//! The sort's three kernels, and the shape of a tile on a device.
+
+use wavelane_core::{Capabilities, KernelSource, ScalarType};
+
+use crate::scan::counters::COUNTERS;
+use crate::scan::{COLUMN, PREFIX, rank, streaming_source, wave_lanes};
+
+pub(super) const COUNT_GROUP_SIZE: u32 = 256;
+
+pub(crate) fn knob(name: &str, default: u32) -> u32 {
+    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
+}
+
+/// The sizes that a scatter moves. Its keys' type matters no further.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Widths {
+    pub(crate) key: usize,
+    /// 0 for no payload.
+    pub(crate) payload: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Tile {
+    threads: u32,
+    pub(super) digit_bits: u32,
+    /// Keys for each thread.
+    depth: u32,
+}
+
+impl Tile {
+    /// The tile for groups of at most `threads`.
+    pub(super) fn new(widths: Widths, threads: u32, device: &Capabilities) -> Self {
+        let threads = 1 << threads.min(knob("SORT_THREADS", 256)).max(1).ilog2();
+        // Each wave has a count for each digit, so waves of one thread need fewer digits.
+        let (threads, digit_bits) =
+            if wave_lanes(threads, device) > 1 { (threads, 8) } else { (threads.min(64), 4) };
+        let waves = threads / wave_lanes(threads, device);
+        let tables = (4 * waves + 8) * (1 << digit_bits) + 4 * waves + 64;
+        let bytes = (widths.key + widths.payload) as u32;
+        let fitting = device.local_memory_bytes.saturating_sub(tables) / (threads * bytes);
+        let in_registers =
+            knob("SORT_BYTES", 96) / (widths.key.max(4) + widths.payload.next_multiple_of(4) / 2) as u32;
+        // An even depth keeps the payload that follows the keys aligned.
+        Self { threads, digit_bits, depth: (fitting.min(in_registers) & !1).max(2) }
+    }
+
+    pub(super) fn len(self) -> u32 {
+        self.threads * self.depth
+    }
+}
+
+fn include_pass(source: KernelSource, key_bytes: usize, digit_bits: u32, depth: u32) -> KernelSource {
+    let unsigned =
+        [ScalarType::U8, ScalarType::U16, ScalarType::U32, ScalarType::U64][key_bytes.ilog2() as usize];
+    rank::include(source, unsigned)
+        .define("DIGIT_BITS", digit_bits)
+        .define("DEPTH", depth)
+        .include(COUNTERS)
+        .include(COLUMN)
+        .include(include_str!("pass.h"))
+}
+
+pub(crate) fn count_source(&(key_bytes, digit_bits): &(usize, u32), device: &Capabilities) -> KernelSource {
+    let mut source = streaming_source("count_digits", COUNT_GROUP_SIZE, device);
+    source.resident_groups = knob("COUNT_RESIDENT", 8);
+    include_pass(source, key_bytes, digit_bits, knob("COUNT_DEPTH", 8)).include(include_str!("count.h"))
+}
+
+pub(crate) fn sum_source((): &(), device: &Capabilities) -> KernelSource {
+    streaming_source("sum_counts", 256, device)
+        .define("summand", "u64")
+        .define("PREFIX_LANES", 1)
+        .include(PREFIX)
+        .include(include_str!("sum.h"))
+}
+
+pub(crate) fn scatter_source(&widths: &Widths, device: &Capabilities) -> KernelSource {
+    let tile = Tile::new(widths, device.max_group_size, device);
+    let mut source = KernelSource::new("scatter", tile.threads);
+    source.resident_groups = knob("SORT_RESIDENT", 3);
+    source.pool_bytes = tile.len() * (widths.key + widths.payload) as u32;
+    let (payload, of_index) = match widths.payload {
+        16 => ("u64x2".into(), "make_u64x2(index, 0)"),
+        bytes => (format!("u{}", 8 * bytes.max(1)), "(payload)(index)"),
+    };
+    include_pass(source, widths.key, tile.digit_bits, tile.depth)
+        .define("HAS_PAYLOAD", u8::from(widths.payload > 0))
+        .define("payload", payload)
+        .define("PAYLOAD_OF_INDEX(index)", of_index)
+        .define("summand", "u32")
+        .define("PREFIX_LANES", wave_lanes(tile.threads, device))
+        .include(PREFIX)
+        .include(include_str!("scatter.h"))
+}

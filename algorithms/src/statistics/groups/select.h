@@ -1,0 +1,137 @@
+// One group of threads finds the values at TARGETS sorted positions of a stretch, and the next after each.
+//
+// Each read counts the values in a target's range of ranks by bins, and keeps the bin that holds it.
+// Once the range has a single value or a single rank, a last read picks out that and the next above it.
+
+typedef struct {
+    u64 start;
+    u64 low; // the ranks of the stretch's extrema
+    u64 high;
+    u32 len;
+    u32 positions[TARGETS];
+} Job;
+
+// What a read found of a target: its bin, and how many values in that sort before it and in all.
+typedef struct {
+    u32 bin;
+    u32 before;
+    u32 among;
+} Place;
+
+FUNCTION u32 bit_length(u64 value) {
+    return 64 - leading_zeros_u64(value);
+}
+
+// Finds the target among `1 << bits` bins, and clears them. The whole group must call it.
+FUNCTION void place_target(LOCAL u32 *bins, u32 bits, u32 before, LOCAL u32 *exchange, LOCAL Place *place) {
+    const u32 share = max((1u << bits) / GROUP_SIZE, 1u), first = local_id() * share, end = min(first + share, 1u << bits);
+    u32 own = 0;
+    for (u32 bin = first; bin < end; bin++) {
+        own += bins[bin];
+    }
+    // The subtraction wraps for the bins after the target's.
+    before -= group_prefix(own, exchange);
+    for (u32 bin = first; bin < end; bin++) {
+        const Place here = {bin, before, bins[bin]};
+        if (before < here.among) {
+            *place = here;
+        }
+        before -= here.among;
+        bins[bin] = 0;
+    }
+    group_barrier();
+}
+
+// Thread 0 gets the least of `own` over the group. The whole group must call it.
+FUNCTION rank group_least(rank own, LOCAL rank *exchange) {
+#if PREFIX_LANES > 1
+    UNROLL for (u32 mask = 1; mask < PREFIX_LANES; mask *= 2) {
+        const rank low = wave_shuffle_xor((u32)own, mask);
+        own = min(own, ELEMENT_BYTES == 8 ? (rank)((u64)wave_shuffle_xor((u32)((u64)own >> 32), mask) << 32) | low : low);
+    }
+#endif
+    if (local_id() % PREFIX_LANES == 0) {
+        exchange[local_id() / PREFIX_LANES] = own;
+    }
+    group_barrier();
+    for (u32 slot = 0; slot < PREFIX_SLOTS && local_id() == 0; slot++) {
+        own = min(own, exchange[slot]);
+    }
+    group_barrier();
+    return own;
+}
+
+KERNEL void select_in_groups(u64 job_count, GLOBAL const Job *RESTRICT jobs, GLOBAL u64x2 *results,
+                             GLOBAL const stored *RESTRICT input, u64 offset) {
+    LOCAL_POOL(u32, bins);
+    LOCAL_ARRAY(u32, exchange, PREFIX_SLOTS);
+    LOCAL_ARRAY(rank, least, PREFIX_SLOTS);
+    LOCAL_ARRAY(Place, places, TARGETS);
+    clear_local(bins, TARGETS << MOST_BITS);
+    group_barrier();
+
+    for (u64 number = group_id(); number < job_count; number += group_count()) {
+        const Job job = jobs[number];
+        GLOBAL const stored *values = input + offset + job.start;
+        rank low[TARGETS];
+        Place found[TARGETS];
+        UNROLL for (u32 target = 0; target < TARGETS; target++) {
+            const Place unknown = {0, job.positions[target], job.len};
+            low[target] = (rank)job.low;
+            found[target] = unknown;
+        }
+
+        // Each target's range is the `1 << unknown` ranks from its `low`. A NaN there sorts after it.
+        u32 unknown = bit_length(job.high - job.low);
+        for (bool crowded = true; crowded && unknown > 0;) {
+            const u32 bits = min(unknown, min(bit_length(job.len) + 1, (u32)MOST_BITS));
+            unknown -= bits;
+            for (u32 first = local_id(); first < job.len; first += DEPTH * GROUP_SIZE) {
+                rank loaded[DEPTH];
+                load_column(loaded, values, first, GROUP_SIZE, job.len, 0);
+                UNROLL for (u32 step = 0; step < DEPTH; step++) {
+                    const rank position = rank_of(loaded[step]);
+                    const bool counts = first + step * GROUP_SIZE < job.len && !is_nan(position);
+                    UNROLL for (u32 target = 0; target < TARGETS; target++) {
+                        const rank bin = (position - low[target]) >> unknown;
+                        if (counts && position >= low[target] && bin < (rank)1 << bits) {
+                            local_atomic_add(bins + (target << MOST_BITS) + (u32)bin, 1);
+                        }
+                    }
+                }
+            }
+            group_barrier();
+            crowded = false;
+            UNROLL for (u32 target = 0; target < TARGETS; target++) {
+                place_target(bins + (target << MOST_BITS), bits, found[target].before, exchange, places + target);
+                found[target] = places[target];
+                low[target] += (rank)found[target].bin << unknown;
+                crowded |= found[target].among > 1;
+            }
+        }
+
+        // Distances from the range's start and from its end. A rank below either wraps round.
+        rank inside[TARGETS], after[TARGETS];
+        UNROLL for (u32 target = 0; target < TARGETS; target++) {
+            inside[target] = after[target] = NO_RANK;
+        }
+        for (u32 first = local_id(); first < job.len; first += DEPTH * GROUP_SIZE) {
+            rank loaded[DEPTH];
+            load_column(loaded, values, first, GROUP_SIZE, job.len, values[0]);
+            UNROLL for (u32 step = 0; step < DEPTH; step++) {
+                UNROLL for (u32 target = 0; target < TARGETS; target++) {
+                    const rank distance = rank_of(loaded[step]) - low[target];
+                    inside[target] = min(inside[target], distance);
+                    after[target] = min(after[target], (rank)(distance - ((rank)1 << unknown)));
+                }
+            }
+        }
+        UNROLL for (u32 target = 0; target < TARGETS; target++) {
+            const rank value = low[target] + group_least(inside[target], least);
+            const rank next = low[target] + ((rank)1 << unknown) + group_least(after[target], least);
+            if (local_id() == 0) {
+                results[number * TARGETS + target] = make_u64x2(value, found[target].before + 1 < found[target].among ? value : next);
+            }
+        }
+    }
+}

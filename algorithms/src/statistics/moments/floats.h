@@ -1,0 +1,127 @@
+// The host's `FloatSums`, operation for operation, so that the bits agree.
+
+#define POWER_OF_TWO_BITS(exponent) ((u64)(1023 + (exponent)) << 52)
+#define UNSCALED_EXPONENT 400
+#define STEP_EXPONENT 600
+
+typedef struct {
+    u64 count;
+    u64 low;
+    u64 high;
+    i64 scale;
+    wide centre;
+    wide offsets;
+    wide squares;
+    wide sum;
+    wide sum_error;
+} Partial;
+
+FUNCTION Partial no_values(void) {
+    const Partial none = {0, ~(u64)0, 0, 0, 0, 0, 0, 0, 0};
+    return none;
+}
+
+FUNCTION wide value_of(rank bits, wide factor) {
+#if ELEMENT_BYTES == 8
+    return wide_mul(wide_from_bits(bits), factor);
+#else
+    return wide_of_f32(bits);
+#endif
+}
+
+FUNCTION Partial sum_scaled_lane(GLOBAL const stored *block, u32 lane, u32 len, i32 scale) {
+    const wide factor = wide_from_bits(POWER_OF_TWO_BITS(-STEP_EXPONENT * scale));
+    Partial own = no_values();
+    rank low = NO_RANK, below_last = NO_RANK;
+    u32 count = 0;
+    for (u32 first = lane; first < len; first += DEPTH * LANES) {
+        rank bits[DEPTH];
+        // The padding is a NaN.
+        load_column(bits, block, first, LANES, len, SIGN_BIT - 1);
+        if (count == 0) {
+            rank centre = 0;
+            UNROLL for (u32 back = 1; back <= DEPTH; back++) {
+                centre = is_nan(rank_of(bits[DEPTH - back])) ? centre : bits[DEPTH - back];
+            }
+            own.centre = value_of(centre, factor);
+        }
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            const rank position = rank_of(bits[step]);
+            low = min(low, position);
+            // A NaN wraps round, past every number.
+            below_last = min(below_last, (rank)(LAST_RANK - position));
+            if (!is_nan(position)) {
+                const wide value = value_of(bits[step], factor), offset = wide_sub(value, own.centre);
+                count++;
+                own.offsets = wide_add(own.offsets, offset);
+                own.squares = wide_add(own.squares, wide_mul(offset, offset));
+                own.sum = wide_add(own.sum, value);
+            }
+        }
+    }
+    own.count = count;
+    own.low = low;
+    own.high = (rank)(LAST_RANK - below_last);
+    own.scale = scale;
+    return own;
+}
+
+FUNCTION Partial sum_lane(GLOBAL const stored *block, u32 lane, u32 len) {
+#if ELEMENT_BYTES == 8
+    // The first try finds the lane's scale, and nearly always has used it.
+    for (i32 scale = 0;;) {
+        Partial own = sum_scaled_lane(block, lane, len, scale);
+        const u64 magnitude = max(LAST_RANK - own.low, own.high) - INFINITY_BITS;
+        own.scale = (magnitude >= POWER_OF_TWO_BITS(UNSCALED_EXPONENT)) - (magnitude < POWER_OF_TWO_BITS(-UNSCALED_EXPONENT));
+        if (own.scale == scale || scale != 0 || own.count == 0 || magnitude == 0) {
+            return own;
+        }
+        scale = (i32)own.scale;
+    }
+#else
+    return sum_scaled_lane(block, lane, len, 0);
+#endif
+}
+
+FUNCTION Partial rescaled(Partial own, i64 scale) {
+#if ELEMENT_BYTES == 8
+    const f64 step = f64_from_bits(POWER_OF_TWO_BITS(-STEP_EXPONENT));
+    for (; own.scale < scale; own.scale++) {
+        own.centre *= step;
+        own.offsets *= step;
+        own.squares = own.squares * step * step;
+        own.sum *= step;
+        own.sum_error *= step;
+    }
+#endif
+    return own;
+}
+
+FUNCTION Partial about(Partial own, wide centre) {
+    const wide shift = wide_sub(own.centre, centre);
+    const wide offsets = wide_add(own.offsets, wide_mul(wide_of_count(own.count), shift));
+    own.squares = wide_add(own.squares, wide_mul(shift, wide_add(own.offsets, offsets)));
+    own.offsets = offsets;
+    own.centre = centre;
+    return own;
+}
+
+FUNCTION Partial merged(Partial a, Partial b) {
+    if (b.count == 0) {
+        return a;
+    }
+    if (a.count == 0) {
+        return b;
+    }
+    a = rescaled(a, b.scale);
+    b = rescaled(b, a.scale);
+    const u64 count = a.count + b.count;
+    const wide centre = wide_add(a.centre, wide_div(wide_add(a.offsets, about(b, a.centre).offsets), wide_of_count(count)));
+    a = about(a, centre);
+    b = about(b, centre);
+    const wide sum = wide_add(a.sum, b.sum), b_share = wide_sub(sum, a.sum);
+    const wide lost = wide_add(wide_sub(a.sum, wide_sub(sum, b_share)), wide_sub(b.sum, b_share));
+    const Partial both = {count, min(a.low, b.low), max(a.high, b.high), a.scale, centre, wide_add(a.offsets, b.offsets),
+                          wide_add(a.squares, b.squares), sum, wide_add(wide_add(a.sum_error, b.sum_error), lost)};
+    return both;
+}

@@ -1,0 +1,59 @@
+// Exact sums of ranks and of their squares, lowest word first.
+
+typedef struct {
+    u64 count;
+    u64 low;
+    u64 high;
+    u64 sum[2];
+    u64 squares[3];
+    u64 unused;
+} Partial;
+
+FUNCTION Partial no_values(void) {
+    const Partial none = {0, ~(u64)0, 0, {0, 0}, {0, 0, 0}, 0};
+    return none;
+}
+
+// Returns the carry.
+FUNCTION u64 add_word(u64 *word, u64 term) {
+    *word += term;
+    return *word < term;
+}
+
+FUNCTION Partial merged(Partial a, Partial b) {
+    a.count += b.count;
+    a.low = min(a.low, b.low);
+    a.high = max(a.high, b.high);
+    a.sum[1] += b.sum[1] + add_word(&a.sum[0], b.sum[0]);
+    a.squares[2] += add_word(&a.squares[1], add_word(&a.squares[0], b.squares[0]));
+    a.squares[2] += b.squares[2] + add_word(&a.squares[1], b.squares[1]);
+    return a;
+}
+
+FUNCTION Partial sum_lane(GLOBAL const stored *block, u32 lane, u32 len) {
+    Partial own = no_values();
+    rank low = NO_RANK, high = 0;
+    for (u32 first = lane; first < len; first += DEPTH * LANES) {
+        rank bits[DEPTH];
+        // The padding has rank 0, which changes nothing but the minimum.
+        load_column(bits, block, first, LANES, len, IS_SIGNED ? SIGN_BIT : 0);
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            const rank position = rank_of(bits[step]);
+            low = first + step * LANES < len ? min(low, position) : low;
+            high = max(high, position);
+#if ELEMENT_BYTES == 8
+            own.sum[1] += add_word(&own.sum[0], position);
+            // The upper half of a square is never all ones, so the carry fits it.
+            const u64 upper = mul_high_u64(position, position) + add_word(&own.squares[0], position * position);
+            own.squares[2] += add_word(&own.squares[1], upper);
+#else
+            own.sum[0] += position;
+            own.squares[1] += add_word(&own.squares[0], (u64)position * position);
+#endif
+        }
+    }
+    own.count = (len + LANES - 1 - lane) / LANES;
+    own.low = own.count == 0 ? own.low : low;
+    own.high = high;
+    return own;
+}

@@ -1,0 +1,76 @@
+// `wide` is an IEEE double: the device's own, or one made of integers, with the same bits.
+
+#if HAS_FP64
+
+typedef f64 wide;
+#define wide_from_bits f64_from_bits
+#define wide_of_f32 widened
+#define wide_of_count(count) ((f64)(count))
+#define wide_add(a, b) ((a) + (b))
+#define wide_sub(a, b) ((a) - (b))
+#define wide_mul(a, b) ((a) * (b))
+#define wide_div(a, b) ((a) / (b))
+
+#else
+
+// Sums of f32 never overflow a double, and underflow only where nothing depends on them. So results
+// below the normal range become zero, and an infinity is merely large.
+
+typedef u64 wide;
+#define wide_from_bits(bits) (bits)
+#define wide_of_f32 widened_bits
+#define WIDE_SIGN ((u64)1 << 63)
+
+FUNCTION i32 wide_exponent(wide x) {
+    return (i32)(x >> 52) & 0x7ff;
+}
+
+// With its leading 1 at bit 62.
+FUNCTION u64 wide_significand(wide x) {
+    return wide_exponent(x) == 0 ? 0 : (x << 11 | WIDE_SIGN) >> 1;
+}
+
+// Rounds `significand × 2^(exponent − 1085)` to nearest, ties to even. Its lowest bit is set if
+// anything below that was lost.
+FUNCTION wide wide_rounded(u64 sign, i32 exponent, u64 significand) {
+    const u32 shift = leading_zeros_u64(significand | 1);
+    exponent += 1 - (i32)shift;
+    significand <<= shift;
+    const u64 kept = significand >> 11, up = (significand & 0x7ff) + (kept & 1) > 0x400;
+    return significand == 0 || exponent <= 0 ? sign : sign | (((u64)(exponent - 1) << 52) + kept + up);
+}
+
+FUNCTION wide wide_of_count(u64 count) {
+    return wide_rounded(0, 1085, count);
+}
+
+FUNCTION wide wide_add(wide a, wide b) {
+    const wide large = a << 1 < b << 1 ? b : a, small = a ^ b ^ large;
+    const u32 gap = (u32)min(wide_exponent(large) - wide_exponent(small), 63);
+    u64 aligned = wide_significand(small) >> gap;
+    aligned |= aligned << gap != wide_significand(small);
+    const u64 total = wide_significand(large) + ((a ^ b) >= WIDE_SIGN ? 0 - aligned : aligned);
+    return wide_rounded((total == 0 ? a & b : large) & WIDE_SIGN, wide_exponent(large), total);
+}
+
+FUNCTION wide wide_sub(wide a, wide b) {
+    return wide_add(a, b ^ WIDE_SIGN);
+}
+
+FUNCTION wide wide_mul(wide a, wide b) {
+    const u64 x = wide_significand(a), y = wide_significand(b) << 1;
+    return wide_rounded((a ^ b) & WIDE_SIGN, wide_exponent(a) + wide_exponent(b) - 1022, mul_high_u64(x, y) | (x * y != 0));
+}
+
+// `b` is not zero.
+FUNCTION wide wide_div(wide a, wide b) {
+    const u64 divisor = wide_significand(b);
+    u64 remainder = wide_significand(a), quotient = 0;
+    for (u32 bit = 0; bit < 63; bit++) {
+        quotient = quotient << 1 | (remainder >= divisor);
+        remainder = (remainder >= divisor ? remainder - divisor : remainder) << 1;
+    }
+    return wide_rounded((a ^ b) & WIDE_SIGN, wide_exponent(a) - wide_exponent(b) + 1023, quotient | (remainder != 0));
+}
+
+#endif
