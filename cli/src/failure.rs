@@ -27,6 +27,11 @@ impl Failure {
         Self { status: 3, message: message.to_string() }
     }
 
+    /// The status that a shell gives a command ended by Ctrl-C.
+    pub fn interrupted(message: impl Display) -> Self {
+        Self { status: 130, message: message.to_string() }
+    }
+
     pub fn file(path: &Path, cause: impl Display) -> Self {
         Self::input(format!("{}: {cause}", path.display()))
     }
@@ -40,5 +45,11 @@ impl Failure {
 impl From<wavelane::Error> for Failure {
     fn from(error: wavelane::Error) -> Self {
         if error.is_device_failure() { Self::device(error) } else { Self::input(error) }
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)
     }
 }

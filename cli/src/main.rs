@@ -74,6 +74,10 @@ enum Command {
     Devices,
     /// Test that devices compute correctly
     Check(commands::check::Arguments),
+    /// Set saved checks side by side, and name the regressions
+    Report(commands::report::Arguments),
+    #[command(hide = true)]
+    CheckWorker,
     /// Minimum, maximum, mean, deviation and quartiles of weather readings
     Stats(commands::stats::Arguments),
     /// Fourier transform of a .npy array, as numpy.fft computes it
@@ -85,6 +89,8 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Devices => commands::devices::run(&common),
         Command::Check(arguments) => commands::check::run(&common, &arguments),
+        Command::Report(arguments) => commands::report::run(&common, &arguments),
+        Command::CheckWorker => commands::check::serve(),
         Command::Stats(arguments) => commands::stats::run(&common, &arguments),
         Command::Fft(arguments) => commands::fft::run(&common, &arguments),
     };

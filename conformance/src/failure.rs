@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use wavelane_core::Error;
+use wavelane_core::{Error, ScalarType};
+
+use crate::bits::Bits;
 
 /// Why a check did not pass.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +14,8 @@ pub enum Failure {
     Wrong(String),
     /// A call that should have worked returned this.
     Error(Error),
+    /// The check cannot be made, because of what the device says that it lacks.
+    Skipped(String),
 }
 
 pub(crate) type Verdict<T = ()> = Result<T, Failure>;
@@ -35,7 +39,7 @@ impl From<Error> for Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Wrong(what) => f.write_str(what),
+            Self::Wrong(what) | Self::Skipped(what) => f.write_str(what),
             Self::Error(error) => error.fmt(f),
         }
     }
@@ -72,4 +76,20 @@ pub(crate) use {ensure, ensure_refused};
 pub(crate) fn expect_eq<T: PartialEq + fmt::Debug>(what: &str, obtained: T, expected: T) -> Verdict {
     ensure!(obtained == expected, "{what}: expected {expected:?}, obtained {obtained:?}");
     Ok(())
+}
+
+/// Requires the same bits.
+pub(crate) fn expect_bits(ty: ScalarType, what: impl fmt::Display, obtained: u64, expected: u64) -> Verdict {
+    ensure!(obtained == expected, "{what}: {}", difference(ty, obtained, expected));
+    Ok(())
+}
+
+/// Two numbers with their bits and, if they are floats, how far apart they are.
+pub(crate) fn difference(ty: ScalarType, obtained: u64, expected: u64) -> String {
+    let show = |bits| format!("{} ({bits:#x})", ty.show(bits));
+    let distance = match ty.steps(obtained, expected) {
+        Some(steps) if ty.is_float() => format!(", ULP distance {steps}"),
+        _ => String::new(),
+    };
+    format!("expected {}, obtained {}{distance}", show(expected), show(obtained))
 }

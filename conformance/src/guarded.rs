@@ -5,7 +5,7 @@ use wavelane_core::{Buffer, Complex, Element, Engine, Input, RawView, Real, View
 use crate::failure::{Verdict, ensure};
 
 /// A multiple of every vector width, so that the offset alone decides a view's alignment.
-const GUARD: usize = 64;
+pub(crate) const GUARD: usize = 64;
 
 /// All ones: a NaN, and no value that a mask holds.
 pub(crate) fn poison<T: Element>() -> T {

@@ -1,31 +1,46 @@
 //! Property tests that qualify a Wavelane backend against an independent oracle.
 //!
-//! [`run`] holds any [`Engine`](wavelane_core::Engine) to the whole suite, and [`check_dft`] to
-//! one shape of transform.
+//! [`conformance_test!`] puts the whole suite under `cargo test`, for any backend or device.
+//! [`run`] returns its results instead, and [`check_dft`] tries one shape of transform.
 //!
 //! ```
 //! use wavelane_conformance::{Options, run};
 //! # let engine = wavelane_core::Engine::new(wavelane_cpu_backend::CpuBackend::new()?);
 //!
-//! let report = run(&engine, &Options::default().filter("extrema"));
+//! let report = run(&engine, &Options::default().filter("complex/known"));
 //! assert!(report.passed(), "{report}");
 //! # Ok::<(), wavelane_core::Error>(())
 //! ```
 
+mod array;
+mod bits;
 mod checks;
 mod context;
 mod failure;
 mod generate;
 mod guarded;
+mod kernels;
 mod number;
 mod options;
 mod oracle;
+mod replay;
 mod report;
+mod stored;
 mod suite;
+mod tester;
 
 pub use checks::dft::check_dft;
+pub use checks::load::LOAD_TEST;
 pub use failure::Failure;
 pub use options::{Level, Options};
 pub use oracle::dft::{ExactSpectrum, dft_error_bound};
-pub use report::{Description, DeviceReport, Installed, Report, Status, TestResult};
-pub use suite::{run, run_with_progress, test_names};
+pub use replay::Replay;
+pub use report::{
+    Accuracy, Change, Description, DeviceReport, Findings, Host, Installed, KnownFaults, Limit, Report,
+    Status, TestResult, TransformError, Unit,
+};
+pub use stored::FileError;
+pub use suite::{PlannedTest, plan, run};
+pub use tester::Tester;
+#[doc(hidden)]
+pub use wavelane_core::Engine as MacroEngine;

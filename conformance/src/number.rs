@@ -2,10 +2,6 @@
 
 use wavelane_core::{Real, Scalar, ScalarType};
 
-pub(crate) fn name<T: Scalar>() -> &'static str {
-    T::TYPE.scalar().name()
-}
-
 pub(crate) fn is_single<T: Scalar>() -> bool {
     T::TYPE.scalar() == ScalarType::F32
 }
@@ -21,28 +17,6 @@ pub(crate) fn to_bits<T: Scalar>(value: T) -> u64 {
     let mut bytes = [0; 8];
     bytes[start..][..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(&value));
     u64::from_ne_bytes(bytes)
-}
-
-/// A float is rounded; an integer is truncated and wraps.
-pub(crate) fn from_f64<T: Scalar>(value: f64) -> T {
-    from_bits(match T::TYPE.scalar() {
-        ScalarType::F32 => (value as f32).to_bits().into(),
-        ScalarType::F64 => value.to_bits(),
-        _ => value as i64 as u64,
-    })
-}
-
-pub(crate) fn sign_bit<T: Scalar>() -> u64 {
-    1 << (8 * size_of::<T>() - 1)
-}
-
-/// The least and the greatest value.
-pub(crate) fn ends<T: Scalar>() -> [T; 2] {
-    match T::TYPE.scalar() {
-        scalar if scalar.is_float() => [f64::NEG_INFINITY, f64::INFINITY].map(from_f64),
-        scalar if scalar.is_signed() => [sign_bit::<T>(), sign_bit::<T>() - 1].map(from_bits),
-        _ => [0, u64::MAX].map(from_bits),
-    }
 }
 
 pub(crate) fn is_nan<T: Scalar>(value: T) -> bool {
@@ -65,13 +39,24 @@ pub(crate) fn largest<T: Real>() -> f64 {
     if is_single::<T>() { f32::MAX.into() } else { f64::MAX }
 }
 
-/// The value `steps` above `value`, or below it, found by the standard library's own stepping.
-pub(crate) fn step<T: Real>(value: T, steps: i32) -> T {
-    let one = |x: f64, _| match (is_single::<T>(), steps > 0) {
-        (true, true) => (x as f32).next_up().into(),
-        (true, false) => (x as f32).next_down().into(),
-        (false, true) => x.next_up(),
-        (false, false) => x.next_down(),
+/// Evaluates `$body` with `$T` as the Rust type of `$ty`, for the calls that have only a typed form.
+macro_rules! with_type {
+    ($ty:expr, $T:ident => $body:expr) => {
+        $crate::number::with_type!(@ $ty, $T, $body, I8 i8 U8 u8 I16 i16 U16 u16 I32 i32 U32 u32 I64 i64 U64 u64 F32 f32 F64 f64)
     };
-    T::nearest((0..steps.abs()).fold(value.into(), one))
+    (@ $ty:expr, $T:ident, $body:expr, $($variant:ident $type:ty)*) => {
+        match $ty {
+            $(wavelane_core::ScalarType::$variant => {
+                type $T = $type;
+                $body
+            })*
+            other => unreachable!("the suite has no tests of {other:?}"),
+        }
+    };
+}
+
+pub(crate) use with_type;
+
+pub(crate) fn typed<T: Scalar>(values: &[u64]) -> Vec<T> {
+    values.iter().map(|&bits| from_bits(bits)).collect()
 }

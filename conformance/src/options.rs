@@ -1,11 +1,12 @@
 //! What a run covers.
 
 use std::num::NonZero;
+use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// How much of the suite to run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Level {
@@ -16,22 +17,41 @@ pub enum Level {
     /// elements, and on GPUs a sweep of FFT lengths. Other devices compile slowly, and get many
     /// of the quick level's FFT shapes only here.
     Standard,
+    /// More cases again, and all 2³² inputs of each f32 function of one argument.
+    Exhaustive,
+}
+
+impl Level {
+    /// This level's one of three values, which are in the order of the levels.
+    pub(crate) fn pick<T: Copy>(self, values: [T; 3]) -> T {
+        values[self as usize]
+    }
 }
 
 /// What a run covers. The default is the whole quick level, on up to eight threads.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Options {
     pub(crate) level: Level,
     pub(crate) seed: u64,
     pub(crate) filter: Option<String>,
     pub(crate) max_len: Option<usize>,
+    pub(crate) max_memory: Option<u64>,
+    pub(crate) duration: Option<Duration>,
     pub(crate) threads: usize,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(8);
-        Self { level: Level::Quick, seed: 0, filter: None, max_len: None, threads }
+        Self {
+            level: Level::Quick,
+            seed: 0,
+            filter: None,
+            max_len: None,
+            max_memory: None,
+            duration: None,
+            threads,
+        }
     }
 }
 
@@ -60,6 +80,19 @@ impl Options {
     #[must_use]
     pub fn max_len(self, max_len: usize) -> Self {
         Self { max_len: Some(max_len), ..self }
+    }
+
+    /// Leaves out the large tests that need more than this many bytes of a device's memory, and
+    /// keeps the load test within it. Each of the others needs less than 64 MiB.
+    #[must_use]
+    pub fn max_memory(self, bytes: u64) -> Self {
+        Self { max_memory: Some(bytes), ..self }
+    }
+
+    /// Adds [`LOAD_TEST`](crate::LOAD_TEST), which works across most of a card's memory for this long.
+    #[must_use]
+    pub fn duration(self, duration: Duration) -> Self {
+        Self { duration: Some(duration), ..self }
     }
 
     /// Runs this many tests at once.

@@ -3,4 +3,5 @@
 pub mod check;
 pub mod devices;
 pub mod fft;
+pub mod report;
 pub mod stats;

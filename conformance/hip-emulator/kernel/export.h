@@ -2,6 +2,8 @@
 #pragma once
 
 #include "builtins.h"
+#include "complex.h"
+#include "math.h"
 
 // The linker defines these if the module has any local memory.
 extern "C" __attribute__((weak, visibility("hidden"))) char __start_local_memory[], __stop_local_memory[];

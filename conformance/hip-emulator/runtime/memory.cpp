@@ -132,7 +132,12 @@ hipError_t hipMemcpyHtoDAsync(void *to, void *from, size_t bytes, hipStream_t st
 
 hipError_t hipMemcpyDtoHAsync(void *to, void *from, size_t bytes, hipStream_t stream) {
     return api_call(__func__, [=] {
-        return to ? transfer(stream, {from}, to, bytes, [=] { std::memcpy(to, from, bytes); }) : hipErrorInvalidValue;
+        const bool spoiled = bytes > 0 && current_card() && is_flaky_transfer(current_card()->model);
+        const auto copy = [=] {
+            std::memcpy(to, from, bytes);
+            if (spoiled) static_cast<unsigned char *>(to)[bytes / 2] ^= 0x10;
+        };
+        return to ? transfer(stream, {from}, to, bytes, copy) : hipErrorInvalidValue;
     });
 }
 

@@ -45,6 +45,7 @@ struct Arguments {
 
 hipError_t execute(const Function &function, const Launch &launch) {
     const Card &card = function.module->card;
+    break_down_if_asked(function.name);
     Outcome outcome = {hipErrorIllegalAddress, "was unloaded before it ran"};
     if (function.module->library) outcome = run_launch(function.kernel, launch, card.model);
     if (outcome.status == hipSuccess && !guards_are_intact(card)) {

@@ -1,5 +1,8 @@
 #include "settings.h"
 
+#include <signal.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -76,6 +79,14 @@ Settings read_settings() {
         result.faulty_call = parts[0];
         result.fault_status = static_cast<int>(number(parts[1]));
     }
+    result.crashes_in = variable("WAVELANE_EMULATOR_CRASH", "");
+    result.hangs_in = variable("WAVELANE_EMULATOR_HANG", "");
+    if (const std::string flaky = variable("WAVELANE_EMULATOR_FLAKY", ""); !flaky.empty()) {
+        const auto parts = split(flaky, ':');
+        if (parts.size() != 2) malformed(flaky, "a card, a colon and a period");
+        result.flaky_slot = number(parts[0]);
+        result.flaky_period = number(parts[1]);
+    }
     return result;
 }
 
@@ -87,7 +98,23 @@ const Settings &settings() {
     return only;
 }
 
+void break_down_if_asked(const std::string &name) {
+    if (name == settings().crashes_in) {
+        std::fprintf(stderr, "HIP emulator: crashing in %s, as asked\n", name.c_str());
+        // This signal leaves no core file.
+        raise(SIGKILL);
+    }
+    while (name == settings().hangs_in) pause();
+}
+
+bool is_flaky_transfer(const CardModel &card) {
+    static std::atomic<unsigned long> transfers{0};
+    const Settings &asked = settings();
+    return asked.flaky_period != 0 && card.slot == asked.flaky_slot && ++transfers % asked.flaky_period == 0;
+}
+
 int injected_fault(const char *function) {
+    break_down_if_asked(function);
     static std::atomic<unsigned long> calls{0};
     const std::string &wanted = settings().faulty_call;
     if (wanted.empty() || (wanted != std::to_string(++calls) && wanted != function)) return 0;

@@ -21,6 +21,10 @@ struct Settings {
     // The call to fail, as a function's name or a count from 1, and the status to give.
     std::string faulty_call;
     int fault_status = 0;
+    // A kernel or a function in which the process crashes, or hangs.
+    std::string crashes_in, hangs_in;
+    // One transfer to the host in `flaky_period` has a wrong bit, on the card in `flaky_slot`.
+    unsigned long flaky_slot = 0, flaky_period = 0;
 };
 
 // Read once. A malformed setting ends the process, lest a test run without what it asked for.
@@ -28,3 +32,9 @@ const Settings &settings();
 
 // Counts a call, and returns the status that it must fail with, or 0.
 int injected_fault(const char *function);
+
+// Crashes or hangs, as a driver might, if the settings name this kernel or function.
+void break_down_if_asked(const std::string &name);
+
+// Counts a transfer to the host, and says whether it is one to spoil.
+bool is_flaky_transfer(const CardModel &card);

@@ -2,16 +2,16 @@
 
 use num_complex::Complex64;
 use proptest::prelude::*;
-use wavelane_core::{Capabilities, Complex, ComplexOp, ComplexRequest, ElementType, Error, Real};
+use wavelane_core::{Capabilities, Complex, ComplexOp, ComplexRequest, Error, Real, ScalarType};
 
 use super::Test;
+use crate::bits::Bits;
 use crate::context::Context;
 use crate::failure::{Failure, Verdict, ensure, ensure_refused, expect_eq};
 use crate::generate::{Recipe, length, offset, value};
 use crate::guarded::{Guarded, Plane, poison, same_bits};
 use crate::number::{is_nan, is_single, to_bits};
 use crate::oracle::complex::{Formulas, error_in_epsilons};
-use crate::oracle::ulp::distance;
 
 /// Division's bound: √5 half-ε for the product, and 2 and 1 more for the norm and the quotient.
 const MOST_EPSILONS: f64 = 2.7;
@@ -22,7 +22,7 @@ pub(super) fn tests() -> Vec<Test> {
     let mut tests =
         vec![Test::of::<f32>("complex/known", known::<f32>), Test::of::<f64>("complex/known", known::<f64>)];
     for &op in ComplexOp::ALL {
-        let name = format!("complex/{}", snake_case(&format!("{op:?}")));
+        let name = format!("complex/{}", super::snake_case(op));
         if op == ComplexOp::Convert {
             let widening = Test::of::<f32>(&name, move |context| property::<f32, f64>(context, op));
             tests.push(Test { fp64: true, ..widening });
@@ -36,27 +36,18 @@ pub(super) fn tests() -> Vec<Test> {
     tests
 }
 
-fn snake_case(name: &str) -> String {
-    let spaced: String =
-        name.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain([c])).collect();
-    spaced[1..].to_lowercase()
-}
-
-fn parts(element: ElementType) -> usize {
-    element.size() / element.scalar().size()
-}
-
 /// Checks `op` on inputs of precision `T`, whose results have precision `U`.
 fn property<T: Real, U: Real>(context: &Context, op: ComplexOp) -> Verdict {
     let (engine, precision) = (context.engine, T::TYPE.scalar());
     let (input_type, output_type) = (op.input_type(precision), op.output_type(precision));
-    let (input_parts, output_parts) = (parts(input_type), parts(output_type));
+    let (input_parts, output_parts) = (input_type.components(), output_type.components());
     let in_place = prop::option::weighted(0.3, 0..op.arity())
-        .prop_map(|input| input.filter(|_| input_type == output_type));
-    let recipes = prop::collection::vec(Recipe::<T>::any(), op.arity());
-    let cases = (length(context.capped(20_000)), recipes, value::<f64>(), in_place, offset());
+        .prop_map(move |input| input.filter(|_| input_type == output_type));
+    let recipes = prop::collection::vec(Recipe::any(precision), op.arity());
+    let cases = (length(context.capped(20_000)), recipes, value(ScalarType::F64), in_place, offset());
     context.property(40, cases, |(len, recipes, factor, in_place, output_offset)| {
-        let data: Vec<Vec<T>> = recipes.iter().map(|recipe| recipe.make(len * input_parts)).collect();
+        let factor = f64::from_bits(factor);
+        let data: Vec<Vec<T>> = recipes.iter().map(|recipe| recipe.typed(len * input_parts)).collect();
         let inputs = data
             .iter()
             .zip(&recipes)
@@ -89,6 +80,10 @@ fn property<T: Real, U: Real>(context: &Context, op: ComplexOp) -> Verdict {
             .filter(|&input| Some(input) != in_place)
             .try_for_each(|input| inputs[input].expect_unchanged())
     })
+}
+
+fn distance<T: Real>(a: T, b: T) -> Option<u64> {
+    T::TYPE.scalar().steps(to_bits(a), to_bits(b))
 }
 
 fn number<T: Real>(parts: &[T]) -> Complex64 {

@@ -5,7 +5,7 @@ use wavelane_core::{Error, Input};
 use super::Test;
 use crate::context::Context;
 use crate::failure::{Verdict, ensure, ensure_refused, expect_eq};
-use crate::generate::{Pattern, boundary_lengths, length, offset};
+use crate::generate::{boundary_lengths, length, offset};
 use crate::guarded::Guarded;
 
 pub(super) fn tests() -> Vec<Test> {
@@ -19,7 +19,8 @@ pub(super) fn tests() -> Vec<Test> {
 fn transfers(context: &Context) -> Verdict {
     let engine = context.engine;
     context.property(32, (length(context.capped(300_000)), offset(), offset()), |(len, first, second)| {
-        let bytes: Vec<u8> = Pattern::AnyBits.fill(len, &mut context.rng());
+        let mut bytes = vec![0u8; len];
+        context.rng().fill(&mut bytes);
         let mut written = Guarded::poisoned(engine, len, first)?;
         let mut copied = Guarded::poisoned(engine, len, second)?;
         engine.write(&bytes, &mut written.view_mut()?)?;

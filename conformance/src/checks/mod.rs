@@ -1,21 +1,25 @@
 //! The tests, a module for each family of operations.
 
+mod array_ops;
 mod complex;
 pub(crate) mod dft;
 mod extrema;
 mod float_eq;
 mod large;
+pub(crate) mod load;
+pub(crate) mod math;
 mod memory;
+mod sort;
 mod statistics;
+mod vendor;
 
 use wavelane_core::{DeviceInfo, DeviceKind, Scalar, ScalarType};
 
 use crate::Level;
 use crate::context::Context;
 use crate::failure::Verdict;
-use crate::number;
 
-type Body = dyn Fn(&Context) -> Verdict + Sync;
+type Body = dyn Fn(&Context) -> Verdict + Sync + Send;
 
 /// One named test, and what it needs.
 pub(crate) struct Test {
@@ -28,13 +32,14 @@ pub(crate) struct Test {
     /// How many very large buffers it holds at once, and the size of each.
     pub buffers: u64,
     pub buffer_bytes: u64,
-    gpu_only: bool,
+    /// Whether a device has what it is about at all.
+    applies_to: fn(&DeviceInfo) -> bool,
     /// Left to the standard level on a device that compiles slowly.
     deferrable: bool,
 }
 
 impl Test {
-    fn new(name: impl Into<String>, body: impl Fn(&Context) -> Verdict + Sync + 'static) -> Self {
+    fn new(name: impl Into<String>, body: impl Fn(&Context) -> Verdict + Sync + Send + 'static) -> Self {
         let (name, body, level) = (name.into(), Box::new(body), Level::Quick);
         Self {
             name,
@@ -44,15 +49,33 @@ impl Test {
             len: 0,
             buffers: 0,
             buffer_bytes: 0,
-            gpu_only: false,
+            applies_to: |_| true,
             deferrable: false,
         }
     }
 
     /// A test on elements of type `T`, which ends its name.
-    fn of<T: Scalar>(name: &str, body: impl Fn(&Context) -> Verdict + Sync + 'static) -> Self {
-        let fp64 = T::TYPE.scalar() == ScalarType::F64;
-        Self { fp64, ..Self::new(format!("{name}/{}", number::name::<T>()), body) }
+    fn of<T: Scalar>(name: &str, body: impl Fn(&Context) -> Verdict + Sync + Send + 'static) -> Self {
+        Self::on(T::TYPE.scalar(), name, body)
+    }
+
+    /// The same for a type that is a value, so that one compiled body serves them all.
+    fn on(ty: ScalarType, name: &str, body: impl Fn(&Context) -> Verdict + Sync + Send + 'static) -> Self {
+        Self { fp64: ty == ScalarType::F64, ..Self::new(format!("{name}/{}", ty.name()), body) }
+    }
+
+    /// Unless it is `essential`, a device that compiles slowly gets it only above the quick level.
+    fn essential(self, essential: bool) -> Self {
+        Self { deferrable: !essential, ..self }
+    }
+
+    fn only_on(self, applies_to: fn(&DeviceInfo) -> bool) -> Self {
+        Self { applies_to, ..self }
+    }
+
+    /// The memory that it needs: as much again as its buffers is left to scratch.
+    pub fn memory_bytes(&self) -> u64 {
+        2 * self.buffers * self.buffer_bytes
     }
 
     fn needs_len(self, len: usize) -> Self {
@@ -73,12 +96,19 @@ impl Test {
     /// Whether the test belongs to a run at `level` on this kind of device.
     pub fn suits(&self, device: &DeviceInfo, level: Level) -> bool {
         let fits_the_device = match (device.kind, &*device.backend) {
-            (DeviceKind::Gpu, _) => true,
-            (_, "cpu") => !self.gpu_only,
+            (DeviceKind::Gpu, _) | (_, "cpu") => true,
             _ => self.level == Level::Quick && (level > Level::Quick || !self.deferrable),
         };
-        self.level <= level && fits_the_device
+        self.level <= level && fits_the_device && (self.applies_to)(device)
     }
+}
+
+/// A variant's name as a part of a test's.
+fn snake_case(variant: impl std::fmt::Debug) -> String {
+    let name = format!("{variant:?}");
+    let spaced: String =
+        name.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain([c])).collect();
+    spaced[1..].to_lowercase()
 }
 
 pub(crate) fn all() -> Vec<Test> {
@@ -88,8 +118,13 @@ pub(crate) fn all() -> Vec<Test> {
         extrema::tests,
         float_eq::tests,
         statistics::tests,
+        sort::tests,
+        array_ops::tests,
         dft::tests,
+        math::tests,
+        vendor::tests,
         large::tests,
+        load::tests,
     ]
     .into_iter()
     .flat_map(|family: fn() -> Vec<Test>| family())

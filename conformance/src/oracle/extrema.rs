@@ -1,16 +1,26 @@
 //! Extrema by one look at each element in order.
 
-use wavelane_core::{NanPolicy, Scalar};
+use wavelane_core::NanPolicy;
 
-use crate::number::is_nan;
+/// What an element is compared by, part after part; `None` if it counts as NaN.
+pub(crate) type Rank = Option<[i128; 3]>;
 
 /// The indices of the minimum and of the maximum.
-pub(crate) fn min_max<T: Scalar>(values: &[T], nan: NanPolicy) -> Option<[usize; 2]> {
-    if let Some(first) = values.iter().position(|&value| is_nan(value)).filter(|_| nan == NanPolicy::Wins) {
-        return Some([first; 2]);
+pub(crate) fn min_max(ranks: impl Iterator<Item = Rank>, nan: NanPolicy) -> Option<[usize; 2]> {
+    let mut found = None;
+    for (index, rank) in ranks.enumerate() {
+        let Some(rank) = rank else {
+            if nan == NanPolicy::Wins {
+                return Some([index; 2]);
+            }
+            continue;
+        };
+        let [min, max] = found.get_or_insert([(index, rank); 2]);
+        if rank < min.1 {
+            *min = (index, rank);
+        } else if rank > max.1 {
+            *max = (index, rank);
+        }
     }
-    let first = values.iter().position(|&value| !is_nan(value))?;
-    Some(values.iter().enumerate().fold([first; 2], |[min, max], (index, &value)| {
-        [if value < values[min] { index } else { min }, if value > values[max] { index } else { max }]
-    }))
+    found.map(|both| both.map(|(index, _)| index))
 }

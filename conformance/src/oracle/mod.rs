@@ -7,9 +7,12 @@ pub(crate) mod complex;
 pub(crate) mod dft;
 pub(crate) mod extrema;
 mod fft;
+pub(crate) mod math;
 pub(crate) mod roots;
+pub(crate) mod sort;
 pub(crate) mod statistics;
 pub(crate) mod ulp;
+pub(crate) mod vendor;
 
 use qd::Quad;
 

@@ -1,33 +1,41 @@
 //! Distances between floats, in integers too wide to overflow.
 
-use wavelane_core::{Comparison, Real, Tolerance};
+use wavelane_core::{Comparison, ScalarType, Tolerance};
 
-use crate::number::{is_nan, sign_bit, to_bits};
+use crate::bits::Bits;
 
-/// The steps from `a` to `b`; `None` if either is NaN.
-pub(crate) fn distance<T: Real>(a: T, b: T) -> Option<u64> {
-    let steps_from_zero = |value: T| {
-        let steps = i128::from(to_bits(value) % sign_bit::<T>());
-        if value.into() < 0.0 { -steps } else { steps }
-    };
-    (!is_nan(a) && !is_nan(b)).then(|| steps_from_zero(a).abs_diff(steps_from_zero(b)) as u64)
+/// What is known of two elements, each given as its one or two parts.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pair {
+    /// `None` if any part is NaN.
+    pub distance: Option<u64>,
+    pub equal: bool,
 }
 
-pub(crate) fn equal<T: Real>(a: T, b: T, tolerance: Tolerance) -> bool {
-    distance(a, b).map_or(tolerance.equal_nan && is_nan(a) && is_nan(b), |steps| steps <= tolerance.ulps)
+pub(crate) fn pair(ty: ScalarType, left: &[u64], right: &[u64], tolerance: Tolerance) -> Pair {
+    left.iter().zip(right).fold(Pair { distance: Some(0), equal: true }, |so_far, (&a, &b)| {
+        let steps = ty.steps(a, b);
+        let equal = steps
+            .map_or(tolerance.equal_nan && ty.is_nan(a) && ty.is_nan(b), |steps| steps <= tolerance.ulps);
+        Pair { distance: so_far.distance.zip(steps).map(|(a, b)| a.max(b)), equal: so_far.equal && equal }
+    })
 }
 
-pub(crate) fn compare<T: Real>(left: &[T], right: &[T], tolerance: Tolerance) -> Comparison {
-    let pairs = || (0u64..).zip(left.iter().zip(right));
-    let unequal = || pairs().filter(|&(_, (&a, &b))| !equal(a, b, tolerance)).map(|(index, _)| index);
-    let distances = || pairs().filter_map(|(index, (&a, &b))| Some((index, distance(a, b)?)));
+pub(crate) fn summary(pairs: &[Pair]) -> Comparison {
+    let distances = || pairs.iter().filter_map(|pair| pair.distance);
     let mut summary = Comparison::default();
-    summary.count = left.len() as u64;
-    summary.mismatches = unequal().count() as u64;
-    summary.first_mismatch = unequal().next();
-    summary.max_ulps = distances().map(|(_, steps)| steps).max().unwrap_or(0);
+    summary.count = pairs.len() as u64;
+    summary.mismatches = pairs.iter().filter(|pair| !pair.equal).count() as u64;
+    summary.first_mismatch = pairs.iter().position(|pair| !pair.equal).map(|index| index as u64);
+    summary.max_ulps = distances().max().unwrap_or(0);
     summary.max_ulps_index =
-        distances().find(|&(_, steps)| steps == summary.max_ulps).map(|(index, _)| index);
+        pairs.iter().position(|pair| pair.distance == Some(summary.max_ulps)).map(|index| index as u64);
     summary.nans = summary.count - distances().count() as u64;
+    for distance in distances() {
+        let bin =
+            if distance == 0 { 0 } else { 1 + u128::from(distance).next_power_of_two().ilog2() as usize };
+        summary.histogram.resize(summary.histogram.len().max(bin + 1), 0);
+        summary.histogram[bin] += 1;
+    }
     summary
 }

@@ -3,7 +3,7 @@
 mod backend;
 
 use backend::{Fault, Faulty};
-use wavelane_conformance::{DeviceReport, Level, Options, Status, run, test_names};
+use wavelane_conformance::{DeviceReport, Level, Options, Status, plan, run};
 use wavelane_core::{DeviceKind, Engine};
 
 fn check(backend: Faulty, filter: &str) -> DeviceReport {
@@ -76,10 +76,10 @@ fn too_little_memory_is_a_skip_and_a_run_of_skips_has_not_passed() {
 #[test]
 fn a_slow_compiler_gets_the_remaining_shapes_at_the_standard_level() {
     let mut device = Faulty::new(Fault::None).info;
-    let all_quick = test_names(&device, &Options::default());
+    let all_quick = plan(&device, &Options::default());
     device.backend = "opencl".into();
-    assert!(test_names(&device, &Options::default()).len() < all_quick.len());
-    assert_eq!(test_names(&device, &Options::default().level(Level::Standard)), all_quick);
+    assert!(plan(&device, &Options::default()).len() < all_quick.len());
+    assert_eq!(plan(&device, &Options::default().level(Level::Standard)), all_quick);
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn large_cases_and_sweeps_go_only_to_devices_that_can_finish_them() {
         let mut device = Faulty::new(Fault::None).info;
         (device.backend, device.kind) = (backend.into(), kind);
         ["large/7^9", "sweep"].map(|filter| {
-            !test_names(&device, &Options::default().level(Level::Standard).filter(filter)).is_empty()
+            !plan(&device, &Options::default().level(Level::Standard).filter(filter)).is_empty()
         })
     };
     assert_eq!(offered("hip", DeviceKind::Gpu), [true, true]);

@@ -5,9 +5,12 @@ use num_complex::Complex64;
 use wavelane_core::{DftShape, DftStorage, Direction, Engine, Real};
 
 use super::rig::Rig;
-use crate::Failure;
+use crate::context::Context;
 use crate::failure::Verdict;
 use crate::generate::signed_unit;
+use crate::number::epsilon;
+use crate::report::Scope;
+use crate::{Failure, TransformError, dft_error_bound};
 
 #[derive(Clone, Copy, Debug)]
 enum Signal {
@@ -28,22 +31,51 @@ pub fn check_dft<T: Real>(
     storage: DftStorage,
     seed: u64,
 ) -> Result<f64, Failure> {
-    check_directions::<T>(engine, shape, storage, &[Direction::Forward, Direction::Inverse], seed)
+    let rig = Rig::<T>::new(engine, shape, storage)?;
+    Ok(measure(&rig, shape, storage, BOTH, seed)?.0 / rig.bound())
+}
+
+const BOTH: &[Direction] = &[Direction::Forward, Direction::Inverse];
+
+/// As [`check_dft`], and notes the error and the bits in the test's findings.
+pub(super) fn check_shape<T: Real>(context: &Context, shape: &DftShape, storage: DftStorage) -> Verdict {
+    check_directions::<T>(context, shape, storage, BOTH)
 }
 
 pub(super) fn check_directions<T: Real>(
-    engine: &Engine,
+    context: &Context,
+    shape: &DftShape,
+    storage: DftStorage,
+    directions: &[Direction],
+) -> Verdict {
+    let rig = Rig::<T>::new(context.engine, shape, storage)?;
+    let (error, digest) = measure(&rig, shape, storage, directions, context.seed)?;
+    context.note_bits(Scope::SameModel, [digest]);
+    if !rig.problem.direct {
+        note_error::<T>(context, rig.oracle.points(), error);
+    }
+    Ok(())
+}
+
+pub(super) fn note_error<T: Real>(context: &Context, points: usize, error: f64) {
+    let in_epsilons = |error: f64| (error / epsilon::<T>() * 1000.0).round() / 1000.0;
+    let (epsilons, bound) = (in_epsilons(error), in_epsilons(dft_error_bound::<T>(points)));
+    context.record().findings.transforms.push(TransformError { points: points as u64, epsilons, bound });
+}
+
+/// The worst error, and a digest of every output.
+fn measure<T: Real>(
+    rig: &Rig<T>,
     shape: &DftShape,
     storage: DftStorage,
     directions: &[Direction],
     seed: u64,
-) -> Verdict<f64> {
-    let (rig, mut rng) = (Rig::<T>::new(engine, shape, storage)?, Rng::with_seed(seed));
-    let mut worst = 0f64;
+) -> Verdict<(f64, u64)> {
+    let (mut rng, mut worst, mut digest) = (Rng::with_seed(seed), 0f64, 0);
     for &direction in directions {
         for signal in [Signal::Impulse, Signal::Constant, Signal::Random] {
-            let input = make(&rig, direction, signal, &mut rng);
-            let error = rig.check(direction, &input, &mut rng).map_err(|failure| {
+            let input = make(rig, direction, signal, &mut rng);
+            let error = rig.check(direction, &input, &mut rng, &mut digest).map_err(|failure| {
                 let place = format!("{signal:?} input");
                 match failure.within(place) {
                     Failure::Wrong(what) => {
@@ -55,7 +87,7 @@ pub(super) fn check_directions<T: Real>(
             worst = worst.max(error);
         }
     }
-    Ok(worst / rig.bound())
+    Ok((worst, digest))
 }
 
 /// The first transform gets the textbook signal, a 1 at index 1 or everywhere; the rest vary it.

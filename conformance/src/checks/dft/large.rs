@@ -1,14 +1,11 @@
 //! The standard level's transforms: very long ones, very large batches, and every short length.
 
-use std::num::NonZero;
-use std::sync::Mutex;
-
 use num_complex::Complex64;
 use qd::Quad;
 use rayon::prelude::*;
-use wavelane_core::{Buffer, Complex, DftShape, DftStorage, Engine, Real};
+use wavelane_core::{Buffer, Complex, DeviceKind, DftShape, DftStorage, Real};
 
-use super::accuracy::check_dft;
+use super::accuracy::{check_shape, note_error};
 use crate::checks::Test;
 use crate::checks::large::filled;
 use crate::context::Context;
@@ -17,11 +14,11 @@ use crate::generate::signed_unit;
 use crate::oracle::dft::to_f64;
 use crate::oracle::roots::Roots;
 use crate::oracle::{Wide, ZERO, widen};
-use crate::suite::for_each_on_threads;
-use crate::{ExactSpectrum, dft_error_bound};
+use crate::{ExactSpectrum, Level, dft_error_bound};
 
 const SEVEN_TO_THE_NINTH: usize = 40_353_607;
 const SWEEP_END: usize = 2048;
+const SWEEP_PIECE: usize = 32;
 
 pub(super) fn tests<T: Real>() -> Vec<Test> {
     let mut tests = Vec::new();
@@ -33,8 +30,7 @@ pub(super) fn tests<T: Real>() -> Vec<Test> {
         ("3d_real", DftStorage::Real, vec![128, 96, 128]),
     ] {
         let (len, shape) = (lengths.iter().product(), DftShape::new(lengths));
-        let body =
-            move |context: &Context| check_dft::<T>(context.engine, &shape, storage, context.seed).map(drop);
+        let body = move |context: &Context| check_shape::<T>(context, &shape, storage);
         tests.push(Test::of::<T>(&format!("dft/large/{name}"), body).large::<Complex<T>>(2, len));
     }
     for (name, len) in [("2^24", 1 << 24), ("2^27", 1 << 27)] {
@@ -48,40 +44,43 @@ pub(super) fn tests<T: Real>() -> Vec<Test> {
             .large::<Complex<T>>(2, rows * 1024),
     ]);
 
-    let every = |context: &Context| sweep::<T>(context, (1..=context.capped(SWEEP_END)).collect());
-    let sample = |context: &Context| {
-        let mut rng = context.rng();
-        sweep::<T>(context, (0..48).map(|_| 2f64.powf(11.0 + 9.0 * rng.f64()) as usize).collect())
-    };
-    tests.extend([
-        Test { gpu_only: true, ..Test::of::<T>("dft/sweep/every_length", every).large::<Complex<T>>(2, 1) },
-        Test { gpu_only: true, ..Test::of::<T>("dft/sweep/sample", sample).large::<Complex<T>>(2, 1 << 20) },
-    ]);
+    tests.extend(sweeps::<T>());
     tests
 }
 
-/// Compiling takes the time, so every core gets lengths of its own.
+/// Compiling takes the time, so the lengths come in pieces that processes can share out.
+fn sweeps<T: Real>() -> impl Iterator<Item = Test> {
+    let every = (1..=SWEEP_END).step_by(SWEEP_PIECE).map(|first| {
+        let last = first + SWEEP_PIECE - 1;
+        let body = move |context: &Context| sweep::<T>(context, (first..=last).collect());
+        Test::of::<T>(&format!("dft/sweep/{first}-{last}"), body).needs_len(3 * last)
+    });
+    let seeded = (1..=12).map(|piece| {
+        let body = |context: &Context| {
+            let mut rng = context.rng();
+            sweep::<T>(context, (0..4).map(|_| libm::exp2(11.0 + 9.0 * rng.f64()) as usize).collect())
+        };
+        Test::of::<T>(&format!("dft/sweep/seeded_{piece}"), body).needs_len(1 << 20)
+    });
+    every
+        .chain(seeded)
+        .map(|test| Test { level: Level::Standard, ..test }.only_on(|device| device.kind == DeviceKind::Gpu))
+}
+
 fn sweep<T: Real>(context: &Context, lengths: Vec<usize>) -> Verdict {
     context.engine.info().require(T::TYPE)?;
-    let failures = Mutex::new(Vec::new());
-    for_each_on_threads(&lengths, std::thread::available_parallelism().map_or(1, NonZero::get), |&len| {
+    let failure = |len: usize| {
         let shape = DftShape::new([len]).batch(if len <= SWEEP_END { 3 } else { 1 });
-        if let Err(failure) =
-            check_dft::<T>(context.engine, &shape, DftStorage::Interleaved, context.seed ^ len as u64)
-        {
-            failures.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).push((len, failure));
-        }
-    });
-    let mut failures = failures.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
-    failures.sort_by_key(|&(len, _)| len);
-    let failed: Vec<usize> = failures.iter().map(|&(len, _)| len).collect();
-    ensure!(failed.is_empty(), "lengths {failed:?} failed; the first: {}", failures[0].1);
+        check_shape::<T>(context, &shape, DftStorage::Interleaved).err().map(|failure| (len, failure))
+    };
+    let (failed, failures): (Vec<_>, Vec<_>) = lengths.into_iter().filter_map(failure).unzip();
+    ensure!(failed.is_empty(), "lengths {failed:?} failed; the first: {}", failures[0]);
     Ok(())
 }
 
 /// Holds a buffer to a closed form, a piece at a time.
 fn expect_close<T: Real>(
-    engine: &Engine,
+    context: &Context,
     what: &str,
     buffer: &Buffer<Complex<T>>,
     bounds: f64,
@@ -91,7 +90,7 @@ fn expect_close<T: Real>(
     let square = |z: Wide| z.re.0 * z.re.0 + z.im.0 * z.im.0;
     let mut sums = Complex64::default();
     for start in (0..buffer.len()).step_by(PIECE) {
-        let piece = engine.download(&buffer.slice(start..buffer.len().min(start + PIECE))?)?;
+        let piece = context.engine.download(&buffer.slice(start..buffer.len().min(start + PIECE))?)?;
         let error_and_norm = |(index, &z): (usize, &Complex<T>)| {
             let exact = exact(start + index);
             Complex64::new(square(widen(to_f64(z)) - exact), square(exact))
@@ -100,6 +99,9 @@ fn expect_close<T: Real>(
     }
     let (error, allowed) = ((sums.re / sums.im).sqrt(), bounds * dft_error_bound::<T>(buffer.len()));
     ensure!(error <= allowed, "{what} has a relative error of {error:.2e}, and {allowed:.2e} is allowed");
+    if bounds == 1.0 {
+        note_error::<T>(context, buffer.len(), error);
+    }
     Ok(())
 }
 
@@ -113,7 +115,7 @@ fn ones<T: Real>(context: &Context) -> Verdict {
     let mut data = filled(engine, one(), SEVEN_TO_THE_NINTH)?;
     plan.forward_in_place(&mut data)?;
     let total = Wide::new(Quad::from(SEVEN_TO_THE_NINTH as f64), Quad::ZERO);
-    expect_close(engine, "the spectrum of ones", &data, 1.0, |k| if k == 0 { total } else { ZERO })
+    expect_close(context, "the spectrum of ones", &data, 1.0, |k| if k == 0 { total } else { ZERO })
 }
 
 /// Two impulses give a dense spectrum with a closed form, whose inverse gives them back.
@@ -127,10 +129,10 @@ fn impulses<T: Real>(context: &Context, len: usize) -> Verdict {
         .try_for_each(|&place| engine.write(&[one::<T>()], &mut signal.slice_mut(place..=place)?))?;
     plan.forward(&signal, &mut spectrum)?;
     let bin = |k: usize| places.iter().fold(ZERO, |sum, &place| sum + roots.get(place as u64 * k as u64));
-    expect_close(engine, "the spectrum of two impulses", &spectrum, 1.0, bin)?;
+    expect_close(context, "the spectrum of two impulses", &spectrum, 1.0, bin)?;
     plan.inverse_in_place(&mut spectrum)?;
     let sample = |j| if places.contains(&j) { Wide::new(Quad::ONE, Quad::ZERO) } else { ZERO };
-    expect_close(engine, "their round trip", &spectrum, 2.0, sample)
+    expect_close(context, "their round trip", &spectrum, 2.0, sample)
 }
 
 /// Rows at the start, in the middle and on both sides of the 4 GiB mark.

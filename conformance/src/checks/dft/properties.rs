@@ -2,7 +2,6 @@
 
 use fastrand::Rng;
 use num_complex::Complex64;
-use proptest::prelude::*;
 use qd::Quad;
 use wavelane_core::Direction::{Forward, Inverse};
 use wavelane_core::{DftShape, DftStorage, Real};
@@ -11,6 +10,7 @@ use super::rig::{Mode, Rig};
 use crate::checks::Test;
 use crate::context::Context;
 use crate::failure::{Verdict, ensure};
+use crate::generate::seed;
 use crate::number::is_single;
 use crate::oracle::roots::Roots;
 use crate::oracle::{Wide, widen};
@@ -49,9 +49,9 @@ pub(super) fn tests<T: Real>() -> Vec<Test> {
 fn try_on<T: Real>(context: &Context, shapes: &[(usize, DftStorage)], property: Property<T>) -> Verdict {
     for &(len, storage) in shapes.iter().filter(|(len, _)| context.capped(BATCH * len) == BATCH * len) {
         let rig = Rig::new(context.engine, &DftShape::new([len]).batch(BATCH), storage)?;
-        let cases = (prop::sample::select(rig.modes()), any::<u64>().no_shrink());
+        let cases = (0..rig.modes().len(), seed());
         context
-            .property(4, cases, |(mode, seed)| property(&rig, mode, &mut Rng::with_seed(seed)))
+            .property(4, cases, |(mode, seed)| property(&rig, rig.modes()[mode], &mut Rng::with_seed(seed)))
             .map_err(|failure| failure.within(format!("{storage:?}, length {len}")))?;
     }
     Ok(())

@@ -10,6 +10,7 @@ use wavelane_core::{
 };
 
 use super::placement::{Placement, offsets};
+use crate::context::hash;
 use crate::dft_error_bound;
 use crate::failure::{Failure, Verdict, ensure};
 use crate::generate::signed_unit;
@@ -175,11 +176,20 @@ impl<T: Real> Rig<T> {
         Ok(output)
     }
 
-    /// Holds the transform of `input` to the oracle in every mode. Returns the worst error.
-    pub fn check(&self, direction: Direction, input: &[Complex64], rng: &mut Rng) -> Verdict<f64> {
+    /// Holds the transform of `input` to the oracle in every mode. Returns the worst error, and
+    /// mixes the outputs into `digest`.
+    pub fn check(
+        &self,
+        direction: Direction,
+        input: &[Complex64],
+        rng: &mut Rng,
+        digest: &mut u64,
+    ) -> Verdict<f64> {
         let exact = self.oracle.transform(direction, input);
         self.modes().iter().try_fold(0f64, |worst, &mode| {
             let output = self.run(direction, mode, input, rng);
+            let bits = output.iter().flatten().flat_map(|z| [z.re.to_bits(), z.im.to_bits()]);
+            *digest = hash(bits.chain([*digest]));
             let error = output.and_then(|output| self.expect_close(direction, &output, &exact, 1.0));
             Ok(worst.max(error.map_err(|failure| failure.within(format!("{direction:?}, {mode:?}")))?))
         })

@@ -3,7 +3,7 @@
 use wavelane_core::DftStorage::{self, Interleaved, Real as RealInput, Split};
 use wavelane_core::{DftShape, Direction, Layout, Normalization, Real};
 
-use super::accuracy::{check_dft, check_directions};
+use super::accuracy::{check_directions, check_shape};
 use crate::checks::Test;
 use crate::context::Context;
 
@@ -26,8 +26,7 @@ fn shape_test<T: Real>(name: &str, storage: DftStorage, shape: DftShape) -> Test
     let len = shape
         .check(T::TYPE.scalar(), storage)
         .map_or(0, |problem| problem.signal_span.max(problem.spectrum_span));
-    let body =
-        move |context: &Context| check_dft::<T>(context.engine, &shape, storage, context.seed).map(drop);
+    let body = move |context: &Context| check_shape::<T>(context, &shape, storage);
     Test::of::<T>(&format!("dft/{name}"), body).needs_len(len)
 }
 
@@ -46,9 +45,7 @@ fn lengths<T: Real>() -> Vec<Test> {
     let mut tests = Vec::new();
     for (kind, storage, lengths) in kinds {
         tests.extend(lengths.iter().map(|&len| {
-            let body = move |context: &Context| {
-                check_dft::<T>(context.engine, &batch_of(context, len), storage, context.seed).map(drop)
-            };
+            let body = move |context: &Context| check_shape::<T>(context, &batch_of(context, len), storage);
             Test::of::<T>(&format!("dft/{kind}/{len}"), body).needs_len(len)
         }));
     }
@@ -58,7 +55,7 @@ fn lengths<T: Real>() -> Vec<Test> {
     {
         tests.push(Test::of::<T>(&format!("dft/seeded/{kind}"), move |context| {
             let len = context.rng().usize(1..=context.capped(most));
-            check_dft::<T>(context.engine, &batch_of(context, len), storage, context.seed).map(drop)
+            check_shape::<T>(context, &batch_of(context, len), storage)
         }));
     }
     tests
@@ -121,9 +118,7 @@ fn layouts<T: Real>() -> Vec<Test> {
             DftShape::new([60]).batch(9).spectrum_layout(Layout::new([1], 0)),
         ),
     ] {
-        let body = move |context: &Context| {
-            check_directions::<T>(context.engine, &shape, storage, &[direction], context.seed).map(drop)
-        };
+        let body = move |context: &Context| check_directions::<T>(context, &shape, storage, &[direction]);
         tests.push(Test::of::<T>(&format!("dft/layout/{name}"), body).needs_len(540));
     }
     tests
@@ -137,12 +132,7 @@ fn normalizations<T: Real>() -> Vec<Test> {
                 for (storage, shape) in
                     [(Interleaved, batch_of(context, 1)), (Interleaved, rows), (RealInput, image)]
                 {
-                    check_dft::<T>(
-                        context.engine,
-                        &shape.normalization(normalization),
-                        storage,
-                        context.seed,
-                    )?;
+                    check_shape::<T>(context, &shape.normalization(normalization), storage)?;
                 }
                 Ok(())
             };

@@ -1,0 +1,159 @@
+//! Conversion between element types, and multiplication broadcast over rows.
+
+use num_complex::Complex64;
+use proptest::prelude::*;
+use wavelane_core::ElementType::{self, Complex, Scalar, Vector2};
+use wavelane_core::ScalarType::{self, F32, F64};
+use wavelane_core::{ComplexOp, ConvertRequest, MultiplyRowsRequest};
+
+use super::Test;
+use crate::array::Array;
+use crate::bits::{Bits, FLOATS, SCALARS};
+use crate::context::Context;
+use crate::failure::{Verdict, difference, ensure};
+use crate::generate::{Recipe, length, offset};
+use crate::oracle::complex::Formulas;
+
+pub(super) fn tests() -> Vec<Test> {
+    let mut tests =
+        Vec::from(SCALARS.map(|ty| Test::on(ty, "array/convert", move |context| convert(context, ty))));
+    for ty in FLOATS {
+        let kinds = [
+            ("real", Scalar(ty), Scalar(ty)),
+            ("window", Complex(ty), Scalar(ty)),
+            ("filter", Complex(ty), Complex(ty)),
+        ];
+        tests.extend(kinds.map(|(name, element, factor)| {
+            Test::on(ty, &format!("array/multiply_rows/{name}"), move |context| {
+                multiply_rows(context, element, factor)
+            })
+        }));
+    }
+    tests
+}
+
+/// As Rust's `as`, but integers saturate too.
+fn converted(from: ScalarType, to: ScalarType, bits: u64) -> u64 {
+    let [least, greatest] = to.ends().map(|end| to.rank(end));
+    match (from.is_float(), to) {
+        (false, F32) => (from.rank(bits) as f32).to_bits().into(),
+        (_, F32 | F64) => to.encode(from.decode(bits)),
+        (true, _) => (from.decode(bits) as i128).clamp(least, greatest) as u64 & to.all_ones(),
+        (false, _) => from.rank(bits).clamp(least, greatest) as u64 & to.all_ones(),
+    }
+}
+
+/// Values on each side of every integer type's limits, and integers that round twice on their
+/// way to f32 through f64.
+fn limits(from: ScalarType) -> Vec<u64> {
+    let powers =
+        [7, 8, 15, 16, 31, 32, 63, 64].into_iter().flat_map(|power| [2f64.powi(power), -2f64.powi(power)]);
+    let around = |power| {
+        [from.all_ones(), 0, 1]
+            .map(|step| converted(F64, from, f64::to_bits(power)).wrapping_add(step) & from.all_ones())
+    };
+    let halfway = [(1 << 60) + (1 << 36) + 1, (1 << 60) + (3 << 36) - 1].map(|bits| bits & from.all_ones());
+    powers.flat_map(around).chain(halfway).chain(from.encode_all([-0.9, 0.9, 127.5, -128.5, 255.5])).collect()
+}
+
+fn convert(context: &Context, from: ScalarType) -> Verdict {
+    let (engine, device) = (context.engine, &context.engine.info().capabilities);
+    let check = |input: ElementType, output: ElementType, scalars: &[u64], offsets: [usize; 2]| {
+        let (to, len) = (output.scalar(), scalars.len() / input.components());
+        let source = Array::new(engine, input, scalars, offsets[0])?;
+        // All ones would pass for a saturated result or a NaN.
+        let target = Array::new(
+            engine,
+            output,
+            &vec![0x5a5a_5a5a_5a5a_5a5a & to.all_ones(); len * output.components()],
+            offsets[1],
+        )?;
+        engine
+            .backend()
+            .array_ops()
+            .convert(&ConvertRequest::new(source.view(), target.view()).check(engine.backend().queue())?)?;
+        let widening = output.components() / input.components();
+        for (index, obtained) in target.read()?.into_iter().enumerate() {
+            let bits = if index % widening == 0 { scalars[index / widening] } else { 0 };
+            let expected = converted(from, to, bits);
+            let is_subnormal =
+                |ty: ScalarType, bits| ty == F32 && ty.decode(bits).abs() < f32::MIN_POSITIVE.into();
+            let flushed = !device.f32_subnormals
+                && to.is_float()
+                && to.decode(obtained) == 0.0
+                && from.is_float()
+                && (is_subnormal(from, bits) || is_subnormal(to, expected));
+            ensure!(
+                obtained == expected || to.is_nan(obtained) && to.is_nan(expected) || flushed,
+                "scalar {index}, {} from {input} to {output}: {}",
+                from.show(bits),
+                difference(to, obtained, expected)
+            );
+        }
+        source.expect_unchanged()
+    };
+    for to in SCALARS.into_iter().filter(|&to| to != F64 || device.fp64) {
+        check(
+            Scalar(from),
+            Scalar(to),
+            &[limits(from), crate::generate::special_values(from)].concat(),
+            [0; 2],
+        )?;
+    }
+    let cases = (length(context.capped(20_000)), Recipe::any(from), 0..SCALARS.len(), 0..4u8, offset());
+    context.property(32, cases, |(len, recipe, to, shape, output_offset)| {
+        let to = Some(SCALARS[to]).filter(|&to| to != F64 || device.fp64).unwrap_or(F32);
+        let pair = |ty: ScalarType| if ty.is_float() && shape > 1 { Complex(ty) } else { Vector2(ty) };
+        let (input, output) = match shape {
+            3 if to.is_float() => (Scalar(from), Complex(to)),
+            1 | 2 => (pair(from), pair(to)),
+            _ => (Scalar(from), Scalar(to)),
+        };
+        check(input, output, &recipe.make(from, len * input.components()), [recipe.offset, output_offset])
+    })
+}
+
+fn multiply_rows(context: &Context, element: ElementType, factor: ElementType) -> Verdict {
+    let (engine, ty, most) = (context.engine, element.scalar(), context.capped(30_000));
+    let (parts, may_flush) = (element.components(), ty == F32 && !engine.info().capabilities.f32_subnormals);
+    let evaluate = if ty == F32 { Formulas::<f32>::evaluate } else { Formulas::<f64>::evaluate };
+    let number =
+        |parts: &[u64]| Complex64::new(ty.decode(parts[0]), parts.get(1).map_or(0.0, |&im| ty.decode(im)));
+    let cases =
+        ([length(most), length(most.min(3000))], [Recipe::any(ty), Recipe::any(ty)], any::<bool>(), offset());
+    context.property(32, cases, |([row_len, rows], [recipe, factor_recipe], in_place, output_offset)| {
+        let len = row_len * rows.min(most / row_len.max(1));
+        let (scalars, factors) =
+            (recipe.make(ty, len * parts), factor_recipe.make(ty, row_len * factor.components()));
+        let (input, row) = (
+            Array::new(engine, element, &scalars, recipe.offset)?,
+            Array::new(engine, factor, &factors, factor_recipe.offset)?,
+        );
+        let separate =
+            (!in_place).then(|| Array::poisoned(engine, element, len, output_offset)).transpose()?;
+        let output = separate.as_ref().unwrap_or(&input);
+        let request = MultiplyRowsRequest::new(input.view(), row.view(), output.view());
+        engine.backend().array_ops().multiply_rows(&request.check(engine.backend().queue())?)?;
+
+        let operands = scalars.chunks(parts).zip(factors.chunks(factor.components()).cycle());
+        for (index, ((a, b), result)) in operands.zip(output.read()?.chunks(parts)).enumerate() {
+            let (op, a, b) =
+                (if b.len() == 2 { ComplexOp::Mul } else { ComplexOp::Scale }, number(a), number(b));
+            let (product, met_subnormal) =
+                evaluate(op, [a, b, 0.0.into()], b.re).expect("the oracle multiplies");
+            for (&obtained, expected) in result.iter().zip([product.re, product.im]) {
+                ensure!(
+                    obtained == ty.encode(expected)
+                        || ty.is_nan(obtained) && expected.is_nan()
+                        || may_flush && met_subnormal,
+                    "row {}, column {} of {row_len}, ({a:e}) × ({b:e}): {}",
+                    index / row_len,
+                    index % row_len,
+                    difference(ty, obtained, ty.encode(expected))
+                );
+            }
+        }
+        row.expect_unchanged()?;
+        if in_place { Ok(()) } else { input.expect_unchanged() }
+    })
+}

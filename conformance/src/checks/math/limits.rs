@@ -1,0 +1,57 @@
+//! The errors that specifications and vendors allow. AMD publishes measurements but no limits.
+
+use wavelane_core::DeviceInfo;
+use wavelane_core::ScalarType::{self, F32};
+
+use crate::oracle::math::Function::{self, *};
+use crate::{Limit, Unit};
+
+const OPENCL: &str = "OpenCL specification, \"Relative Error as ULPs\", full profile";
+const CUDA: &str = "CUDA C++ Programming Guide 13.0, \"Mathematical Functions\"";
+const IEEE: &str = "IEEE 754, correct rounding";
+
+pub(super) fn limit(device: &DeviceInfo, ty: ScalarType, function: Function) -> Option<Limit> {
+    let declared_exact = ty != F32 || device.capabilities.f32_exact_division;
+    let (most, unit, source) = match (&*device.backend, &*device.platform, function) {
+        (_, _, Fma) => (0.0, Unit::Steps, IEEE),
+        (_, _, Divide) if declared_exact => (0.0, Unit::Steps, IEEE),
+        // In older releases sqrtf is the hardware's, which nothing says is correctly rounded.
+        ("hip", "amd", Sqrt) if ty == F32 => return None,
+        (_, _, Sqrt) if declared_exact => (0.0, Unit::Steps, IEEE),
+        ("opencl", ..) => (opencl(function)?, Unit::Ulp, OPENCL),
+        ("hip", "nvidia", NativeSin) => ((-21.41f64).exp2(), Unit::Absolute, CUDA),
+        ("hip", "nvidia", NativeCos) => ((-21.19f64).exp2(), Unit::Absolute, CUDA),
+        ("hip", "nvidia", _) => (cuda(function)?[usize::from(ty != F32)].into(), Unit::Steps, CUDA),
+        _ => return None,
+    };
+    Some(Limit { most, unit, source: source.into() })
+}
+
+/// The same for both precisions, but for division and square root, which in f64 are exact.
+fn opencl(function: Function) -> Option<f64> {
+    Some(match function {
+        Rsqrt | Cbrt | Log1p => 2.0,
+        Divide => 2.5,
+        Sqrt | Exp | Exp2 | Exp10 | Expm1 | Log | Log2 | Log10 => 3.0,
+        Sin | Cos | Asin | Acos | Sinh | Cosh | Asinh | Acosh | Hypot => 4.0,
+        Tan | Atan | Tanh | Atanh => 5.0,
+        Atan2 => 6.0,
+        Erf | Erfc | Pow => 16.0,
+        Fma | NativeSin | NativeCos => return None,
+    })
+}
+
+/// For f32 and f64.
+fn cuda(function: Function) -> Option<[u8; 2]> {
+    Some(match function {
+        Cbrt | Expm1 | Log | Log2 | Log1p => [1, 1],
+        Rsqrt | Exp | Exp2 | Exp10 | Log10 | Cosh | Tanh => [2, 1],
+        Sin | Cos | Asin | Acos | Atan | Erf => [2, 2],
+        Hypot | Atan2 | Sinh | Atanh => [3, 2],
+        Asinh => [3, 3],
+        Tan | Pow => [4, 2],
+        Acosh => [4, 3],
+        Erfc => [4, 5],
+        Sqrt | Divide | Fma | NativeSin | NativeCos => return None,
+    })
+}

@@ -1,0 +1,138 @@
+//! The results of a run, in the shape of their JSON.
+
+mod agreement;
+mod changes;
+mod description;
+mod findings;
+mod known_faults;
+mod result;
+
+use std::fmt;
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::changes::Change;
+pub use self::description::{Description, Host, Installed};
+pub(crate) use self::findings::Scope;
+pub use self::findings::{Accuracy, Findings, Limit, TransformError, Unit};
+pub use self::known_faults::KnownFaults;
+pub use self::result::{Status, TestResult};
+use crate::stored::{self, FORMAT_VERSION, SUITE_VERSION};
+use crate::{FileError, Level, Options};
+
+/// The results of one run on any number of devices.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Raised when a key is removed or changes its meaning.
+    pub format_version: u32,
+    /// The version of the suite.
+    pub suite_version: String,
+    /// When the run ended, as `2025-01-31T12:00:00Z`.
+    #[serde(default)]
+    pub time: String,
+    /// The machine that it ran on.
+    #[serde(default)]
+    pub host: Host,
+    /// The level run.
+    pub level: Level,
+    /// The seed.
+    #[serde(with = "stored::decimal")]
+    pub seed: u64,
+    /// The filter, if there was one.
+    pub filter: Option<String>,
+    /// The cap on lengths, if there was one.
+    pub max_len: Option<usize>,
+    /// The cap on a device's memory in bytes, if there was one.
+    pub max_memory: Option<u64>,
+    /// How long each device was kept under load, if it was.
+    pub duration_seconds: Option<u64>,
+    /// What went wrong with the run as a whole, such as a missing card or an interruption.
+    #[serde(default)]
+    pub problems: Vec<String>,
+    /// Each device's results.
+    pub devices: Vec<DeviceReport>,
+}
+
+impl Report {
+    /// The report of runs just made on this machine with `options`.
+    ///
+    /// Results that must have the same bits are compared across the devices, and a test whose
+    /// bits differ from the majority's becomes a failure.
+    pub fn new(options: &Options, mut devices: Vec<DeviceReport>) -> Self {
+        agreement::enforce(&mut devices, options);
+        Self {
+            format_version: FORMAT_VERSION,
+            suite_version: SUITE_VERSION.into(),
+            time: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+            host: Host::this(),
+            level: options.level,
+            seed: options.seed,
+            filter: options.filter.clone(),
+            max_len: options.max_len,
+            max_memory: options.max_memory,
+            duration_seconds: options.duration.map(|duration| duration.as_secs()),
+            problems: Vec::new(),
+            devices,
+        }
+    }
+
+    /// Reads a saved report.
+    pub fn from_json(text: &str) -> Result<Self, FileError> {
+        stored::parse("a report of `wavelane check`", text)
+    }
+}
+
+/// The results on one device. It displays as its failures and totals.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DeviceReport {
+    /// The device tested.
+    #[serde(flatten)]
+    pub device: Description,
+    /// Wall time of the whole run.
+    pub seconds: f64,
+    /// How many of its tests had their bits compared with another device's.
+    #[serde(default)]
+    pub compared: usize,
+    /// Each test, in the suite's order.
+    pub tests: Vec<TestResult>,
+}
+
+impl DeviceReport {
+    /// The report of these results, which took `time` in all.
+    pub fn new(device: Description, time: Duration, tests: Vec<TestResult>) -> Self {
+        Self { device, seconds: time.as_secs_f64(), compared: 0, tests }
+    }
+
+    /// How many tests have this status.
+    pub fn count(&self, status: Status) -> usize {
+        self.tests.iter().filter(|test| test.status == status).count()
+    }
+
+    /// Whether something ran, and nothing failed that was not expected to.
+    pub fn passed(&self) -> bool {
+        self.count(Status::Skip) < self.tests.len() && self.count(Status::Fail) == 0
+    }
+}
+
+impl fmt::Display for DeviceReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for test in self.tests.iter().filter(|test| test.status == Status::Fail) {
+            writeln!(f, "FAIL {}", test.name)?;
+            test.detail
+                .iter()
+                .flat_map(|detail| detail.lines())
+                .try_for_each(|line| writeln!(f, "     {line}"))?;
+        }
+        let [passed, failed, skipped] =
+            [Status::Pass, Status::Fail, Status::Skip].map(|status| self.count(status));
+        let Description { id, name, .. } = &self.device;
+        write!(
+            f,
+            "{id} ({name}): {passed} passed, {failed} failed, {skipped} skipped in {:.1} s",
+            self.seconds
+        )
+    }
+}
