@@ -2,7 +2,7 @@
 
 use wavelane_core::{Capabilities, ElementType, KernelSource, Key, NanPolicy, Order, ScalarType, Search};
 
-use crate::sort::source::{Widths, count_source, scatter_source, sum_source};
+use crate::sort::source::{Tile, Widths, count_source, scatter_source, sum_source};
 use crate::statistics::quantiles::{narrow, sieve};
 use crate::statistics::{groups, histogram, moments};
 use crate::{arrays, complex, dft, extrema, float_eq, scan};
@@ -18,9 +18,10 @@ pub fn representative_kernels(device: &Capabilities) -> Vec<KernelSource> {
     let mut kernels = vec![
         scan::counters::clear_source(&(), device),
         arrays::convert_source(&(), device),
+        narrow::steer_source(&(), device),
         groups::bounds_source(&(), device),
         sum_source(&(), device),
-        count_source(&(4, 8), device),
+        count_source(&(4, Tile::new(Widths { key: 4, payload: 0 }, device.max_group_size, device)), device),
         search(ElementType::Scalar(ScalarType::U8), Search::default(), NanPolicy::Skip),
         search(
             ElementType::Vector2(ScalarType::I32),
@@ -43,7 +44,7 @@ pub fn representative_kernels(device: &Capabilities) -> Vec<KernelSource> {
             float_eq::each_source(&(real, is_double), device),
             float_eq::summary_source(&real, device),
             moments::source(float, device),
-            narrow::source(float, device),
+            narrow::count_source(float, device),
             sieve::sieve_source(float, device),
             groups::select::source(float, device),
             histogram::source(&(*float, !is_double), device),

@@ -12,10 +12,13 @@ FUNCTION u32 wave_shuffle_xor(u32 value, u32 mask) {
     return received;
 }
 
-FUNCTION u64 wave_ballot(bool vote) {
-    u32 votes;
-    __asm__ volatile("{ .reg .pred yes; setp.ne.u32 yes, %1, 0; vote.sync.ballot.b32 %0, yes, 0xffffffff; }"
-                     : "=r"(votes)
-                     : "r"((u32)vote));
-    return votes;
+FUNCTION u64 wave_match_bit(u32 value, u32 bit) {
+    u32 alike;
+    __asm__ volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+                     "  vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
+                     : "=r"(alike)
+                     : "r"(value), "r"(1u << bit));
+    return alike;
 }
+
+FUNCTION void wave_barrier(void) { __asm__ volatile("bar.warp.sync 0xffffffff;" : : : "memory"); }

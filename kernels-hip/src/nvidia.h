@@ -16,4 +16,15 @@ FUNCTION void prefetch_global(const void *address) {
 }
 
 FUNCTION u32 wave_shuffle_xor(u32 value, u32 mask) { return __shfl_xor_sync(0xffffffffu, value, mask); }
-FUNCTION u64 wave_ballot(bool vote) { return __ballot_sync(0xffffffffu, vote); }
+
+// In C++ the compiler takes twice the instructions to test the bit.
+FUNCTION u64 wave_match_bit(u32 value, u32 bit) {
+    u32 alike;
+    asm volatile("{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+                 "  vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
+                 : "=r"(alike)
+                 : "r"(value), "r"(1u << bit));
+    return alike;
+}
+
+FUNCTION void wave_barrier() { __syncwarp(); }

@@ -13,29 +13,24 @@ typedef struct {
     u64 first_mismatch;
 } Visitor;
 
-FUNCTION rank severity_of(Verdict verdict) {
-    return verdict.nan ? 0 : verdict.distance + 1;
-}
-
-FUNCTION void count_pair(Visitor *visitor, Verdict verdict) {
+FUNCTION u32 bin_of(rank distance) {
 #if ELEMENT_BYTES == 8
-    const u32 bin = verdict.distance == 0 ? 0 : 65 - leading_zeros_u64(verdict.distance - 1);
+    return distance == 0 ? 0 : 65 - leading_zeros_u64(distance - 1);
 #else
-    const u32 bin = verdict.distance == 0 ? 0 : 33 - leading_zeros_u32(verdict.distance - 1);
+    return distance == 0 ? 0 : 33 - leading_zeros_u32(distance - 1);
 #endif
-    if (!verdict.nan) {
-        local_atomic_add(visitor->bins + bin * COPIES, 1);
-    }
-    visitor->mismatches += !verdict.equal;
 }
 
-FUNCTION void locate_pair(Visitor *visitor, Verdict verdict, u64 index) {
-    if (!verdict.equal) {
-        visitor->first_mismatch = min(visitor->first_mismatch, index);
+FUNCTION void tally(Visitor *visitor, Verdict verdict, u64 index) {
+    if (!verdict.equal && visitor->mismatches++ == 0) {
+        visitor->first_mismatch = index;
     }
-    if (severity_of(verdict) > visitor->worst) {
-        visitor->worst = severity_of(verdict);
-        visitor->worst_index = index;
+    if (!verdict.nan) {
+        local_atomic_add(visitor->bins + bin_of(verdict.distance) * COPIES, 1);
+        if (verdict.distance >= visitor->worst) {
+            visitor->worst = verdict.distance + 1;
+            visitor->worst_index = index;
+        }
     }
 }
 
@@ -44,23 +39,27 @@ FUNCTION Packet load_packet(Visitor *visitor, u64 index) {
 }
 
 FUNCTION void visit_packet(Visitor *visitor, Packet packet, u64 index) {
-    const u32 earlier_mismatches = visitor->mismatches;
-    rank worst = 0;
+    Verdict verdicts[LANES];
+    rank furthest = 0;
+    bool nan = false;
     UNROLL for (u32 lane = 0; lane < LANES; lane++) {
-        const Verdict verdict = judge_lane(visitor->pairs, packet, lane);
-        count_pair(visitor, verdict);
-        worst = max(worst, severity_of(verdict));
+        verdicts[lane] = judge_lane(visitor->pairs, packet, lane);
+        furthest = max(furthest, verdicts[lane].distance);
+        nan |= verdicts[lane].nan;
     }
-    // Indices seldom change, and cost too much to follow for every pair.
-    if (worst > visitor->worst || (earlier_mismatches == 0 && visitor->mismatches != 0)) {
+    // Few packets have a NaN, a new worst or the first mismatch, and the others need far less.
+    if (nan || furthest >= visitor->worst || (visitor->mismatches == 0 && furthest > visitor->pairs.ulps)) {
         UNROLL for (u32 lane = 0; lane < LANES; lane++) {
-            locate_pair(visitor, judge_lane(visitor->pairs, packet, lane), index + lane);
+            tally(visitor, verdicts[lane], index + lane);
+        }
+    } else {
+        UNROLL for (u32 lane = 0; lane < LANES; lane++) {
+            local_atomic_add(visitor->bins + bin_of(verdicts[lane].distance) * COPIES, 1);
+            visitor->mismatches += verdicts[lane].distance > visitor->pairs.ulps;
         }
     }
 }
 
 FUNCTION void visit_element(Visitor *visitor, u64 index) {
-    const Verdict verdict = judge_element(visitor->pairs, index);
-    count_pair(visitor, verdict);
-    locate_pair(visitor, verdict, index);
+    tally(visitor, judge_element(visitor->pairs, index), index);
 }

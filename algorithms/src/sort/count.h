@@ -1,13 +1,16 @@
 // A group takes a batch of tiles. For each it writes how many keys of each digit the batch has
 // before that tile, and at the end how many in all.
+//
+// DEPTH rows of a group divide a tile, so padding is counted only after the very last key of the last
+// digit, which moves no other.
 KERNEL void count_digits(Pass pass, GLOBAL const stored *RESTRICT keys, u64 keys_offset, GLOBAL u32 *before_tile,
                          GLOBAL u64 *in_batch) {
     LOCAL_ARRAY(u32, bins, RADIX);
     const u32 thread = local_id();
-    for (u64 batch = group_id(); batch * pass.batch_tiles < pass.tiles; batch += group_count()) {
+    for (u64 batch = group_id(); batch < pass.batches; batch += group_count()) {
         clear_local(bins, RADIX);
-        const u64 end_tile = min((batch + 1) * pass.batch_tiles, pass.tiles);
-        for (u64 tile = batch * pass.batch_tiles; tile < end_tile; tile++) {
+        const u64 end_tile = min((batch + 1) << pass.batch_shift, pass.tiles);
+        for (u64 tile = batch << pass.batch_shift; tile < end_tile; tile++) {
             const u64 start = tile * pass.tile_len;
             const u32 end = (u32)min((u64)pass.tile_len, pass.len - start);
             for (u32 digit = thread; digit < RADIX; digit += GROUP_SIZE) {
@@ -18,9 +21,7 @@ KERNEL void count_digits(Pass pass, GLOBAL const stored *RESTRICT keys, u64 keys
                 rank codes[DEPTH];
                 load_codes(codes, keys + keys_offset + start, first, GROUP_SIZE, end, pass);
                 UNROLL for (u32 step = 0; step < DEPTH; step++) {
-                    if (first + step * GROUP_SIZE < end) {
-                        local_atomic_add(bins + digit_of(codes[step], pass), 1);
-                    }
+                    local_atomic_add(bins + digit_of(codes[step], pass), 1);
                 }
             }
             group_barrier();

@@ -16,7 +16,8 @@ use crate::scan::{self, MOST_PER_GROUP, Run};
 struct Pass {
     len: u64,
     tiles: u64,
-    batch_tiles: u64,
+    batches: u64,
+    batch_shift: u64,
     flips: [u64; 2],
     lowering: u64,
     last_code: u64,
@@ -32,16 +33,13 @@ impl Pass {
     /// The fields that turn a key into its code.
     fn coding(scalar: ScalarType, order: SortOrder) -> Self {
         let (all, sign) = (u64::MAX >> (64 - 8 * scalar.size()), 1 << (8 * scalar.size() - 1));
-        let flips = match (scalar.is_float(), scalar.is_signed()) {
-            (true, _) => [sign, all],
-            (false, true) => [sign; 2],
-            (false, false) => [0; 2],
-        };
+        let (any, negative) =
+            (if scalar.is_signed() { sign } else { 0 }, if scalar.is_float() { sign - 1 } else { 0 });
         // The two zeros have a code each, though they share a rank.
         let last_code = scalar.last_rank() + u64::from(scalar.is_float());
         let reversal = if order == SortOrder::Descending { all } else { 0 };
         Self {
-            flips: flips.map(|flip| flip ^ reversal),
+            flips: [any ^ reversal, negative],
             lowering: (all - last_code) / 2,
             last_code,
             ..Self::default()
@@ -112,11 +110,13 @@ impl<'a> Shuttle<'a> {
     }
 }
 
-/// A sort by the lowest `bits` bits of the keys' codes. Neither they nor the keys are none.
+/// A sort of one or more keys.
 pub(crate) struct Sorting<'a> {
     pub(crate) keys: Run<'a>,
     pub(crate) scalar: ScalarType,
-    pub(crate) bits: u32,
+    /// For unsigned keys in ascending order: those that are not below this, which is not 0, all tie
+    /// for last. Only the digits that it needs are sorted.
+    pub(crate) bound: Option<u32>,
     pub(crate) order: SortOrder,
     pub(crate) sorted: Option<Run<'a>>,
     pub(crate) payload: Option<Column<'a>>,
@@ -131,15 +131,19 @@ impl Sorting<'_> {
         };
         let scatter = runtime.kernel(&widths, source::scatter_source)?;
         let tile = Tile::new(widths, scatter.group_size(), &runtime.capabilities);
-        let count = runtime.kernel(&(widths.key, tile.digit_bits), source::count_source)?;
+        let count = runtime.kernel(&(widths.key, tile), source::count_source)?;
         let sum = runtime.kernel(&(), source::sum_source)?;
 
+        let mut coding = Pass::coding(self.scalar, self.order);
+        coding.last_code = self.bound.map_or(coding.last_code, |bound| u64::from(bound) - 1);
+        let bits = self.bound.map_or(8 * widths.key as u32, |bound| bound.ilog2() + 1);
         let (len, tile_len, radix) = (self.keys.len, tile.len(), 1u32 << tile.digit_bits);
         let tiles = len.div_ceil(tile_len.into());
         let counting_groups = u64::from(source::knob("COUNT_FILL", 2))
             * scan::filling(source::COUNT_GROUP_SIZE, &runtime.capabilities);
-        let batch_tiles = tiles.div_ceil(counting_groups).min(MOST_PER_GROUP / u64::from(tile_len));
-        let (batches, passes) = (tiles.div_ceil(batch_tiles), self.bits.div_ceil(tile.digit_bits));
+        let batch_tiles: u64 =
+            1 << tiles.div_ceil(counting_groups).min(MOST_PER_GROUP / u64::from(tile_len)).ilog2();
+        let (batches, passes) = (tiles.div_ceil(batch_tiles), bits.div_ceil(tile.digit_bits));
 
         let keys = Column { element_size: widths.key, input: Some(self.keys), output: self.sorted };
         let keys = Shuttle::new(runtime, keys, len, passes)?;
@@ -156,14 +160,15 @@ impl Sorting<'_> {
             let pass = Pass {
                 len,
                 tiles,
-                batch_tiles,
+                batches,
+                batch_shift: batch_tiles.ilog2().into(),
                 tile_len,
                 shift: place * tile.digit_bits,
                 is_first: (place == 0).into(),
                 is_last: (place + 1 == passes).into(),
                 writes_keys: to.is_some().into(),
                 numbers_payload: values.is_none().into(),
-                ..Pass::coding(self.scalar, self.order)
+                ..coding
             };
             // What a pass does not use, it never touches, so its input can stand in.
             let runs = [from, to.unwrap_or(from), values.unwrap_or(from), moved.unwrap_or(from)];
@@ -207,7 +212,6 @@ impl Sort for DeviceBackend {
             output: Some((&payload.output).into()),
         });
         let (keys, sorted) = ((&request.keys).into(), request.sorted.as_ref().map(Run::from));
-        Sorting { keys, scalar, bits: 8 * scalar.size() as u32, order: request.order, sorted, payload }
-            .run(&self.runtime)
+        Sorting { keys, scalar, bound: None, order: request.order, sorted, payload }.run(&self.runtime)
     }
 }

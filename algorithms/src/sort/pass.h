@@ -11,8 +11,9 @@
 typedef struct {
     u64 len;
     u64 tiles;
-    u64 batch_tiles;
-    u64 flips[2]; // what to exclusive-or a key with, by its top bit
+    u64 batches;
+    u64 batch_shift; // a batch is 2 to this power of tiles
+    u64 flips[2]; // what to exclusive-or any key with, and then one whose top bit is set
     u64 lowering; // subtracted next, which wraps the NaNs at the bottom round to the top
     u64 last_code;
     u32 tile_len;
@@ -24,12 +25,12 @@ typedef struct {
 } Pass;
 
 FUNCTION rank encoded(rank bits, Pass pass) {
-    return (stored)((bits ^ (rank)(bits >= SIGN_BIT ? pass.flips[1] : pass.flips[0])) - (rank)pass.lowering);
+    return (stored)((bits ^ (rank)pass.flips[0] ^ (bits >= SIGN_BIT ? (rank)pass.flips[1] : 0)) - (rank)pass.lowering);
 }
 
 FUNCTION rank decoded(rank code, Pass pass) {
     const rank flipped = code + (rank)pass.lowering, positive = (stored)(flipped ^ (rank)pass.flips[0]);
-    return positive < SIGN_BIT ? positive : flipped ^ (rank)pass.flips[1];
+    return positive < SIGN_BIT ? positive : positive ^ (rank)pass.flips[1];
 }
 
 FUNCTION u32 digit_of(rank code, Pass pass) {

@@ -11,28 +11,25 @@
 #if LANES == 64
 typedef u64 lanes;
 #define count_lanes count_ones_u64
-#define highest_lane(set) (63 - leading_zeros_u64(set))
 #else
 typedef u32 lanes;
 #define count_lanes count_ones_u32
-#define highest_lane(set) (31 - leading_zeros_u32(set))
 #endif
 
 // Takes the next of `*next_slot`'s slots, after the wave's lower lanes that have the same digit.
 FUNCTION u32 claim_slot(LOCAL u32 *next_slot, u32 digit, u32 lane) {
 #if LANES > 1
-    lanes unlike = 0;
+    lanes alike = ~(lanes)0;
     UNROLL for (u32 bit = 0; bit < DIGIT_BITS; bit++) {
-        const bool set = (digit & 1u << bit) != 0;
-        const lanes votes = (lanes)wave_ballot(set);
-        unlike |= set ? ~votes : votes;
+        alike &= (lanes)wave_match_bit(digit, bit);
     }
-    const u32 leader = highest_lane(~unlike), ahead = count_lanes(~unlike & (((lanes)1 << lane) - 1));
-    u32 first = 0;
-    if (lane == leader) {
-        first = local_atomic_add(next_slot, ahead + 1);
+    const u32 slot = *next_slot + count_lanes(alike & (((lanes)1 << lane) - 1));
+    wave_barrier();
+    if ((alike & ~(lanes)1 << lane) == 0) {
+        *next_slot = slot + 1;
     }
-    return wave_shuffle_xor(first, lane ^ leader) + ahead;
+    wave_barrier();
+    return slot;
 #else
     return (*next_slot)++;
 #endif
@@ -58,6 +55,24 @@ FUNCTION void assign_slots(LOCAL u32 *counts, LOCAL u64 *origins, LOCAL u32 *exc
     }
 }
 
+// Sends the staged tile to its places. Callers pass constant flags where they can, to shed the tests.
+FUNCTION void deliver(Pass pass, LOCAL const u64 *origins, LOCAL const stored *codes, GLOBAL stored *sorted,
+                      GLOBAL payload *moved, u32 end, bool writes_keys, bool decodes) {
+    UNROLL for (u32 step = 0; step < DEPTH; step++) {
+        const u32 slot = step * GROUP_SIZE + local_id();
+        const rank code = codes[slot];
+        const u64 origin = origins[digit_of(code, pass)];
+        if (slot < end || end == TILE) {
+            if (writes_keys) {
+                (sorted + local_id() + origin)[step * GROUP_SIZE] = (stored)(decodes ? decoded(code, pass) : code);
+            }
+#if HAS_PAYLOAD
+            (moved + local_id() + origin)[step * GROUP_SIZE] = ((LOCAL const payload *)(codes + TILE))[slot];
+#endif
+        }
+    }
+}
+
 KERNEL void scatter(Pass pass, GLOBAL const u32 *RESTRICT before_tile, GLOBAL const u64 *RESTRICT before_batch,
                     GLOBAL const stored *RESTRICT keys, u64 keys_offset, GLOBAL stored *sorted, u64 sorted_offset,
                     GLOBAL const payload *RESTRICT values, u64 values_offset, GLOBAL payload *moved, u64 moved_offset) {
@@ -70,16 +85,35 @@ KERNEL void scatter(Pass pass, GLOBAL const u32 *RESTRICT before_tile, GLOBAL co
 
     const u32 thread = local_id(), lane = thread % LANES, first = (thread - lane) * DEPTH + lane;
     LOCAL u32 *wave_counts = counts + thread / LANES * RADIX;
-    GLOBAL const u64 *before_digit = before_batch + (pass.tiles + pass.batch_tiles - 1) / pass.batch_tiles * RADIX;
+    GLOBAL const u64 *before_digit = before_batch + pass.batches * RADIX;
+
+    sorted += sorted_offset;
+    moved += moved_offset;
 
     for (u64 tile = group_id(); tile < pass.tiles; tile += group_count()) {
-        const u64 start = tile * TILE, batch = tile / pass.batch_tiles;
+        const u64 start = tile * TILE, batch = tile >> pass.batch_shift;
         const u32 end = (u32)min((u64)TILE, pass.len - start);
         for (u32 digit = thread; digit < RADIX; digit += GROUP_SIZE) {
             origins[digit] = before_digit[digit] + before_batch[batch * RADIX + digit] + before_tile[tile * RADIX + digit];
         }
         rank codes[DEPTH];
         load_codes(codes, keys + keys_offset + start, first, LANES, end, pass);
+#if HAS_PAYLOAD
+        payload carried[DEPTH];
+        if (pass.numbers_payload) {
+            UNROLL for (u32 step = 0; step < DEPTH; step++) {
+                carried[step] = PAYLOAD_OF_INDEX(start + first + step * LANES);
+            }
+        } else if (end == TILE) {
+            UNROLL for (u32 step = 0; step < DEPTH; step++) {
+                carried[step] = (values + values_offset + start + first)[step * LANES];
+            }
+        } else {
+            UNROLL for (u32 step = 0; step < DEPTH; step++) {
+                carried[step] = values[values_offset + start + min(first + step * LANES, end - 1)];
+            }
+        }
+#endif
         clear_local(counts, WAVES * RADIX);
         group_barrier();
 
@@ -90,42 +124,22 @@ KERNEL void scatter(Pass pass, GLOBAL const u32 *RESTRICT before_tile, GLOBAL co
         assign_slots(counts, origins, exchange);
         group_barrier();
 
-        u32 slots[DEPTH];
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
             const u32 digit = digit_of(codes[step], pass);
-            slots[step] = claim_slot(wave_counts + digit, digit, lane);
-            staged_codes[slots[step]] = (stored)codes[step];
-        }
+            const u32 slot = claim_slot(wave_counts + digit, digit, lane);
+            staged_codes[slot] = (stored)codes[step];
 #if HAS_PAYLOAD
-        LOCAL payload *staged_values = (LOCAL payload *)(staged_codes + TILE);
-        payload carried[DEPTH];
-        if (pass.numbers_payload) {
-            UNROLL for (u32 step = 0; step < DEPTH; step++) {
-                carried[step] = PAYLOAD_OF_INDEX(start + first + step * LANES);
-            }
-        } else {
-            UNROLL for (u32 step = 0; step < DEPTH; step++) {
-                carried[step] = values[values_offset + start + min(first + step * LANES, end - 1)];
-            }
-        }
-        UNROLL for (u32 step = 0; step < DEPTH; step++) {
-            staged_values[slots[step]] = carried[step];
-        }
+            ((LOCAL payload *)(staged_codes + TILE))[slot] = carried[step];
 #endif
+        }
         group_barrier();
 
-        UNROLL for (u32 step = 0; step < DEPTH; step++) {
-            const u32 slot = step * GROUP_SIZE + thread;
-            const rank code = staged_codes[slot];
-            const u64 place = origins[digit_of(code, pass)] + slot;
-            if (slot < end && pass.writes_keys) {
-                sorted[sorted_offset + place] = (stored)(pass.is_last ? decoded(code, pass) : code);
-            }
-#if HAS_PAYLOAD
-            if (slot < end) {
-                moved[moved_offset + place] = staged_values[slot];
-            }
-#endif
+        if (end == TILE && !pass.is_last) {
+            deliver(pass, origins, staged_codes, sorted, moved, TILE, true, false);
+        } else if (end == TILE && pass.writes_keys) {
+            deliver(pass, origins, staged_codes, sorted, moved, TILE, true, true);
+        } else {
+            deliver(pass, origins, staged_codes, sorted, moved, end, pass.writes_keys, pass.is_last);
         }
         group_barrier();
     }

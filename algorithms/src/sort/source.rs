@@ -20,7 +20,7 @@ pub(crate) struct Widths {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Tile {
+pub(crate) struct Tile {
     threads: u32,
     pub(super) digit_bits: u32,
     /// Keys for each thread.
@@ -29,7 +29,7 @@ pub(super) struct Tile {
 
 impl Tile {
     /// The tile for groups of at most `threads`.
-    pub(super) fn new(widths: Widths, threads: u32, device: &Capabilities) -> Self {
+    pub(crate) fn new(widths: Widths, threads: u32, device: &Capabilities) -> Self {
         let threads = 1 << threads.min(knob("SORT_THREADS", 256)).max(1).ilog2();
         // Each wave has a count for each digit, so waves of one thread need fewer digits.
         let (threads, digit_bits) =
@@ -60,10 +60,10 @@ fn include_pass(source: KernelSource, key_bytes: usize, digit_bits: u32, depth: 
         .include(include_str!("pass.h"))
 }
 
-pub(crate) fn count_source(&(key_bytes, digit_bits): &(usize, u32), device: &Capabilities) -> KernelSource {
-    let mut source = streaming_source("count_digits", COUNT_GROUP_SIZE, device);
-    source.resident_groups = knob("COUNT_RESIDENT", 8);
-    include_pass(source, key_bytes, digit_bits, knob("COUNT_DEPTH", 8)).include(include_str!("count.h"))
+pub(crate) fn count_source(&(key_bytes, tile): &(usize, Tile), device: &Capabilities) -> KernelSource {
+    let mut source = streaming_source("count_digits", tile.threads, device);
+    source.resident_groups = knob("COUNT_RESIDENT", 4);
+    include_pass(source, key_bytes, tile.digit_bits, tile.depth).include(include_str!("count.h"))
 }
 
 pub(crate) fn sum_source((): &(), device: &Capabilities) -> KernelSource {

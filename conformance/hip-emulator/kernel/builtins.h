@@ -26,6 +26,9 @@ inline int __shfl_xor(int value, int mask, int width) {
 
 inline unsigned long long __ballot(int vote) { return emulator::machine.ballot(vote != 0); }
 
+#define __builtin_amdgcn_wave_barrier() __ballot(0)
+#define __builtin_amdgcn_fence(order, scope) asm volatile("" : : : "memory")
+
 // A fiber is never interrupted by another.
 inline unsigned atomicAdd(unsigned *counter, unsigned value) {
     const unsigned old = *counter;

@@ -28,44 +28,42 @@ pub(super) fn summarize(
     groups: &Grouping,
 ) -> Result<RawSummaries> {
     let (input, scalar) = (Run::from(&request.input), request.input.element().scalar());
-    let ids = extrema::min_max(runtime, &ExtremaRequest::new(groups.ids.clone(), Search::default())?)?;
-    let Some(greatest) = ids.map(|ids| ids.max.value.get::<u32>()) else {
+    if input.len == 0 {
         let neighbours = vec![[0; 2]; groups.count * request.quantiles.len()];
         return Ok(RawSummaries::new(vec![Moments::empty(scalar); groups.count], neighbours));
-    };
-    Grouping::check_id(groups.count, greatest)?;
-
-    let gathered = (greatest > 0).then(|| runtime.scratch(request.input.byte_range().len())).transpose()?;
-    let values = gathered.as_ref().map_or(input, |memory| Run::first(input.len, memory));
-    let mut bounds =
-        if greatest > 0 { gather(runtime, (input, scalar), groups, greatest, values)? } else { vec![0] };
-    bounds.resize(groups.count + 1, input.len);
-
+    }
+    let gathered = runtime.scratch(request.input.byte_range().len())?;
+    let values = Run::first(input.len, &gathered);
+    let bounds = if groups.count > 0 { gather(runtime, (input, scalar), groups, values)? } else { vec![0] };
+    if bounds[groups.count] != input.len {
+        let ids = extrema::min_max(runtime, &ExtremaRequest::new(groups.ids.clone(), Search::default())?)?;
+        Grouping::check_id(groups.count, ids.map_or(u32::MAX, |ids| ids.max.value.get()))?;
+    }
     let moments = moments::of_parts(runtime, values, scalar, &bounds)?;
     let neighbours = neighbours(runtime, (values, scalar), &bounds, &moments, &request.quantiles)?;
     Ok(RawSummaries::new(moments, neighbours))
 }
 
-/// Sorts `input` by id into `output`, and waits for where each group up to `greatest` starts.
+/// Sorts `input` by id into `output`, and waits for where each group starts. The values of no
+/// group come last, and so does their start.
 fn gather(
     runtime: &Runtime,
     (input, scalar): (Run<'_>, ScalarType),
     groups: &Grouping,
-    greatest: u32,
     output: Run<'_>,
 ) -> Result<Vec<u64>> {
     let ids = runtime.scratch(groups.ids.byte_range().len())?;
     let sorting = Sorting {
         keys: (&groups.ids).into(),
         scalar: ScalarType::U32,
-        bits: greatest.ilog2() + 1,
+        bound: Some(groups.count as u32),
         order: SortOrder::Ascending,
         sorted: Some(Run::first(input.len, &ids)),
         payload: Some(Column { element_size: scalar.size(), input: Some(input), output: Some(output) }),
     };
     sorting.run(runtime)?;
 
-    let count = greatest + 1;
+    let count = groups.count as u32 + 1;
     let (kernel, bounds) = (runtime.kernel(&(), bounds_source)?, runtime.scratch(count as usize * 8)?);
     let arguments = [
         Argument::value(&count),

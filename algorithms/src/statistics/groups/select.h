@@ -22,22 +22,23 @@ FUNCTION u32 bit_length(u64 value) {
     return 64 - leading_zeros_u64(value);
 }
 
-// Finds the target among `1 << bits` bins, and clears them. The whole group must call it.
+// Finds the target among `1 << bits` bins. The whole group must call it.
 FUNCTION void place_target(LOCAL u32 *bins, u32 bits, u32 before, LOCAL u32 *exchange, LOCAL Place *place) {
     const u32 share = max((1u << bits) / GROUP_SIZE, 1u), first = local_id() * share, end = min(first + share, 1u << bits);
     u32 own = 0;
     for (u32 bin = first; bin < end; bin++) {
-        own += bins[bin];
+        // Threads start at different bins of their shares, and so in different banks.
+        own += bins[bin ^ (local_id() * share / 32 & (share - 1))];
     }
     // The subtraction wraps for the bins after the target's.
     before -= group_prefix(own, exchange);
-    for (u32 bin = first; bin < end; bin++) {
-        const Place here = {bin, before, bins[bin]};
-        if (before < here.among) {
-            *place = here;
+    if (before < own) {
+        u32 bin = first;
+        for (; before >= bins[bin]; bin++) {
+            before -= bins[bin];
         }
-        before -= here.among;
-        bins[bin] = 0;
+        const Place found = {bin, before, bins[bin]};
+        *place = found;
     }
     group_barrier();
 }
@@ -81,33 +82,49 @@ KERNEL void select_in_groups(u64 job_count, GLOBAL const Job *RESTRICT jobs, GLO
             found[target] = unknown;
         }
 
-        // Each target's range is the `1 << unknown` ranks from its `low`. A NaN there sorts after it.
+        // Each target's range is the `1 << unknown` ranks from its `low`, as far as the stretch has them.
         u32 unknown = bit_length(job.high - job.low);
         for (bool crowded = true; crowded && unknown > 0;) {
             const u32 bits = min(unknown, min(bit_length(job.len) + 1, (u32)MOST_BITS));
+            rank width[TARGETS];
+            UNROLL for (u32 target = 0; target < TARGETS; target++) {
+                width[target] = min((rank)(NO_RANK >> (8 * sizeof(rank) - unknown)), (rank)((rank)job.high - low[target]));
+            }
             unknown -= bits;
             for (u32 first = local_id(); first < job.len; first += DEPTH * GROUP_SIZE) {
                 rank loaded[DEPTH];
                 load_column(loaded, values, first, GROUP_SIZE, job.len, 0);
                 UNROLL for (u32 step = 0; step < DEPTH; step++) {
+                    // Targets with one range share the first's bins, so a value is counted at most once.
                     const rank position = rank_of(loaded[step]);
-                    const bool counts = first + step * GROUP_SIZE < job.len && !is_nan(position);
-                    UNROLL for (u32 target = 0; target < TARGETS; target++) {
-                        const rank bin = (position - low[target]) >> unknown;
-                        if (counts && position >= low[target] && bin < (rank)1 << bits) {
-                            local_atomic_add(bins + (target << MOST_BITS) + (u32)bin, 1);
-                        }
+                    u32 owner = TARGETS;
+                    rank offset = 0;
+                    UNROLL for (u32 back = 1; back <= TARGETS; back++) {
+                        const bool inside = position - low[TARGETS - back] <= width[TARGETS - back];
+                        owner = inside ? TARGETS - back : owner;
+                        offset = inside ? position - low[TARGETS - back] : offset;
+                    }
+                    if (owner < TARGETS && first + step * GROUP_SIZE < job.len) {
+                        local_atomic_add(bins + (owner << MOST_BITS) + (u32)(offset >> unknown), 1);
                     }
                 }
             }
             group_barrier();
+            UNROLL for (u32 target = 0; target < TARGETS; target++) {
+                u32 owner = target;
+                UNROLL for (u32 back = 1; back <= target; back++) {
+                    owner = low[target - back] == low[target] ? target - back : owner;
+                }
+                place_target(bins + (owner << MOST_BITS), bits, found[target].before, exchange, places + target);
+            }
             crowded = false;
             UNROLL for (u32 target = 0; target < TARGETS; target++) {
-                place_target(bins + (target << MOST_BITS), bits, found[target].before, exchange, places + target);
+                clear_local(bins + (target << MOST_BITS), 1u << bits);
                 found[target] = places[target];
                 low[target] += (rank)found[target].bin << unknown;
                 crowded |= found[target].among > 1;
             }
+            group_barrier();
         }
 
         // Distances from the range's start and from its end. A rank below either wraps round.

@@ -5,7 +5,6 @@ pub(crate) mod sieve;
 
 use wavelane_core::{Error, Moments, QuantilePosition, Queue, Result, ScalarType, SortOrder};
 
-use self::narrow::{Target, narrow};
 use crate::runtime::Runtime;
 use crate::scan::Run;
 use crate::sort::Sorting;
@@ -37,14 +36,17 @@ pub(super) fn neighbours(
         return Ok(ranks);
     }
     let mut ranks = Vec::with_capacity(positions.len());
-    for positions in positions.chunks(sieve::BRACKETS) {
+    for positions in positions.chunks(narrow::BRACKETS) {
+        // With fewer quantiles than a search takes, the last stands in for the rest.
+        let padded = std::array::from_fn(|place| positions[place.min(positions.len() - 1)]);
         let sieved = (input.0.len >= sieve::LEAST_LEN)
-            .then(|| unless_memory_is_short(sieve::select(runtime, input, ends, positions)));
-        let mut targets = sieved.transpose()?.flatten().flatten().unwrap_or_else(|| {
-            positions.as_flattened().iter().map(|&position| Target::new(ends, position)).collect()
-        });
-        narrow(runtime, input, &mut targets, |target| target.range[0] < target.range[1])?;
-        ranks.extend(targets.as_chunks().0.iter().map(|pair| pair.map(|target| target.range[0])));
+            .then(|| unless_memory_is_short(sieve::select(runtime, input, ends, padded)));
+        let found = sieved
+            .transpose()?
+            .flatten()
+            .flatten()
+            .map_or_else(|| narrow::select(runtime, input, ends, padded), Ok)?;
+        ranks.extend(&found[..positions.len()]);
     }
     Ok(ranks)
 }
@@ -66,8 +68,7 @@ fn by_sorting(
     const PAGE: u64 = 4096;
     let (size, copy) = (scalar.size(), runtime.scratch(keys.len as usize * scalar.size())?);
     let sorted = Some(Run::first(keys.len, &copy));
-    Sorting { keys, scalar, bits: 8 * size as u32, order: SortOrder::Ascending, sorted, payload: None }
-        .run(runtime)?;
+    Sorting { keys, scalar, bound: None, order: SortOrder::Ascending, sorted, payload: None }.run(runtime)?;
 
     let mut wanted: Vec<(u64, usize)> = positions.as_flattened().iter().copied().zip(0..).collect();
     wanted.sort_unstable();

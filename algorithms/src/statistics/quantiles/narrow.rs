@@ -1,59 +1,74 @@
 //! Finds the values at some sorted positions, by counting in ever narrower ranges of ranks.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
-use wavelane_core::{Argument, Capabilities, KernelSource, Result, ScalarType};
+use wavelane_core::{Argument, Capabilities, Kernel, KernelSource, Result, ScalarType};
 
-use crate::runtime::Runtime;
-use crate::scan::counters::{self, COUNTERS};
-use crate::scan::{Run, SCAN, Tiling, rank};
+use crate::runtime::{Runtime, Scratch};
+use crate::scan::counters::COUNTERS;
+use crate::scan::{PREFIX, Run, SCAN, Tiling, rank, streaming_source};
 
-/// Ranges that one read counts in: enough for both neighbours of three quantiles.
-const WINDOWS: usize = 6;
-/// Bins that they share: all that the least device holds. Three reads then cover three `f32`.
+/// Quantiles in one search. Each has two targets.
+pub(super) const BRACKETS: usize = 3;
+/// Bins that the windows share: all that the least device holds. Three reads then cover three `f32`.
 const BINS: usize = 4096;
+/// Room for the fields of `Search` in `search.h` that come before its bins.
+const HEADER_BYTES: usize = 512;
 
-/// `Windows` in `windows_visitor.h`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Windows {
-    low: [u64; WINDOWS],
-    width: [u64; WINDOWS],
-    shift: [u32; WINDOWS],
-    count: u32,
-    bins_each: u32,
+/// Two positions or ranks for each quantile.
+pub(super) type Pairs = [[u64; 2]; BRACKETS];
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Stage {
+    /// Starts each target with all the ranks.
+    Begin,
+    /// Starts each pair of targets with its bracket, among what the sieve kept.
+    Resume,
+    Narrow,
 }
 
-/// A value being sought.
-#[derive(Clone, Copy, Debug)]
+/// `Command` in `steer.h`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Command {
+    pub(super) ends: [u64; 2],
+    pub(super) positions: Pairs,
+    pub(super) close_enough: u64,
+    /// 0 unless the targets are to become brackets.
+    pub(super) most_bracketed: u64,
+    pub(super) stage: u64,
+}
+
+impl Command {
+    /// Seeks exact ranks.
+    pub(super) fn new(stage: Stage, ends: [u64; 2], positions: Pairs) -> Self {
+        Self { ends, positions, close_enough: 0, most_bracketed: 0, stage: stage as u64 }
+    }
+}
+
+/// `Target` in `search.h`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Target {
-    /// The lowest and the highest rank that it can have.
-    pub(super) range: [u64; 2],
-    /// Values in the range that sort before it.
-    pub(super) before: u64,
-    /// Values in the range; `u64::MAX` until they are counted.
-    pub(super) among: u64,
-    /// The range turned out to have too few values, and has shrunk to its end.
-    pub(super) is_lost: bool,
+    pub(super) low: u64,
+    high: u64,
+    before: u64,
+    among: u64,
 }
 
 impl Target {
-    pub(super) fn new(range: [u64; 2], before: u64) -> Self {
-        Self { range, before, among: u64::MAX, is_lost: false }
+    pub(super) fn is_lost(&self) -> bool {
+        self.among == 0
     }
+}
 
-    /// Keeps the one of its range's `bins`, each of 2^`shift` ranks, that holds it.
-    fn narrow(&mut self, bins: &[u64], shift: u32) {
-        let [low, high] = self.range;
-        for (bin, &count) in (0..=(high - low) >> shift).zip(bins) {
-            if self.before < count {
-                let low = low + (bin << shift);
-                (self.range, self.among) = ([low, high.min(low.saturating_add((1 << shift) - 1))], count);
-                return;
-            }
-            self.before -= count;
-        }
-        *self = Self { range: [high; 2], before: 0, among: 0, is_lost: true };
-    }
+pub(super) fn include_search(source: KernelSource) -> KernelSource {
+    source
+        .define("BRACKETS", BRACKETS)
+        .define("BINS", BINS)
+        .include(COUNTERS)
+        .include(include_str!("search.h"))
 }
 
 /// Large groups, because each adds all its bins to the global ones.
@@ -61,51 +76,97 @@ fn tiling(scalar: ScalarType) -> Tiling {
     Tiling { group_size: 512, fillings: 1, depth: scalar.size().min(4), ..Tiling::wide(scalar.size()) }
 }
 
-pub(crate) fn source(&scalar: &ScalarType, device: &Capabilities) -> KernelSource {
-    rank::include(tiling(scalar).source("count_windows", device), scalar)
-        .define("WINDOWS", WINDOWS)
-        .define("BINS", BINS)
-        .include(COUNTERS)
+pub(crate) fn count_source(&scalar: &ScalarType, device: &Capabilities) -> KernelSource {
+    include_search(rank::include(tiling(scalar).source("count_windows", device), scalar))
         .include(include_str!("windows_visitor.h"))
         .include(SCAN)
         .include(include_str!("windows_kernel.h"))
 }
 
-/// Reads `input`, which is not empty, until no target `is_open`. A counted range of one rank must not be.
-pub(super) fn narrow(
-    runtime: &Runtime,
-    (input, scalar): (Run<'_>, ScalarType),
-    targets: &mut [Target],
-    is_open: impl Fn(&Target) -> bool,
-) -> Result<()> {
-    loop {
-        let mut ranges: Vec<[u64; 2]> =
-            targets.iter().filter(|target| is_open(target)).map(|target| target.range).collect();
-        ranges.sort_unstable();
-        ranges.dedup();
-        ranges.truncate(WINDOWS);
-        if ranges.is_empty() {
-            return Ok(());
-        }
-        let bins_each = 1 << (BINS / ranges.len()).ilog2();
-        let mut windows = Windows { count: ranges.len() as u32, bins_each, ..Windows::zeroed() };
-        for (window, [low, high]) in ranges.iter().enumerate() {
-            (windows.low[window], windows.width[window]) = (*low, high - low);
-            windows.shift[window] = (64 - (high - low).leading_zeros()).saturating_sub(bins_each.ilog2());
-        }
+pub(crate) fn steer_source((): &(), device: &Capabilities) -> KernelSource {
+    let mut source = KernelSource::new("steer", streaming_source("steer", 512, device).group_size);
+    for stage in [Stage::Begin, Stage::Resume, Stage::Narrow] {
+        source = source.define(&format!("STAGE_{stage:?}"), stage as u32);
+    }
+    include_search(source)
+        .define("summand", "u64")
+        .define("PREFIX_LANES", 1)
+        .include(PREFIX)
+        .include(include_str!("steer.h"))
+}
 
-        let (kernel, counts) = (runtime.kernel(&scalar, source)?, counters::cleared(runtime, BINS, 0)?);
-        let sweep = tiling(scalar).fold(runtime, &kernel, &[input]);
-        let own = [Argument::value(&windows), Argument::value(&sweep.extent), Argument::Memory(&counts)];
-        // SAFETY: the arguments are those of `windows_kernel.h`, the extent is the run's, and each
-        // window's width, once shifted, is less than its share of the bins.
-        unsafe { runtime.launch(&kernel, sweep.groups, &[&own[..], &input.arguments()].concat()) }?;
-        let counts: Vec<u64> = runtime.download(&counts, 0, ranges.len() * bins_each as usize)?;
+pub(super) struct Search<'a> {
+    runtime: &'a Runtime,
+    scalar: ScalarType,
+    count: Arc<Kernel>,
+    steer: Arc<Kernel>,
+    /// `Search` in `search.h`.
+    pub(super) state: Scratch<'a>,
+}
 
-        for target in targets.iter_mut().filter(|target| is_open(target)) {
-            if let Ok(window) = ranges.binary_search(&target.range) {
-                target.narrow(&counts[window * bins_each as usize..], windows.shift[window]);
-            }
+impl<'a> Search<'a> {
+    pub(super) fn new(runtime: &'a Runtime, scalar: ScalarType) -> Result<Self> {
+        let (count, steer) = (runtime.kernel(&scalar, count_source)?, runtime.kernel(&(), steer_source)?);
+        // A thread's bins must not span two windows, of which there can be eight.
+        if steer.group_size() < 8 {
+            return Err(runtime.device.info().unsupported("groups of 8 threads"));
+        }
+        Ok(Self { runtime, scalar, count, steer, state: runtime.scratch(HEADER_BYTES + 8 * BINS)? })
+    }
+
+    fn steer(&self, command: Command) -> Result<()> {
+        // SAFETY: the arguments are those of `steer.h`, and the state holds a `Search`.
+        unsafe {
+            self.runtime.launch(&self.steer, 1, &[Argument::value(&command), Argument::Memory(&self.state)])
         }
     }
+
+    fn read(&self, command: Command, input: Run<'_>) -> Result<()> {
+        let (sweep, sieved) = (
+            tiling(self.scalar).fold(self.runtime, &self.count, &[input]),
+            u32::from(command.stage == Stage::Resume as u64),
+        );
+        let own = [Argument::value(&sweep.extent), Argument::value(&sieved), Argument::Memory(&self.state)];
+        // SAFETY: the arguments are those of `windows_kernel.h`, and the extent is the run's. `steer.h`
+        // has shifted each window's width to less than its share of the bins.
+        unsafe { self.runtime.launch(&self.count, sweep.groups, &[&own[..], &input.arguments()].concat()) }?;
+        self.steer(Command { stage: Stage::Narrow as u64, ..command })
+    }
+
+    /// Queues as many reads of `input` as three windows could need. Those not needed end at once.
+    pub(super) fn queue(&self, command: Command, input: Run<'_>) -> Result<()> {
+        let bits = (command.ends[1] - command.ends[0]).ilog2() + 1;
+        let reads = 1 + bits.saturating_sub(BINS.ilog2()).div_ceil((BINS / BRACKETS).ilog2());
+        self.steer(command)?;
+        (0..reads).try_for_each(|_| self.read(command, input))
+    }
+
+    /// Waits until each target has one rank, or is lost.
+    pub(super) fn finish(&self, command: Command, input: Run<'_>) -> Result<[[Target; 2]; BRACKETS]> {
+        self.queue(command, input)?;
+        // Each read settles a bit at the least, so only a failing device gets to the end.
+        for _ in 0..u64::BITS {
+            let targets: [[Target; 2]; BRACKETS] = self.runtime.download(&self.state, 0, 1)?[0];
+            if targets.as_flattened().iter().all(|target| target.low == target.high || target.is_lost()) {
+                return Ok(targets);
+            }
+            self.read(command, input)?;
+        }
+        let device = self.runtime.device.info().name.clone();
+        Err(wavelane_core::Error::DeviceLost {
+            device,
+            cause: "its counts of the same values kept changing".into(),
+        })
+    }
+}
+
+/// Waits for the ranks at `positions` of `input`, whose values lie within `ends`, which differ.
+pub(super) fn select(
+    runtime: &Runtime,
+    (input, scalar): (Run<'_>, ScalarType),
+    ends: [u64; 2],
+    positions: Pairs,
+) -> Result<Pairs> {
+    let targets = Search::new(runtime, scalar)?.finish(Command::new(Stage::Begin, ends, positions), input)?;
+    Ok(targets.map(|pair| pair.map(|target| target.low)))
 }

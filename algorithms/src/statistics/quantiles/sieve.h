@@ -1,4 +1,4 @@
-// Keeps the values inside any of some ranges of ranks, in no order, and counts those below each range.
+// Keeps the values inside any bracket, in no order, and counts those below each.
 //
 // What is kept collects in local memory and leaves in batches, each of which takes its place with one
 // atomic addition.
@@ -6,57 +6,51 @@
 #define TILE (DEPTH * GROUP_SIZE)
 #define BATCH (4 * GROUP_SIZE)
 
-typedef struct {
-    u64 low[BRACKETS];
-    u64 width[BRACKETS]; // the highest rank less the lowest
-    u64 len;
-    u64 capacity;
-} Sieve;
-
-typedef struct {
-    Counter below[BRACKETS];
-    u32 kept;
-    u32 overflows;
-} Tally;
-
 // The whole group must call it. `state` holds the number staged, and then where they go.
-FUNCTION void flush(LOCAL u32 *state, LOCAL const stored *staged, u32 count, Sieve sieve, GLOBAL Tally *tally, GLOBAL stored *kept) {
+FUNCTION void flush(LOCAL u32 *state, LOCAL const stored *staged, u32 count, u64 capacity, GLOBAL Search *search, GLOBAL stored *kept) {
     if (local_id() == 0) {
         state[0] = 0;
-        state[1] = global_atomic_add(&tally->kept, count);
+        state[1] = global_atomic_add(&search->kept, count);
     }
     group_barrier();
     const u64 first = state[1];
-    if (first + count <= sieve.capacity) {
+    if (first + count <= capacity) {
         for (u32 slot = local_id(); slot < count; slot += GROUP_SIZE) {
             kept[first + slot] = staged[slot];
         }
     } else if (local_id() == 0) {
-        global_atomic_compare_swap(&tally->overflows, 0, 1);
+        global_atomic_compare_swap(&search->overflows, 0, 1);
     }
     group_barrier();
 }
 
-KERNEL void sieve(Sieve sieve, GLOBAL Tally *tally, GLOBAL stored *kept, GLOBAL const stored *RESTRICT input, u64 offset) {
+KERNEL void sieve(u64 len, u64 capacity, GLOBAL Search *search, GLOBAL stored *kept, GLOBAL const stored *RESTRICT input, u64 offset) {
     LOCAL_POOL(stored, staged);
     LOCAL_ARRAY(u32, state, 2 + BRACKETS);
     clear_local(state, 2 + BRACKETS);
     group_barrier();
 
-    u32 below[BRACKETS] = {0};
+    rank low[BRACKETS], width[BRACKETS];
+    u32 below[BRACKETS];
+    UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
+        low[bracket] = (rank)search->brackets[bracket].low;
+        width[bracket] = (rank)search->brackets[bracket].width;
+        below[bracket] = 0;
+    }
+    len = search->is_crowded ? 0 : len;
     const u64 stride = (u64)group_count() * TILE;
-    for (u64 start = (u64)group_id() * TILE; start < sieve.len; start += stride) {
-        const u32 end = (u32)min((u64)TILE, sieve.len - start);
+    for (u64 start = (u64)group_id() * TILE; start < len; start += stride) {
+        const u32 end = (u32)min((u64)TILE, len - start);
         rank bits[DEPTH];
-        // The padding is a NaN or the greatest integer, and so below no range.
+        // The padding is a NaN or the greatest integer, and so below no bracket.
         load_column(bits, input + offset + start, local_id(), GROUP_SIZE, end, IS_SIGNED ? SIGN_BIT - 1 : LAST_RANK);
         u32 inside = 0;
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
             const rank position = rank_of(bits[step]);
             bool is_inside = false;
             UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
-                below[bracket] += position < (rank)sieve.low[bracket];
-                is_inside |= position - (rank)sieve.low[bracket] <= (rank)sieve.width[bracket];
+                below[bracket] += position < low[bracket];
+                is_inside |= position - low[bracket] <= width[bracket];
             }
             inside |= is_inside ? 1u << step : 0;
         }
@@ -72,8 +66,8 @@ KERNEL void sieve(Sieve sieve, GLOBAL Tally *tally, GLOBAL stored *kept, GLOBAL 
         group_barrier();
         const u32 count = state[0];
         group_barrier();
-        if (count >= BATCH || start + stride >= sieve.len) {
-            flush(state, staged, count, sieve, tally, kept);
+        if (count >= BATCH || start + stride >= len) {
+            flush(state, staged, count, capacity, search, kept);
         }
     }
 
@@ -82,6 +76,6 @@ KERNEL void sieve(Sieve sieve, GLOBAL Tally *tally, GLOBAL stored *kept, GLOBAL 
     }
     group_barrier();
     for (u32 bracket = local_id(); bracket < BRACKETS; bracket += GROUP_SIZE) {
-        add_to_counter(tally->below + bracket, state[2 + bracket]);
+        add_to_counter(search->below + bracket, state[2 + bracket]);
     }
 }

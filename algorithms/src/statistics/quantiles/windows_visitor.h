@@ -1,25 +1,21 @@
 // Counts the values in each of some ranges of ranks, by bins of equal width.
 
 typedef struct {
-    u64 low[WINDOWS];
-    u64 width[WINDOWS]; // the highest rank less the lowest
-    u32 shift[WINDOWS];
-    u32 count;
-    u32 bins_each;
-} Windows;
-
-typedef struct {
     GLOBAL const stored *input;
     LOCAL u32 *bins;
-    Windows windows;
+    rank low[TARGETS];
+    rank width[TARGETS];
+    u32 shift[TARGETS];
+    u32 count;
+    u32 bins_each;
 } Visitor;
 
 typedef u32x4 Packet;
 
 FUNCTION void count_in_window(Visitor *visitor, u32 window, rank bits) {
-    const rank offset = rank_of(bits) - (rank)visitor->windows.low[window];
-    if (offset <= (rank)visitor->windows.width[window]) {
-        local_atomic_add(visitor->bins + window * visitor->windows.bins_each + (u32)(offset >> visitor->windows.shift[window]), 1);
+    const rank offset = rank_of(bits) - visitor->low[window];
+    if (offset <= visitor->width[window]) {
+        local_atomic_add(visitor->bins + window * visitor->bins_each + (u32)(offset >> visitor->shift[window]), 1);
     }
 }
 
@@ -28,8 +24,8 @@ FUNCTION Packet load_packet(Visitor *visitor, u64 index) {
 }
 
 FUNCTION void visit_packet(Visitor *visitor, Packet packet, u64 index) {
-    UNROLL for (u32 window = 0; window < WINDOWS; window++) {
-        if (window < visitor->windows.count) {
+    UNROLL for (u32 window = 0; window < TARGETS; window++) {
+        if (window < visitor->count) {
             UNROLL for (u32 lane = 0; lane < LANES; lane++) {
                 count_in_window(visitor, window, lane_of(packet, lane));
             }
@@ -38,8 +34,8 @@ FUNCTION void visit_packet(Visitor *visitor, Packet packet, u64 index) {
 }
 
 FUNCTION void visit_element(Visitor *visitor, u64 index) {
-    UNROLL for (u32 window = 0; window < WINDOWS; window++) {
-        if (window < visitor->windows.count) {
+    UNROLL for (u32 window = 0; window < TARGETS; window++) {
+        if (window < visitor->count) {
             count_in_window(visitor, window, visitor->input[index]);
         }
     }

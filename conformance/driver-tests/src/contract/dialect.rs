@@ -104,11 +104,15 @@ pub fn waves_exchange_values(open: &Opener) -> Result<()> {
         "u32 sum = thread;
          #if HAS_WAVE_OPERATIONS
          UNROLL for (u32 mask = 1; mask < WAVE_WIDTH; mask *= 2) sum += wave_shuffle_xor(sum, mask);
-         const u64 thirds = wave_ballot(thread % 3 == 0);
+         const u64 alike = wave_match_bit(thread * 3, 2);
          for (u32 lane = 0; lane < 64; lane++) {
-             const bool voted = lane < WAVE_WIDTH && (thread - thread % WAVE_WIDTH + lane) % 3 == 0;
-             sum += (thirds >> lane & 1) != voted;
+             const u32 other = thread - thread % WAVE_WIDTH + lane;
+             sum += (alike >> lane & 1) != (lane < WAVE_WIDTH && ((other * 3 ^ thread * 3) & 4) == 0);
          }
+         LOCAL_ARRAY(u32, passed, GROUP_SIZE);
+         passed[local_id()] = sum + local_id();
+         wave_barrier();
+         sum = passed[local_id() ^ 1] - (local_id() ^ 1);
          #endif
          data[thread] = sum + (WAVE_WIDTH << 16);",
     );

@@ -1,0 +1,148 @@
+// Runs as one group. It starts a search or narrows it by the bins, then plans the next count.
+
+typedef struct {
+    u64 ends[2];
+    u64 positions[TARGETS];
+    u64 close_enough; // a target among so few values is not narrowed further
+    u64 most_bracketed;
+    u64 stage;
+} Command;
+
+#define OWNED_BINS (BINS / GROUP_SIZE)
+
+FUNCTION u64 counted(Counter counter) {
+    return (u64)counter.high << 32 | counter.low;
+}
+
+FUNCTION bool is_open(Target target, Command command) {
+    return target.among == UNCOUNTED || (target.low < target.high && target.among > command.close_enough);
+}
+
+FUNCTION Target first_target(GLOBAL const Search *search, Command command, u32 place) {
+    Target target = {command.ends[0], command.ends[1], command.positions[place], UNCOUNTED};
+    if (command.stage == STAGE_Resume) {
+        target.low = search->brackets[place / 2].low;
+        target.high = target.low + search->brackets[place / 2].width;
+        // For a target below its bracket this wraps, and it is then not found.
+        target.before -= counted(search->below[place / 2]);
+        target.among = search->is_crowded || search->overflows ? 0 : UNCOUNTED;
+    }
+    return target;
+}
+
+// The first open target with the same range as this one. They share a window.
+FUNCTION u32 first_alike(LOCAL const Target *targets, u32 place, Command command) {
+    u32 first = place;
+    UNROLL for (u32 back = 1; back <= TARGETS; back++) {
+        const Target other = targets[TARGETS - back];
+        first = other.low == targets[place].low && other.high == targets[place].high && is_open(other, command) ? TARGETS - back : first;
+    }
+    return first;
+}
+
+// Each open target keeps the bin that holds it, or else shrinks to its range's end.
+FUNCTION void narrow(GLOBAL const Search *search, Command command, LOCAL Target *targets, LOCAL u64 *window_starts, LOCAL u64 *exchange) {
+    const u32 first_bin = local_id() * OWNED_BINS, bins_each = search->bins_each;
+    u64 own = 0;
+    for (u32 bin = first_bin; bin < first_bin + OWNED_BINS; bin++) {
+        own += counted(search->bins[bin]);
+    }
+    const u64 passed = group_prefix(own, exchange);
+    if (first_bin % bins_each == 0 && first_bin / bins_each < TARGETS) {
+        window_starts[first_bin / bins_each] = passed;
+    }
+    group_barrier();
+
+    for (u32 place = 0; place < TARGETS; place++) {
+        Target target = search->targets[place];
+        const u32 window = min(first_bin / bins_each, (u32)TARGETS - 1);
+        const bool in_window = first_bin / bins_each < search->window_count && search->windows[window].low == target.low &&
+                               search->windows[window].width == target.high - target.low;
+        const u64 earlier = passed - window_starts[window];
+        if (in_window && is_open(target, command) && target.before >= earlier && target.before - earlier < own) {
+            u32 bin = first_bin;
+            for (target.before -= earlier; target.before >= counted(search->bins[bin]); bin++) {
+                target.before -= counted(search->bins[bin]);
+            }
+            target.low += (u64)(bin % bins_each) << search->shifts[window];
+            target.high = target.low + min(target.high - target.low, ((u64)1 << search->shifts[window]) - 1);
+            target.among = counted(search->bins[bin]);
+            targets[place] = target;
+        }
+    }
+}
+
+FUNCTION void plan_windows(GLOBAL Search *search, Command command, LOCAL const Target *targets, LOCAL const u32 *leads) {
+    u32 count = 0;
+    UNROLL for (u32 place = 0; place < TARGETS; place++) {
+        count += leads[place];
+    }
+    const u32 bits = 31 - leading_zeros_u32(BINS / max(count, 1u));
+    for (u32 place = 0, window = 0; place < TARGETS; place++) {
+        if (leads[place]) {
+            const Range range = {targets[place].low, targets[place].high - targets[place].low};
+            search->windows[window] = range;
+            search->shifts[window++] = max(64 - leading_zeros_u64(range.width), bits) - bits;
+        }
+    }
+    search->window_count = count;
+    search->bins_each = 1u << bits;
+}
+
+// Readies the sieve, and says whether ties fill the brackets beyond what it may keep.
+FUNCTION void plan_brackets(GLOBAL Search *search, Command command, LOCAL const Target *targets) {
+    u64 inside = 0;
+    UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
+        const Target first = targets[2 * bracket], last = targets[2 * bracket + 1];
+        const u64 position = command.positions[2 * bracket], low = position == 0 || first.among == 0 ? command.ends[0] : first.low;
+        const Range range = {low, last.high - low};
+        const Counter zero = {0, 0};
+        search->brackets[bracket] = range;
+        search->below[bracket] = zero;
+        if (bracket == 0 || position != command.positions[2 * max(bracket, 1u) - 2]) {
+            inside += command.positions[2 * bracket + 1] - position + first.before + last.among - last.before;
+        }
+    }
+    search->is_crowded = inside > command.most_bracketed;
+    search->kept = search->overflows = 0;
+}
+
+KERNEL void steer(Command command, GLOBAL Search *search) {
+    LOCAL_ARRAY(Target, targets, TARGETS);
+    LOCAL_ARRAY(u32, leads, TARGETS);
+    LOCAL_ARRAY(u64, window_starts, TARGETS);
+    LOCAL_ARRAY(u64, exchange, PREFIX_SLOTS);
+    const bool narrows = command.stage == STAGE_Narrow;
+    if (narrows && search->window_count == 0) {
+        return;
+    }
+    UNROLL for (u32 place = 0; place < TARGETS; place++) {
+        if (place % GROUP_SIZE == local_id()) {
+            const Target held = narrows ? search->targets[place] : first_target(search, command, place);
+            const Target lost = {held.high, held.high, 0, 0};
+            targets[place] = narrows && is_open(held, command) ? lost : held;
+            window_starts[place] = 0;
+        }
+    }
+    group_barrier();
+    if (narrows) {
+        narrow(search, command, targets, window_starts, exchange);
+    }
+    group_barrier();
+
+    for (u32 place = local_id(); place < TARGETS; place += GROUP_SIZE) {
+        search->targets[place] = targets[place];
+        leads[place] = is_open(targets[place], command) && first_alike(targets, place, command) == place;
+    }
+    for (u32 bin = local_id(); bin < BINS; bin += GROUP_SIZE) {
+        const Counter zero = {0, 0};
+        search->bins[bin] = zero;
+    }
+    group_barrier();
+    if (local_id() == 0) {
+        plan_windows(search, command, targets, leads);
+        if (command.most_bracketed != 0) {
+            plan_brackets(search, command, targets);
+        }
+    }
+}
