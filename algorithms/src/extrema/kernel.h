@@ -17,28 +17,27 @@ typedef struct {
 } Task;
 
 typedef struct {
-    GLOBAL const element *input;
     GLOBAL const u64 *origins;
     GLOBAL element *values[2];
     GLOBAL u64 *indices[2];
 } Arrays;
 
-FUNCTION void publish(Task task, Arrays arrays, u64 row, u32 side, u64 column, bool skipped) {
+FUNCTION void publish(Task task, Arrays arrays, u64 row, u32 side, Winner winner, bool skipped) {
     if (task.wanted >> side & 1) {
-        const u64 at = task.start + row * task.stride + (skipped ? 0 : column);
-        arrays.values[side][row] = arrays.input[at];
-        arrays.indices[side][row] = skipped ? ~(u64)0 : task.first_column + (task.nominees ? arrays.origins[at] : column);
+        const u64 column = task.nominees ? arrays.origins[row * task.stride + winner.column] : winner.column;
+        arrays.values[side][row] = winner.value;
+        arrays.indices[side][row] = skipped ? ~(u64)0 : task.first_column + column;
     }
 }
 
 // Leaves a part's two winners for a later stage to search, in their own order so that ties still
-// go to the first. A part with nothing to compare leaves its first element, to be skipped again.
-FUNCTION void nominate(Task task, Arrays arrays, u64 row, u64 unit, u64 low, u64 high) {
-    UNROLL for (u32 place = 0; place < 2; place++) {
-        const u64 column = place == 0 ? min(low, high) : max(low, high);
-        arrays.values[0][2 * unit + place] = arrays.input[task.start + row * task.stride + column];
-        arrays.indices[0][2 * unit + place] = column;
-    }
+// go to the first.
+FUNCTION void nominate(Arrays arrays, u64 unit, Winner low, Winner high) {
+    const u32 is_later = low.column > high.column;
+    arrays.values[0][2 * unit + is_later] = low.value;
+    arrays.indices[0][2 * unit + is_later] = low.column;
+    arrays.values[0][2 * unit + 1 - is_later] = high.value;
+    arrays.indices[0][2 * unit + 1 - is_later] = high.column;
 }
 
 // `*holder` is the best column so far plus 1. Only the input is read, so no fence is needed.
@@ -56,7 +55,7 @@ KERNEL void extrema(Task task, Constants constants, GLOBAL const element *RESTRI
                     GLOBAL u32 *holders, GLOBAL element *low_values, GLOBAL u64 *low_indices,
                     GLOBAL element *high_values, GLOBAL u64 *high_indices) {
     LOCAL_ARRAY(Best, exchange, (GROUP_SIZE + 1) / 2);
-    const Arrays arrays = {input, origins,
+    const Arrays arrays = {origins,
                            {low_values + task.value_offsets[0], high_values + task.value_offsets[1]},
                            {low_indices + task.index_offsets[0], high_indices + task.index_offsets[1]}};
     const u32 member = local_id() % task.team, teams = GROUP_SIZE / task.team;
@@ -72,24 +71,23 @@ KERNEL void extrema(Task task, Constants constants, GLOBAL const element *RESTRI
         best = team_best(best, member, task.team, exchange, constants);
 
         if (member == 0 && own_unit < units) {
-            u64 found[2];
+            Winner winners[2];
             UNROLL for (u32 side = 0; side < 2; side++) {
-                if (task.stage == STAGE_Collect) {
-                    found[side] = holders[2 * row + side] - 1;
-                    best.merit[side] = merit_of(input[row_start + found[side]], side, constants);
-                } else {
-                    const u32 index = pinpoint(input + row_start + column, len, best.index[side], best.merit[side], side, constants);
-                    found[side] = column + (is_skipped(best.merit[side]) ? 0 : index);
-                }
+                // With nothing to compare, the first element stands for the part, and is skipped again later.
+                winners[side] = pinpoint(input + row_start + column, len, best.index[side], best.merit[side], side, constants);
+                winners[side].column += column;
             }
             if (task.stage == STAGE_Nominate) {
-                nominate(task, arrays, row, unit, found[0], found[1]);
+                nominate(arrays, unit, winners[0], winners[1]);
             }
             UNROLL for (u32 side = 0; side < 2; side++) {
                 if (task.stage == STAGE_Compete) {
-                    compete(holders + 2 * row + side, input + row_start, (u32)found[side], best.merit[side], side, constants);
-                } else if (task.stage != STAGE_Nominate) {
-                    publish(task, arrays, row, side, found[side], is_skipped(best.merit[side]));
+                    compete(holders + 2 * row + side, input + row_start, (u32)winners[side].column, best.merit[side], side, constants);
+                } else if (task.stage == STAGE_Collect) {
+                    const Winner holder = {input[row_start + holders[2 * row + side] - 1], holders[2 * row + side] - 1};
+                    publish(task, arrays, row, side, holder, is_skipped(merit_of(holder.value, side, constants)));
+                } else if (task.stage == STAGE_Publish) {
+                    publish(task, arrays, row, side, winners[side], is_skipped(best.merit[side]));
                 }
             }
         }

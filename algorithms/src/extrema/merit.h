@@ -23,6 +23,12 @@ FUNCTION bool is_skipped(Merit merit) {
     return KEY_MAY_BE_NAN && !NAN_WINS && merit > LAST_KEY_RANK;
 }
 
+// The merit of a stretch's first element. If that is a skipped NaN, no other NaN beats it.
+FUNCTION Merit opening_merit(element value, bool descending, Constants constants) {
+    const Merit merit = merit_of(value, descending, constants);
+    return is_skipped(merit) ? LAST_KEY_RANK + 1 : merit;
+}
+
 #else
 
 typedef struct {
@@ -45,5 +51,7 @@ FUNCTION bool beats(Merit a, Merit b, bool descending, Constants constants) {
 FUNCTION bool is_skipped(Merit merit) {
     return !NAN_WINS && merit.nan;
 }
+
+#define opening_merit merit_of
 
 #endif

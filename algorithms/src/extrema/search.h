@@ -3,6 +3,8 @@
 // Keeping an index for every element would cost more than the loads do. So a thread notes only the
 // packet that holds its best, and the team's winner is found in its packet afterwards.
 
+#define SHALLOW ((DEPTH + 1) / 2)
+
 typedef struct {
     Merit merit[2];
     u32 index[2];
@@ -39,19 +41,30 @@ FUNCTION void offer_packet(Best *best, u32x4 packet, u32 index, Constants consta
 FUNCTION Best search_share(GLOBAL const element *input, u64 start, u32 len, u32 member, u32 team, Constants constants) {
     input += start;
     const element first = input[0];
-    Best best = {{merit_of(first, 0, constants), merit_of(first, 1, constants)}, {0, 0}};
+    Best best = {{opening_merit(first, 0, constants), opening_merit(first, 1, constants)}, {0, 0}};
 
     const u32 head = min((u32)((0 - start) % LANES), len), packets = (len - head) / LANES;
     for (u32 index = member; index < head; index += team) {
         offer_element(&best, input[index], index, constants);
     }
     GLOBAL const u32x4 *wide = (GLOBAL const u32x4 *)(input + head);
-    for (u32 next = member; next < packets; next += DEPTH * team) {
+    u32 next = member;
+    // Constant strides leave the registers to the loads.
+    for (; team == GROUP_SIZE && next + (DEPTH - 1) * GROUP_SIZE < packets; next += DEPTH * GROUP_SIZE) {
         u32x4 loaded[DEPTH];
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
-            loaded[step] = wide[min(next + step * team, packets - 1)];
+            loaded[step] = (wide + next)[step * GROUP_SIZE];
         }
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            offer_packet(&best, loaded[step], head + (next + step * GROUP_SIZE) * LANES, constants);
+        }
+    }
+    for (; next < packets; next += SHALLOW * team) {
+        u32x4 loaded[SHALLOW];
+        UNROLL for (u32 step = 0; step < SHALLOW; step++) {
+            loaded[step] = wide[min(next + step * team, packets - 1)];
+        }
+        UNROLL for (u32 step = 0; step < SHALLOW; step++) {
             offer_packet(&best, loaded[step], head + min(next + step * team, packets - 1) * LANES, constants);
         }
     }
@@ -88,12 +101,20 @@ FUNCTION Best team_best(Best own, u32 member, u32 team, LOCAL Best *exchange, Co
     return own;
 }
 
-// The index of the first element from `index` on that is as good as `merit`.
-FUNCTION u32 pinpoint(GLOBAL const element *input, u32 len, u32 index, Merit merit, u32 side, Constants constants) {
-    u32 found = index;
+typedef struct {
+    element value;
+    u64 column;
+} Winner;
+
+// The first element that is as good as `merit`, in the packet at `index`.
+FUNCTION Winner pinpoint(GLOBAL const element *input, u32 len, u32 index, Merit merit, u32 side, Constants constants) {
+    Winner found = {input[index], index};
     UNROLL for (u32 back = 1; back <= LANES; back++) {
-        const u32 candidate = min(index + LANES - back, len - 1);
-        found = beats(merit, merit_of(input[candidate], side, constants), side, constants) ? found : candidate;
+        const u32 place = min(index + LANES - back, len - 1);
+        const Winner candidate = {input[place], place};
+        if (!is_skipped(merit) && !beats(merit, merit_of(candidate.value, side, constants), side, constants)) {
+            found = candidate;
+        }
     }
     return found;
 }

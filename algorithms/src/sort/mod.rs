@@ -21,6 +21,7 @@ struct Pass {
     flips: [u64; 2],
     lowering: u64,
     last_code: u64,
+    digit_mask: u64,
     tile_len: u32,
     shift: u32,
     is_first: u32,
@@ -144,6 +145,8 @@ impl Sorting<'_> {
         let batch_tiles: u64 =
             1 << tiles.div_ceil(counting_groups).min(MOST_PER_GROUP / u64::from(tile_len)).ilog2();
         let (batches, passes) = (tiles.div_ceil(batch_tiles), bits.div_ceil(tile.digit_bits));
+        // Digits of one width make the longest runs to write.
+        let digit_bits = bits.div_ceil(passes);
 
         let keys = Column { element_size: widths.key, input: Some(self.keys), output: self.sorted };
         let keys = Shuttle::new(runtime, keys, len, passes)?;
@@ -163,7 +166,8 @@ impl Sorting<'_> {
                 batches,
                 batch_shift: batch_tiles.ilog2().into(),
                 tile_len,
-                shift: place * tile.digit_bits,
+                shift: place * digit_bits,
+                digit_mask: (1 << digit_bits) - 1,
                 is_first: (place == 0).into(),
                 is_last: (place + 1 == passes).into(),
                 writes_keys: to.is_some().into(),

@@ -16,6 +16,7 @@ typedef struct {
     u64 flips[2]; // what to exclusive-or any key with, and then one whose top bit is set
     u64 lowering; // subtracted next, which wraps the NaNs at the bottom round to the top
     u64 last_code;
+    u64 digit_mask;
     u32 tile_len;
     u32 shift;
     u32 is_first;
@@ -34,7 +35,7 @@ FUNCTION rank decoded(rank code, Pass pass) {
 }
 
 FUNCTION u32 digit_of(rank code, Pass pass) {
-    return code > (rank)pass.last_code ? RADIX - 1 : (u32)(code >> pass.shift) % RADIX;
+    return code > (rank)pass.last_code ? RADIX - 1 : (u32)(code >> pass.shift) & (u32)pass.digit_mask;
 }
 
 // A column of a tile that has `end` keys. Padding has the last digit, so it stays at the tile's end.

@@ -38,8 +38,8 @@ impl Tile {
         let tables = (4 * waves + 8) * (1 << digit_bits) + 4 * waves + 64;
         let bytes = (widths.key + widths.payload) as u32;
         let fitting = device.local_memory_bytes.saturating_sub(tables) / (threads * bytes);
-        let in_registers =
-            knob("SORT_BYTES", 96) / (widths.key.max(4) + widths.payload.next_multiple_of(4) / 2) as u32;
+        let in_registers = knob(if widths.payload > 0 { "PAIR_BYTES" } else { "SORT_BYTES" }, 96)
+            / (widths.key.max(4) + widths.payload.next_multiple_of(4) / 2) as u32;
         // An even depth keeps the payload that follows the keys aligned.
         Self { threads, digit_bits, depth: (fitting.min(in_registers) & !1).max(2) }
     }

@@ -2,129 +2,152 @@
 
 pub(crate) mod select;
 
+use bytemuck::Zeroable;
 use wavelane_core::{
-    Argument, Capabilities, ExtremaRequest, Grouping, KernelSource, Moments, RawSummaries, Result,
+    Argument, Capabilities, ExtremaRequest, Grouping, KernelSource, Moments, Queue, RawSummaries, Result,
     ScalarType, Search, SortOrder, StatisticsRequest,
 };
 
-use self::select::{Job, TARGETS};
-use super::{moments, quantiles};
+use super::moments::{self, BLOCK, Partial};
+use super::quantiles;
 use crate::extrema;
-use crate::runtime::Runtime;
+use crate::runtime::{Runtime, Scratch};
 use crate::scan::{MOST_PER_GROUP, Run, streaming_source};
 use crate::sort::{Column, Sorting};
 
-/// One group of threads reads a stretch this long in about the time that the whole device takes to
-/// be launched and waited for.
+/// One group of threads reads this many values in about the time that the whole device takes to be
+/// launched and waited for.
 const LEAST_FOR_THE_DEVICE: u64 = 1 << 18;
 
+fn include_spans(source: KernelSource) -> KernelSource {
+    source.define("BLOCK", BLOCK).include(include_str!("spans.h"))
+}
+
+/// `first_span` in `spans.h`.
+fn first_span(group: usize, start: u64) -> usize {
+    group + (start / BLOCK) as usize
+}
+
 pub(crate) fn bounds_source((): &(), device: &Capabilities) -> KernelSource {
-    streaming_source("group_bounds", 64, device).include(include_str!("bounds.h"))
+    include_spans(streaming_source("group_bounds", 64, device)).include(include_str!("bounds.h"))
+}
+
+/// The values in their groups, on the device.
+struct Gathered<'a> {
+    scalar: ScalarType,
+    groups: usize,
+    values: Scratch<'a>,
+    /// Where each group starts, and then where the values of no group do.
+    bounds: Scratch<'a>,
+    /// The moments of each block of each group, from its `first_span`.
+    partials: Scratch<'a>,
+}
+
+impl<'a> Gathered<'a> {
+    /// Queues the work. There are values, and groups.
+    fn new(runtime: &'a Runtime, request: &StatisticsRequest, grouping: &Grouping) -> Result<Self> {
+        let (input, scalar, groups) =
+            (Run::from(&request.input), request.input.element().scalar(), grouping.count);
+        let (values, ids) = (
+            runtime.scratch(request.input.byte_range().len())?,
+            runtime.scratch(grouping.ids.byte_range().len())?,
+        );
+        let (gathered, count) = (Run::first(input.len, &values), groups as u32);
+        let sorting = Sorting {
+            keys: (&grouping.ids).into(),
+            scalar: ScalarType::U32,
+            bound: Some(count),
+            order: SortOrder::Ascending,
+            sorted: Some(Run::first(input.len, &ids)),
+            payload: Some(Column { element_size: scalar.size(), input: Some(input), output: Some(gathered) }),
+        };
+        sorting.run(runtime)?;
+
+        let (kernel, blocks) = (runtime.kernel(&(), bounds_source)?, first_span(groups + 1, input.len));
+        let (bounds, spans) = (runtime.scratch((groups + 1) * 8)?, runtime.scratch(blocks * 16)?);
+        let partials = runtime.scratch(blocks * size_of::<Partial>())?;
+        let arguments = [
+            Argument::value(&count),
+            Argument::value(&input.len),
+            Argument::Memory(&ids),
+            Argument::Memory(&bounds),
+            Argument::Memory(&spans),
+        ];
+        // SAFETY: the arguments are those of `bounds.h`, which writes one more bound than there are
+        // groups, and every one of the spans, each within the values.
+        unsafe {
+            runtime.launch(
+                &kernel,
+                runtime.groups_for(&kernel, (count / kernel.group_size() + 1).into()),
+                &arguments,
+            )?;
+            moments::of_spans(runtime, gathered, scalar, blocks as u64, [&spans, &partials])?;
+        }
+        Ok(Self { scalar, groups, values, bounds, partials })
+    }
 }
 
 pub(super) fn summarize(
     runtime: &Runtime,
     request: &StatisticsRequest,
-    groups: &Grouping,
+    grouping: &Grouping,
 ) -> Result<RawSummaries> {
-    let (input, scalar) = (Run::from(&request.input), request.input.element().scalar());
-    if input.len == 0 {
-        let neighbours = vec![[0; 2]; groups.count * request.quantiles.len()];
-        return Ok(RawSummaries::new(vec![Moments::empty(scalar); groups.count], neighbours));
-    }
-    let gathered = runtime.scratch(request.input.byte_range().len())?;
-    let values = Run::first(input.len, &gathered);
-    let bounds = if groups.count > 0 { gather(runtime, (input, scalar), groups, values)? } else { vec![0] };
-    if bounds[groups.count] != input.len {
-        let ids = extrema::min_max(runtime, &ExtremaRequest::new(groups.ids.clone(), Search::default())?)?;
-        Grouping::check_id(groups.count, ids.map_or(u32::MAX, |ids| ids.max.value.get()))?;
-    }
-    let moments = moments::of_parts(runtime, values, scalar, &bounds)?;
-    let neighbours = neighbours(runtime, (values, scalar), &bounds, &moments, &request.quantiles)?;
-    Ok(RawSummaries::new(moments, neighbours))
-}
+    let (scalar, len, wanted) =
+        (request.input.element().scalar(), request.input.len() as u64, &request.quantiles);
+    let listed = runtime.upload(wanted)?;
+    let gathered =
+        (len > 0 && grouping.count > 0).then(|| Gathered::new(runtime, request, grouping)).transpose()?;
 
-/// Sorts `input` by id into `output`, and waits for where each group starts. The values of no
-/// group come last, and so does their start.
-fn gather(
-    runtime: &Runtime,
-    (input, scalar): (Run<'_>, ScalarType),
-    groups: &Grouping,
-    output: Run<'_>,
-) -> Result<Vec<u64>> {
-    let ids = runtime.scratch(groups.ids.byte_range().len())?;
-    let sorting = Sorting {
-        keys: (&groups.ids).into(),
-        scalar: ScalarType::U32,
-        bound: Some(groups.count as u32),
-        order: SortOrder::Ascending,
-        sorted: Some(Run::first(input.len, &ids)),
-        payload: Some(Column { element_size: scalar.size(), input: Some(input), output: Some(output) }),
+    // The host's memory is touched while the device sorts, because its page faults can take as long.
+    let mut moments = vec![Moments::empty(scalar); grouping.count];
+    let mut neighbours = vec![[1; 2]; grouping.count * wanted.len()];
+    let mut partials = vec![Partial::zeroed(); first_span(grouping.count, len)];
+    let mut bounds = vec![0; grouping.count + 1];
+    if let Some(gathered) = &gathered {
+        runtime.read(&gathered.bounds, 0, bytemuck::cast_slice_mut(&mut bounds))?;
+        runtime.read(&gathered.partials, 0, bytemuck::cast_slice_mut(&mut partials))?;
+    }
+    if bounds[grouping.count] != len {
+        let ids = extrema::min_max(runtime, &ExtremaRequest::new(grouping.ids.clone(), Search::default())?)?;
+        Grouping::check_id(grouping.count, ids.map_or(u32::MAX, |ids| ids.max.value.get()))?;
+    }
+    let Some(gathered) = gathered else {
+        neighbours.fill([0; 2]);
+        return Ok(RawSummaries::new(moments, neighbours));
     };
-    sorting.run(runtime)?;
 
-    let count = groups.count as u32 + 1;
-    let (kernel, bounds) = (runtime.kernel(&(), bounds_source)?, runtime.scratch(count as usize * 8)?);
-    let arguments = [
-        Argument::value(&count),
-        Argument::value(&input.len),
-        Argument::Memory(&ids),
-        Argument::Memory(&bounds),
-    ];
-    // SAFETY: the arguments are those of `bounds.h`, with that many ids and room for that many bounds.
-    unsafe {
-        runtime.launch(
-            &kernel,
-            runtime.groups_for(&kernel, count.div_ceil(kernel.group_size()).into()),
-            &arguments,
-        )
-    }?;
-    runtime.download(&bounds, 0, count as usize)
-}
-
-/// The longest stretch that is left to one group of threads. The few longer ones take the whole
-/// device in turn, and would otherwise keep the rest of it waiting.
-fn longest_job(len: u64, device: &Capabilities) -> u64 {
-    (len / u64::from(device.compute_units.max(1)) * 2).clamp(LEAST_FOR_THE_DEVICE, MOST_PER_GROUP - 1)
-}
-
-fn neighbours(
-    runtime: &Runtime,
-    (values, scalar): (Run<'_>, ScalarType),
-    bounds: &[u64],
-    moments: &[Moments],
-    quantiles: &[f64],
-) -> Result<Vec<[u64; 2]>> {
-    let mut neighbours = vec![[0; 2]; moments.len() * quantiles.len()];
-    let (longest, mut jobs, mut waiting) =
-        (longest_job(values.len, &runtime.capabilities), Vec::new(), Vec::new());
-    for ((own, part), moments) in
-        neighbours.chunks_mut(quantiles.len().max(1)).zip(bounds.windows(2)).zip(moments)
+    // The few groups that are longer take the whole device in turn, and would otherwise keep it waiting.
+    let longest = (2 * len / u64::from(runtime.capabilities.compute_units.max(1)))
+        .clamp(LEAST_FOR_THE_DEVICE, MOST_PER_GROUP - 1);
+    let selected = (!wanted.is_empty())
+        .then(|| select::queue(runtime, &gathered, &listed, wanted.len(), longest))
+        .transpose()?;
+    let mut blocks = Vec::new();
+    for (group, (own, part)) in
+        moments.iter_mut().zip(bounds.windows(2)).enumerate().filter(|(_, (_, part))| part[0] < part[1])
     {
+        let each = (part[0]..part[1]).step_by(Moments::BLOCK).zip(&partials[first_span(group, part[0])..]);
+        blocks.clear();
+        blocks.extend(each.map(|(start, partial)| partial.moments(scalar, BLOCK.min(part[1] - start))));
+        *own = Moments::merge_tree(&blocks)?;
+    }
+    let Some(selected) = selected else { return Ok(RawSummaries::new(moments, neighbours)) };
+
+    runtime.read(&selected, 0, bytemuck::cast_slice_mut(&mut neighbours))?;
+    for ((own, part), moments) in neighbours.chunks_mut(wanted.len()).zip(bounds.windows(2)).zip(&moments) {
         let (ends, len) = (moments.ranks().unwrap_or_default(), part[1] - part[0]);
         if ends[0] == ends[1] {
             own.fill(ends);
         } else if len > longest {
-            let run = Run { start: values.start + part[0], len, ..values };
-            own.copy_from_slice(&quantiles::neighbours(runtime, (run, scalar), moments, quantiles)?);
+            let run = Run { memory: &gathered.values, start: part[0], len };
+            own.copy_from_slice(&quantiles::neighbours(runtime, (run, scalar), moments, wanted)?);
         } else {
-            // Each pair holds its two positions until their ranks are known.
-            own.iter_mut()
-                .zip(quantiles::positions(moments, quantiles))
-                .for_each(|(pair, positions)| *pair = positions);
-            for pairs in own.chunks_mut(TARGETS) {
-                let positions = std::array::from_fn(|target| pairs[target.min(pairs.len() - 1)][0] as u32);
-                jobs.push(Job { start: part[0], ends, len: len as u32, positions });
-                waiting.push(pairs);
-            }
+            let exact = own
+                .iter_mut()
+                .zip(quantiles::positions(moments, wanted))
+                .filter(|(_, [lower, upper])| lower == upper);
+            exact.for_each(|(pair, _)| pair[1] = pair[0]);
         }
     }
-    // SAFETY: each job lies between two bounds, has values, and is no longer than the longest.
-    let found = unsafe { select::run(runtime, values, scalar, &jobs) }?;
-    for (pair, [rank, next]) in
-        waiting.into_iter().zip(found).flat_map(|(pairs, found)| pairs.iter_mut().zip(found))
-    {
-        *pair = [rank, if pair[0] == pair[1] { rank } else { next }];
-    }
-    Ok(neighbours)
+    Ok(RawSummaries::new(moments, neighbours))
 }

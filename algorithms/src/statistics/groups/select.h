@@ -1,15 +1,46 @@
-// One group of threads finds the values at TARGETS sorted positions of a stretch, and the next after each.
+// One group of threads finds the values at TARGETS quantiles of a group of values, and the next after each.
 //
 // Each read counts the values in a target's range of ranks by bins, and keeps the bin that holds it.
 // Once the range has a single value or a single rank, a last read picks out that and the next above it.
 
 typedef struct {
-    u64 start;
-    u64 low; // the ranks of the stretch's extrema
+    u64 groups;
+    u64 quantiles;
+    u64 longest; // longer groups are left alone
+} Task;
+
+// The start of `Partial` in the moments' kernel.
+typedef struct {
+    u64 count;
+    u64 low;
     u64 high;
-    u32 len;
-    u32 positions[TARGETS];
-} Job;
+    u64 sums[6];
+} Partial;
+
+typedef struct {
+    u64 count;
+    rank low; // the ranks of the group's extrema
+    rank high;
+} Survey;
+
+FUNCTION Survey survey(GLOBAL const Partial *blocks, u64 len) {
+    Survey all = {0, NO_RANK, 0};
+    for (u64 block = 0; block * BLOCK < len; block++) {
+        if (blocks[block].count != 0) {
+            all.count += blocks[block].count;
+            all.low = min(all.low, (rank)blocks[block].low);
+            all.high = max(all.high, (rank)blocks[block].high);
+        }
+    }
+    return all;
+}
+
+// The host's `QuantilePosition::lower`.
+FUNCTION u32 lower_position(u64 count, u64 quantile_bits) {
+    const u64 point = wide_bits(wide_mul(wide_of_count(count - 1), wide_from_bits(quantile_bits)));
+    const u32 exponent = (u32)(point >> 52) & 0x7ff;
+    return exponent < 1023 ? 0 : (u32)((point << 11 | (u64)1 << 63) >> (1023 + 63 - exponent));
+}
 
 // What a read found of a target: its bin, and how many values in that sort before it and in all.
 typedef struct {
@@ -32,13 +63,12 @@ FUNCTION void place_target(LOCAL u32 *bins, u32 bits, u32 before, LOCAL u32 *exc
     }
     // The subtraction wraps for the bins after the target's.
     before -= group_prefix(own, exchange);
-    if (before < own) {
-        u32 bin = first;
-        for (; before >= bins[bin]; bin++) {
-            before -= bins[bin];
+    for (u32 bin = first; bin < end && before < own; bin++) {
+        const Place here = {bin, before, bins[bin]};
+        if (before < here.among) {
+            *place = here;
         }
-        const Place found = {bin, before, bins[bin]};
-        *place = found;
+        before -= here.among;
     }
     group_barrier();
 }
@@ -62,8 +92,8 @@ FUNCTION rank group_least(rank own, LOCAL rank *exchange) {
     return own;
 }
 
-KERNEL void select_in_groups(u64 job_count, GLOBAL const Job *RESTRICT jobs, GLOBAL u64x2 *results,
-                             GLOBAL const stored *RESTRICT input, u64 offset) {
+KERNEL void select_in_groups(Task task, GLOBAL const u64 *RESTRICT quantiles, GLOBAL const u64 *RESTRICT bounds,
+                             GLOBAL const Partial *RESTRICT partials, GLOBAL const stored *RESTRICT input, GLOBAL u64x2 *results) {
     LOCAL_POOL(u32, bins);
     LOCAL_ARRAY(u32, exchange, PREFIX_SLOTS);
     LOCAL_ARRAY(rank, least, PREFIX_SLOTS);
@@ -71,29 +101,33 @@ KERNEL void select_in_groups(u64 job_count, GLOBAL const Job *RESTRICT jobs, GLO
     clear_local(bins, TARGETS << MOST_BITS);
     group_barrier();
 
-    for (u64 number = group_id(); number < job_count; number += group_count()) {
-        const Job job = jobs[number];
-        GLOBAL const stored *values = input + offset + job.start;
+    const u32 jobs_each = (u32)(task.quantiles + TARGETS - 1) / TARGETS;
+    for (u32 job = group_id(); job < task.groups * jobs_each; job += group_count()) {
+        const u32 group = job / jobs_each, first_quantile = job % jobs_each * TARGETS;
+        const u64 start = bounds[group], whole_len = bounds[group + 1] - start;
+        const Survey all = survey(partials + first_span(group, start), whole_len > task.longest ? 0 : whole_len);
+        const u32 len = all.low < all.high ? (u32)whole_len : 0;
+        GLOBAL const stored *values = input + start;
         rank low[TARGETS];
         Place found[TARGETS];
         UNROLL for (u32 target = 0; target < TARGETS; target++) {
-            const Place unknown = {0, job.positions[target], job.len};
-            low[target] = (rank)job.low;
+            const Place unknown = {0, lower_position(all.count, quantiles[min(first_quantile + target, (u32)task.quantiles - 1)]), len};
+            low[target] = all.low;
             found[target] = unknown;
         }
 
-        // Each target's range is the `1 << unknown` ranks from its `low`, as far as the stretch has them.
-        u32 unknown = bit_length(job.high - job.low);
+        // Each target's range is the `1 << unknown` ranks from its `low`, as far as the group has them.
+        u32 unknown = len > 0 ? bit_length(all.high - all.low) : 0;
         for (bool crowded = true; crowded && unknown > 0;) {
-            const u32 bits = min(unknown, min(bit_length(job.len) + 1, (u32)MOST_BITS));
+            const u32 bits = min(unknown, min(bit_length(len) + 1, (u32)MOST_BITS));
             rank width[TARGETS];
             UNROLL for (u32 target = 0; target < TARGETS; target++) {
-                width[target] = min((rank)(NO_RANK >> (8 * sizeof(rank) - unknown)), (rank)((rank)job.high - low[target]));
+                width[target] = min((rank)(NO_RANK >> (8 * sizeof(rank) - unknown)), (rank)(all.high - low[target]));
             }
             unknown -= bits;
-            for (u32 first = local_id(); first < job.len; first += DEPTH * GROUP_SIZE) {
+            for (u32 first = local_id(); first < len; first += DEPTH * GROUP_SIZE) {
                 rank loaded[DEPTH];
-                load_column(loaded, values, first, GROUP_SIZE, job.len, 0);
+                load_column(loaded, values, first, GROUP_SIZE, len, 0);
                 UNROLL for (u32 step = 0; step < DEPTH; step++) {
                     // Targets with one range share the first's bins, so a value is counted at most once.
                     const rank position = rank_of(loaded[step]);
@@ -104,7 +138,7 @@ KERNEL void select_in_groups(u64 job_count, GLOBAL const Job *RESTRICT jobs, GLO
                         owner = inside ? TARGETS - back : owner;
                         offset = inside ? position - low[TARGETS - back] : offset;
                     }
-                    if (owner < TARGETS && first + step * GROUP_SIZE < job.len) {
+                    if (owner < TARGETS && first + step * GROUP_SIZE < len) {
                         local_atomic_add(bins + (owner << MOST_BITS) + (u32)(offset >> unknown), 1);
                     }
                 }
@@ -132,9 +166,9 @@ KERNEL void select_in_groups(u64 job_count, GLOBAL const Job *RESTRICT jobs, GLO
         UNROLL for (u32 target = 0; target < TARGETS; target++) {
             inside[target] = after[target] = NO_RANK;
         }
-        for (u32 first = local_id(); first < job.len; first += DEPTH * GROUP_SIZE) {
+        for (u32 first = local_id(); first < len; first += DEPTH * GROUP_SIZE) {
             rank loaded[DEPTH];
-            load_column(loaded, values, first, GROUP_SIZE, job.len, values[0]);
+            load_column(loaded, values, first, GROUP_SIZE, len, values[0]);
             UNROLL for (u32 step = 0; step < DEPTH; step++) {
                 UNROLL for (u32 target = 0; target < TARGETS; target++) {
                     const rank distance = rank_of(loaded[step]) - low[target];
@@ -146,8 +180,8 @@ KERNEL void select_in_groups(u64 job_count, GLOBAL const Job *RESTRICT jobs, GLO
         UNROLL for (u32 target = 0; target < TARGETS; target++) {
             const rank value = low[target] + group_least(inside[target], least);
             const rank next = low[target] + ((rank)1 << unknown) + group_least(after[target], least);
-            if (local_id() == 0) {
-                results[number * TARGETS + target] = make_u64x2(value, found[target].before + 1 < found[target].among ? value : next);
+            if (local_id() == 0 && first_quantile + target < task.quantiles) {
+                results[group * task.quantiles + first_quantile + target] = make_u64x2(value, found[target].before + 1 < found[target].among ? value : next);
             }
         }
     }

@@ -1,24 +1,15 @@
-//! The quantiles of many short stretches at once, with a group of threads for each.
+//! The quantiles of many short groups at once, with a group of threads for each.
 
-use bytemuck::{Pod, Zeroable};
 use wavelane_core::{Argument, Capabilities, KernelSource, Result, ScalarType};
 
-use crate::runtime::Runtime;
+use super::{Gathered, include_spans};
+use crate::runtime::{Runtime, Scratch};
 use crate::scan::counters::COUNTERS;
-use crate::scan::{COLUMN, PREFIX, Run, rank, streaming_source, wave_lanes};
+use crate::scan::{COLUMN, PREFIX, rank, streaming_source, wave_lanes};
+use crate::statistics::moments::include_wide;
 
-/// Positions in one job.
-pub(super) const TARGETS: usize = 3;
-
-/// `Job` in `select.h`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Job {
-    pub(super) start: u64,
-    pub(super) ends: [u64; 2],
-    pub(super) len: u32,
-    pub(super) positions: [u32; TARGETS],
-}
+/// Quantiles that one group of threads seeks.
+const TARGETS: usize = 3;
 
 pub(crate) fn source(&scalar: &ScalarType, device: &Capabilities) -> KernelSource {
     // Without wave operations, each sum over the group takes a barrier for every doubling.
@@ -31,7 +22,7 @@ pub(crate) fn source(&scalar: &ScalarType, device: &Capabilities) -> KernelSourc
         if device.local_memory_bytes >= 32 << 10 { crate::sort::source::knob("SELECT_BITS", 11) } else { 10 };
     source.pool_bytes = (4 * TARGETS as u32) << most_bits;
     let lanes = wave_lanes(source.group_size, device);
-    rank::include(source, scalar)
+    include_wide(rank::include(include_spans(source), scalar), device)
         .define("TARGETS", TARGETS)
         .define("MOST_BITS", most_bits)
         .define("DEPTH", crate::sort::source::knob("SELECT_BYTES", 32) as usize / scalar.size().max(4))
@@ -43,26 +34,25 @@ pub(crate) fn source(&scalar: &ScalarType, device: &Capabilities) -> KernelSourc
         .include(include_str!("select.h"))
 }
 
-/// Waits for the rank at each position of each job, and the rank at the next position if there is one.
-///
-/// # Safety
-///
-/// Each job is a stretch of `input` that is not empty and is shorter than 2³¹.
-pub(super) unsafe fn run(
-    runtime: &Runtime,
-    input: Run<'_>,
-    scalar: ScalarType,
-    jobs: &[Job],
-) -> Result<Vec<[[u64; 2]; TARGETS]>> {
-    if jobs.is_empty() {
-        return Ok(Vec::new());
-    }
-    let (kernel, count) = (runtime.kernel(&scalar, source)?, jobs.len() as u64);
-    let (listed, results) = (runtime.upload(jobs)?, runtime.scratch(jobs.len() * TARGETS * 16)?);
-    let own = [Argument::value(&count), Argument::Memory(&listed), Argument::Memory(&results)];
-    // SAFETY: the arguments are those of `select.h`, and the caller vouches for the jobs.
-    unsafe {
-        runtime.launch(&kernel, runtime.groups_for(&kernel, count), &[&own[..], &input.arguments()].concat())
-    }?;
-    runtime.download(&results, 0, jobs.len())
+/// Queues the finding of the rank at each quantile's lower position, and the next if there is one.
+/// The results mean nothing for groups that have one rank or none, or are longer than `longest`, which is below 2³¹.
+pub(super) fn queue<'a>(
+    runtime: &'a Runtime,
+    gathered: &Gathered<'_>,
+    quantiles: &Scratch<'_>,
+    count: usize,
+    longest: u64,
+) -> Result<Scratch<'a>> {
+    let (kernel, results) =
+        (runtime.kernel(&gathered.scalar, source)?, runtime.scratch(gathered.groups * count * 16)?);
+    // `Task` in `select.h`.
+    let task = [gathered.groups as u64, count as u64, longest];
+    let memories = [quantiles, &gathered.bounds, &gathered.partials, &gathered.values, &results];
+    let arguments =
+        [&[Argument::value(&task)][..], &memories.map(|memory| Argument::Memory(memory))].concat();
+    let groups = runtime.groups_for(&kernel, (gathered.groups * count.div_ceil(TARGETS)) as u64);
+    // SAFETY: the arguments are those of `select.h`. The bounds lie within the values, each of their
+    // blocks has its partial, and each quantile of each group has its result.
+    unsafe { runtime.launch(&kernel, groups, &arguments) }?;
+    Ok(results)
 }

@@ -22,11 +22,11 @@ FUNCTION u32 reversed_lane(u32 lane) {
 KERNEL void moments(Task task, GLOBAL const stored *RESTRICT input, GLOBAL const u64x2 *spans, GLOBAL Partial *partials) {
     LOCAL_ARRAY(Partial, lanes, LANES / 2);
     for (u64 block = group_id(); block < task.blocks; block += group_count()) {
+        const u64x2 span = task.listed ? spans[block] : make_u64x2(block * BLOCK, min((u64)BLOCK, task.len - block * BLOCK));
         for (u32 first_lane = 0; first_lane < LANES; first_lane += GROUP_SIZE) {
             const u32 lane = first_lane + local_id();
             Partial own = no_values();
             if (!task.merges) {
-                const u64x2 span = task.listed ? spans[block] : make_u64x2(block * BLOCK, min((u64)BLOCK, task.len - block * BLOCK));
                 own = sum_lane(input + task.start + span.x, lane, (u32)span.y);
             } else if (block * LANES + reversed_lane(lane) < task.len) {
                 own = partials[task.start + block * LANES + reversed_lane(lane)];

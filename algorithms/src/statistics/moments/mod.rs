@@ -26,14 +26,14 @@ struct Task {
 /// `Partial` in `floats.h` and in `integers.h`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Partial {
+pub(super) struct Partial {
     count: u64,
     ranks: [u64; 2],
     sums: [u64; 6],
 }
 
 impl Partial {
-    fn moments(self, scalar: ScalarType, len: u64) -> Moments {
+    pub(super) fn moments(self, scalar: ScalarType, len: u64) -> Moments {
         let [a, b, c, d, e, f] = self.sums;
         if !scalar.is_float() {
             return Moments::of_integers(
@@ -52,6 +52,11 @@ impl Partial {
     }
 }
 
+/// Adds `wide.h`: double precision, whether or not the device has it.
+pub(super) fn include_wide(source: KernelSource, device: &Capabilities) -> KernelSource {
+    rank::include_widening(source, device).include(include_str!("wide.h"))
+}
+
 pub(crate) fn source(&scalar: &ScalarType, device: &Capabilities) -> KernelSource {
     // Doubles made of integers are long, and set the pace whatever the loads do.
     let depth = if scalar.is_float() && !device.fp64 {
@@ -66,9 +71,7 @@ pub(crate) fn source(&scalar: &ScalarType, device: &Capabilities) -> KernelSourc
         .include(COLUMN);
     source.resident_groups = crate::sort::source::knob("MOMENTS_RESIDENT", 4);
     let source = if scalar.is_float() {
-        rank::include_widening(source, device)
-            .include(include_str!("wide.h"))
-            .include(include_str!("floats.h"))
+        include_wide(source, device).include(include_str!("floats.h"))
     } else {
         source.include(include_str!("integers.h"))
     };
@@ -118,30 +121,19 @@ pub(super) fn of_run(runtime: &Runtime, input: Run<'_>, scalar: ScalarType) -> R
     }
 }
 
-/// Waits for the moments of each part of `input` between two `bounds`, which rise to at most its length.
-pub(super) fn of_parts(
+/// Queues the partial of each of `count` spans.
+///
+/// # Safety
+///
+/// Each of `spans` is a start within `input` and a length of at most a block, and `partials` has room for each.
+pub(super) unsafe fn of_spans(
     runtime: &Runtime,
     input: Run<'_>,
     scalar: ScalarType,
-    bounds: &[u64],
-) -> Result<Vec<Moments>> {
-    let blocks_of = |part: &[u64]| {
-        let end = part[1];
-        (part[0]..end).step_by(Moments::BLOCK).map(move |start| [start, BLOCK.min(end - start)])
-    };
-    let spans: Vec<[u64; 2]> = bounds.windows(2).flat_map(blocks_of).collect();
-    let (listed, partials) = (runtime.upload(&spans)?, runtime.scratch(spans.len() * size_of::<Partial>())?);
-    let task = Task { start: input.start, blocks: spans.len() as u64, listed: 1, ..Task::default() };
-    // SAFETY: each span lies within the run, and has a partial.
-    unsafe { launch(runtime, scalar, task, [input.memory, &listed, &partials]) }?;
-    let partials: Vec<Partial> = runtime.download(&partials, 0, spans.len())?;
-
-    let mut blocks = partials.iter().zip(&spans).map(|(partial, span)| partial.moments(scalar, span[1]));
-    let (mut parts, mut own) = (Vec::with_capacity(bounds.len()), Vec::new());
-    for part in bounds.windows(2) {
-        own.clear();
-        own.extend(blocks.by_ref().take(blocks_of(part).count()));
-        parts.push(if own.is_empty() { Moments::empty(scalar) } else { Moments::merge_tree(&own)? });
-    }
-    Ok(parts)
+    count: u64,
+    [spans, partials]: [&Allocation; 2],
+) -> Result<()> {
+    let task = Task { start: input.start, blocks: count, listed: 1, ..Task::default() };
+    // SAFETY: the caller vouches for the spans.
+    unsafe { launch(runtime, scalar, task, [input.memory, spans, partials]) }
 }

@@ -4,6 +4,7 @@
 
 typedef f64 wide;
 #define wide_from_bits f64_from_bits
+#define wide_bits f64_bits
 #define wide_of_f32 widened
 #define wide_of_count(count) ((f64)(count))
 #define wide_add(a, b) ((a) + (b))
@@ -18,6 +19,7 @@ typedef f64 wide;
 
 typedef u64 wide;
 #define wide_from_bits(bits) (bits)
+#define wide_bits(x) (x)
 #define wide_of_f32 widened_bits
 #define WIDE_SIGN ((u64)1 << 63)
 
