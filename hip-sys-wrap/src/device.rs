@@ -14,8 +14,9 @@ use crate::context::Context;
 use crate::discovery::Card;
 use crate::module::Module;
 use crate::raw::runtime::Address;
-use crate::resources::{Event, Memory, Staging};
+use crate::resources::{Memory, Staging};
 use crate::runtime::call;
+use crate::stopwatch::Stopwatches;
 
 /// An open AMD or NVIDIA card, with a stream of its own.
 ///
@@ -26,13 +27,20 @@ pub struct HipDevice {
     owner: Owner,
     cache: Option<DiskCache>,
     staging: Mutex<Staging>,
+    stopwatches: Stopwatches,
 }
 
 impl HipDevice {
     pub(crate) fn open(card: &'static Card, options: &OpenOptions) -> Result<Self> {
         let context = Arc::new(Context::open(card)?);
         let staging = Mutex::new(Staging::new(&context)?);
-        Ok(Self { context, owner: Owner::unique(), cache: DiskCache::for_options(options), staging })
+        Ok(Self {
+            context,
+            owner: Owner::unique(),
+            cache: DiskCache::for_options(options),
+            staging,
+            stopwatches: Stopwatches::default(),
+        })
     }
 
     fn address(&self, allocation: &Allocation, offset: usize, bytes: usize) -> Result<Address> {
@@ -43,13 +51,12 @@ impl HipDevice {
     ///
     /// `from` must start `data.len()` bytes of an allocation on this card.
     unsafe fn download(&self, from: Address, data: &mut [u8]) -> Result<()> {
-        self.context.with(|on| {
-            // SAFETY: both ranges are in bounds, and `data` stays borrowed until the wait is over.
-            unsafe {
-                call!(on, on.functions.download, data.as_mut_ptr().cast(), from, data.len(), on.stream)
-            }?;
-            on.wait()
-        })
+        // SAFETY: both ranges are in bounds, and `data` stays borrowed until the wait is over.
+        self.context.with(|on| unsafe {
+            call!(on, on.functions.download, data.as_mut_ptr().cast(), from, data.len(), on.stream)
+        })?;
+        let marked = self.stopwatches.mark();
+        self.synchronize().and(marked)
     }
 }
 
@@ -63,6 +70,7 @@ impl Queue for HipDevice {
     }
 
     fn allocate(&self, bytes: usize) -> Result<Allocation> {
+        self.stopwatches.extend();
         Ok(Allocation::new(self.owner, bytes, Memory::zeroed(&self.context, bytes)?))
     }
 
@@ -71,6 +79,7 @@ impl Queue for HipDevice {
         if data.is_empty() {
             return Ok(());
         }
+        self.stopwatches.extend();
         self.context.with(|on| {
             // SAFETY: both ranges are in bounds, and `data` stays borrowed until the wait is over.
             unsafe { call!(on, on.functions.upload, to, data.as_ptr().cast(), data.len(), on.stream) }?;
@@ -110,6 +119,7 @@ impl Queue for HipDevice {
         if source.addr().abs_diff(target.addr()) < bytes {
             return Err(Error::Overlap { what: "the destination" });
         }
+        self.stopwatches.extend();
         // SAFETY: both ranges are in bounds, and freeing either waits for the stream.
         self.context.with(|on| unsafe { call!(on, on.functions.copy, target, source, bytes, on.stream) })
     }
@@ -119,11 +129,7 @@ impl Queue for HipDevice {
     }
 
     fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
-        let (start, end) = (Event::new(&self.context)?, Event::new(&self.context)?);
-        start.record()?;
-        work()?;
-        end.record()?;
-        end.since(&start)
+        self.stopwatches.time(&self.context, work)
     }
 }
 
@@ -153,6 +159,7 @@ unsafe impl Device for HipDevice {
         }
         let (function, threads, local) = (module.function, kernel.group_size(), module.dynamic_local_bytes);
         let places = if places.is_empty() { null_mut() } else { places.as_mut_ptr() };
+        self.stopwatches.extend();
         // SAFETY: the function is live, and the caller vouches for the arguments.
         self.context.with(|on| unsafe {
             call!(

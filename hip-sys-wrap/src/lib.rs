@@ -25,6 +25,7 @@ mod raw;
 mod resources;
 mod runtime;
 mod search;
+mod stopwatch;
 
 use wavelane_core::{DeviceInfo, Error, Result};
 

@@ -97,17 +97,22 @@ impl Drop for Staging {
 }
 
 /// A point in the stream, stamped by the card's clock.
-pub(crate) struct Event<'a> {
-    context: &'a Context,
+pub(crate) struct Event {
+    context: Arc<Context>,
     event: Handle,
 }
 
-impl<'a> Event<'a> {
-    pub(crate) fn new(context: &'a Context) -> Result<Self> {
+// SAFETY: an event belongs to no thread, and both runtimes let several use one at once.
+unsafe impl Send for Event {}
+// SAFETY: as above.
+unsafe impl Sync for Event {}
+
+impl Event {
+    pub(crate) fn new(context: &Arc<Context>) -> Result<Self> {
         let mut event = null_mut();
         // SAFETY: the pointer is to a local.
         context.with(|on| unsafe { call!(on, on.functions.create_event, &mut event, 0) })?;
-        Ok(Self { context, event })
+        Ok(Self { context: context.clone(), event })
     }
 
     pub(crate) fn record(&self) -> Result<()> {
@@ -127,7 +132,7 @@ impl<'a> Event<'a> {
     }
 }
 
-impl Drop for Event<'_> {
+impl Drop for Event {
     fn drop(&mut self) {
         // SAFETY: the event is ours.
         self.context.release(|functions| _ = unsafe { (functions.destroy_event.call)(self.event) });

@@ -38,7 +38,7 @@ impl Tile {
         let tables = (4 * waves + 8) * (1 << digit_bits) + 4 * waves + 64;
         let bytes = (widths.key + widths.payload) as u32;
         let fitting = device.local_memory_bytes.saturating_sub(tables) / (threads * bytes);
-        let in_registers = knob(if widths.payload > 0 { "PAIR_BYTES" } else { "SORT_BYTES" }, 96)
+        let in_registers = (if widths.payload > 0 { knob("PAIR_BYTES", 144) } else { 96 })
             / (widths.key.max(4) + widths.payload.next_multiple_of(4) / 2) as u32;
         // An even depth keeps the payload that follows the keys aligned.
         Self { threads, digit_bits, depth: (fitting.min(in_registers) & !1).max(2) }
@@ -77,7 +77,7 @@ pub(crate) fn sum_source((): &(), device: &Capabilities) -> KernelSource {
 pub(crate) fn scatter_source(&widths: &Widths, device: &Capabilities) -> KernelSource {
     let tile = Tile::new(widths, device.max_group_size, device);
     let mut source = KernelSource::new("scatter", tile.threads);
-    source.resident_groups = knob("SORT_RESIDENT", 3);
+    source.resident_groups = knob("SORT_RESIDENT", if widths.payload > 0 { 2 } else { 3 });
     source.pool_bytes = tile.len() * (widths.key + widths.payload) as u32;
     let (payload, of_index) = match widths.payload {
         16 => ("u64x2".into(), "make_u64x2(index, 0)"),

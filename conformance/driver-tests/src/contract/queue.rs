@@ -85,7 +85,15 @@ pub fn time_grows_with_the_work(open: &Opener) -> Result<()> {
     // The two clocks need not run at quite the same rate.
     assert!(outer < 2 * on_the_host, "{outer:?}");
     assert_eq!(device.time(&mut || Err(Error::ForeignResource)), Err(Error::ForeignResource));
-    assert_eq!(download::<u32>(&*device, &memory)?, [205; 256]);
+    let (pause, mut sums) = (Duration::from_millis(100), Vec::new());
+    let before_the_pause = device.time(&mut || {
+        sums = download::<u32>(&*device, &memory)?;
+        std::thread::sleep(pause);
+        Ok(())
+    })?;
+    // A driver that keeps no clock is timed on the host's.
+    assert!(before_the_pause < pause || device.info().platform == "rusticl", "{before_the_pause:?}");
+    assert_eq!(sums, [205; 256]);
     Ok(())
 }
 
