@@ -25,7 +25,7 @@ impl DeviceBackend {
     /// A backend that plans as if `device` had less, to try a smaller card's code paths on it.
     ///
     /// `lower` may reduce the group size, the local memory, the largest launch, the memory and
-    /// the largest allocation. Other changes, and attempts to raise one of these, have no effect.
+    /// the largest allocation, and turn off fp64 and wave operations. Other changes, and attempts to raise one of these, have no effect.
     pub fn limited(device: impl Device + 'static, lower: impl FnOnce(&mut Capabilities)) -> Self {
         let mut own = device.info().capabilities.clone();
         let mut wanted = own.clone();
@@ -35,6 +35,8 @@ impl DeviceBackend {
         own.max_groups = own.max_groups.min(wanted.max_groups).max(1);
         own.memory_bytes = own.memory_bytes.min(wanted.memory_bytes);
         own.max_allocation_bytes = own.max_allocation_bytes.min(wanted.max_allocation_bytes);
+        own.fp64 &= wanted.fp64;
+        own.wave_operations &= wanted.wave_operations;
         Self { runtime: Arc::new(Runtime::new(Box::new(device), own)) }
     }
 }
@@ -86,7 +88,7 @@ impl fmt::Debug for DeviceBackend {
 /// The device's own queue, except that idle scratch never stands in the way of a caller's buffer.
 impl Queue for Runtime {
     fn info(&self) -> &DeviceInfo {
-        self.device.info()
+        &self.info
     }
 
     fn owner(&self) -> Owner {

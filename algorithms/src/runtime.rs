@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytemuck::Pod;
 use wavelane_core::{
-    Activity, Allocation, Argument, Capabilities, Device, Error, Kernel, KernelSource, Queue, Result,
+    Activity, Allocation, Argument, Capabilities, Device, DeviceInfo, Error, Kernel, KernelSource, Queue,
+    Result,
 };
 
 use crate::profiler::Profiler;
@@ -26,6 +27,8 @@ pub(crate) struct Runtime {
     pub(crate) device: Box<dyn Device>,
     /// The device's own, or less where the caller lowered them.
     pub(crate) capabilities: Capabilities,
+    /// The device's, less fp64 if the caller turned it off, so that requests for it are refused.
+    pub(crate) info: DeviceInfo,
     by_source: Mutex<HashMap<KernelSource, Slot>>,
     /// Spares a warm call the assembling and hashing of its source.
     by_name: Mutex<HashMap<(TypeId, String), Arc<Kernel>>>,
@@ -40,8 +43,11 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Runtime {
     pub(crate) fn new(device: Box<dyn Device>, capabilities: Capabilities) -> Self {
+        let mut info = device.info().clone();
+        info.capabilities.fp64 = capabilities.fp64;
         Self {
             device,
+            info,
             capabilities,
             by_source: Mutex::default(),
             by_name: Mutex::default(),

@@ -30,7 +30,7 @@ use crate::DeviceBackend;
 impl Dft for DeviceBackend {
     fn plan(&self, problem: &Checked<DftProblem>) -> Result<Box<dyn RawDftPlan>> {
         let runtime = &self.runtime;
-        runtime.device.info().require(wavelane_core::ElementType::Scalar(problem.precision))?;
+        runtime.info.require(wavelane_core::ElementType::Scalar(problem.precision))?;
         let plan =
             runtime.fitting(|device| Plan::new(runtime, problem, Limits::new(device, problem.precision)))?;
         Ok(Box::new(plan))

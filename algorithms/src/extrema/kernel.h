@@ -62,11 +62,11 @@ KERNEL void extrema(Task task, Constants constants, GLOBAL const element *RESTRI
     const u64 units = task.rows * task.parts;
 
     for (u64 first_unit = (u64)group_id() * teams; first_unit < units; first_unit += (u64)group_count() * teams) {
-        // A team with no unit of its own repeats the last, so that it meets the others at each barrier.
+        // A team with no unit of its own takes one element of the last, so that it meets the others at each barrier.
         const u64 own_unit = first_unit + local_id() / task.team, unit = min(own_unit, units - 1);
         const u64 row = unit / task.parts, column = unit % task.parts * task.part_len;
         const u64 row_start = task.start + row * task.stride;
-        const u32 len = (u32)min(task.part_len, task.len - column);
+        const u32 len = own_unit < units ? (u32)min(task.part_len, task.len - column) : 1;
         Best best = search_share(input, row_start + column, len, member, task.team, constants);
         best = team_best(best, member, task.team, exchange, constants);
 

@@ -117,7 +117,7 @@ pub(super) fn summarize(
     };
 
     // The few groups that are longer take the whole device in turn, and would otherwise keep it waiting.
-    let longest = (2 * len / u64::from(runtime.capabilities.compute_units.max(1)))
+    let longest = (2 * len / u64::from(runtime.capabilities.compute_units.max(4)))
         .clamp(LEAST_FOR_THE_DEVICE, MOST_PER_GROUP - 1);
     let selected = (!wanted.is_empty())
         .then(|| select::queue(runtime, &gathered, &listed, wanted.len(), longest))

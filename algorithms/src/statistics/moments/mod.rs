@@ -54,7 +54,9 @@ impl Partial {
 
 /// Adds `wide.h`: double precision, whether or not the device has it.
 pub(super) fn include_wide(source: KernelSource, device: &Capabilities) -> KernelSource {
-    rank::include_widening(source, device).include(include_str!("wide.h"))
+    rank::include_widening(source, device)
+        .define("NATIVE_WIDE", u8::from(device.fp64))
+        .include(include_str!("wide.h"))
 }
 
 pub(crate) fn source(&scalar: &ScalarType, device: &Capabilities) -> KernelSource {

@@ -1,6 +1,6 @@
 // `wide` is an IEEE double: the device's own, or one made of integers, with the same bits.
 
-#if HAS_FP64
+#if NATIVE_WIDE
 
 typedef f64 wide;
 #define wide_from_bits f64_from_bits

@@ -39,7 +39,7 @@ pub(super) fn neighbours(
     for positions in positions.chunks(narrow::BRACKETS) {
         // With fewer quantiles than a search takes, the last stands in for the rest.
         let padded = std::array::from_fn(|place| positions[place.min(positions.len() - 1)]);
-        let sieved = (input.0.len >= sieve::LEAST_LEN)
+        let sieved = sieve::suits(input.0.len, &runtime.capabilities)
             .then(|| unless_memory_is_short(sieve::select(runtime, input, ends, padded)));
         let found = sieved
             .transpose()?

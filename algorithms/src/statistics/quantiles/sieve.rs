@@ -9,14 +9,18 @@ use super::narrow::{Command, Pairs, Search, Stage, include_search};
 use crate::runtime::Runtime;
 use crate::scan::{self, COLUMN, MOST_PER_GROUP, Run, rank, streaming_source};
 
-/// Below this length, a sample small enough to be cheap leaves brackets too wide to keep.
-pub(super) const LEAST_LEN: u64 = 1 << 22;
 const MOST_SAMPLES: u64 = 1 << 18;
 /// A bracket reaches this many standard deviations each way, and so misses about once in a million.
 const DEVIATIONS: f64 = 5.0;
 /// The share of the input that may be kept. Scratch then stays under a tenth.
 const MOST_KEPT: f64 = 0.095;
 const GROUP_SIZE: u32 = 256;
+
+/// Whether the reads saved outweigh the launches added. Below a million values, a sample small enough
+/// to be cheap leaves brackets too wide to keep.
+pub(super) fn suits(len: u64, device: &Capabilities) -> bool {
+    len >= (u64::from(device.compute_units) << 15).max(1 << 20)
+}
 
 pub(crate) fn sample_source(&scalar: &ScalarType, device: &Capabilities) -> KernelSource {
     rank::include(streaming_source("sample", GROUP_SIZE, device), scalar).include(include_str!("sample.h"))

@@ -1,19 +1,9 @@
-//! Forces the code paths of huge inputs at small sizes, by planning for a tiny device.
-//!
-//! It runs on the first OpenCL device, or on the first of HIP's if `WAVELANE_DEVICE` is `hip`.
+//! Transforms of several passes.
 
-use wavelane_algorithms::DeviceBackend;
-use wavelane_conformance::{Options, check_dft, run};
-use wavelane_core::{Capabilities, DftShape, DftStorage, Engine, Error, Layout, Real};
+use wavelane_conformance::check_dft;
+use wavelane_core::{DftShape, DftStorage, Engine, Error, Layout, Real};
 
-fn limited(lower: impl FnOnce(&mut Capabilities)) -> Engine {
-    let backend = if std::env::var("WAVELANE_DEVICE").is_ok_and(|device| device == "hip") {
-        wavelane_hip_sys_wrap::open(0).map(|device| DeviceBackend::limited(device, lower))
-    } else {
-        wavelane_opencl_backend::open(0).map(|device| DeviceBackend::limited(device, lower))
-    };
-    Engine::new(backend.expect("the device does not open"))
-}
+use crate::limited;
 
 /// Holds lines of 16 elements at most, as real and imaginary parts in turn.
 fn cramped<T: Real>() -> Engine {
@@ -95,17 +85,4 @@ fn too_little_memory_is_refused_at_planning_with_the_amount() {
     assert_eq!(needed(DftShape::new([1 << 20])), 16, "it needs a second buffer or as much scratch");
     assert_eq!(needed(DftShape::new([1 << 17]).batch(1 << 40)), 1 << 40, "planning itself must stay quick");
     assert!(engine.plan_dft::<f32>(DftShape::new([4]).batch(1 << 18)).is_ok(), "it fits in place");
-}
-
-#[test]
-#[ignore = "needs an OpenCL device"]
-fn reductions_with_few_small_groups_and_narrow_digits() {
-    let engine = limited(|device| {
-        (device.max_groups, device.max_group_size) = (3, 16);
-        device.local_memory_bytes = 2 << 10;
-    });
-    for family in ["extrema", "float_eq", "statistics"] {
-        let report = run(&engine, &Options::default().filter(format!("{family},!64")).max_len(20_000));
-        assert!(report.passed(), "{report}");
-    }
 }

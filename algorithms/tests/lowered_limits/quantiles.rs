@@ -1,0 +1,91 @@
+//! Each route to the quantiles of a large input, told apart by the kernels that ran.
+
+use wavelane_core::{Activity, DescribeOptions, Engine, QuantileMethod, QuantilePosition, Scalar};
+
+use crate::{limited, random};
+
+/// Enough for the sampled route on this device.
+fn len(engine: &Engine) -> usize {
+    (engine.info().capabilities.compute_units as usize * (1 << 15)).max(1 << 20) + 12_345
+}
+
+/// Checks the quantiles against a sort, and returns how many times the host waited for an answer.
+fn waits<T: Scalar>(engine: &Engine, values: Vec<T>, quantiles: &[f64], kernel: &str) -> usize {
+    let (buffer, mut found) = (engine.upload(&values).unwrap(), None);
+    let spans =
+        engine.profile(|| engine.quantile_bounds(&buffer, quantiles).map(|bounds| found = bounds)).unwrap();
+    assert!(spans.iter().any(|span| span.name == kernel), "{spans:?}");
+
+    let mut sorted: Vec<T> = values.into_iter().filter(|value| value.partial_cmp(value).is_some()).collect();
+    sorted.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap());
+    let positions = quantiles.iter().map(|&quantile| QuantilePosition::new(sorted.len() as u64, quantile));
+    assert_eq!(found, Some(positions.map(|at| [at.lower, at.upper].map(|at| sorted[at as usize])).collect()));
+    spans.iter().filter(|span| span.activity == Activity::Transfer).count()
+}
+
+const QUARTILES: [f64; 3] = [0.25, 0.5, 0.75];
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn a_fair_sample_finds_them_in_one_go() {
+    let engine = limited(|_| ());
+    let each = || 0..len(&engine);
+    let scattered = || each().map(|index| (random(index) >> 48) as f32 - 30_000.0);
+    let mostly_missing =
+        scattered().zip(each()).map(|(value, index)| if index % 3 == 0 { value } else { f32::NAN });
+    for values in
+        [scattered().collect(), mostly_missing.collect(), each().map(|index| (index / 8) as f32).collect()]
+    {
+        assert_eq!(waits::<f32>(&engine, values, &QUARTILES, "sieve"), 2, "the moments, then the quantiles");
+    }
+    assert_eq!(waits(&engine, scattered().collect(), &[0.0, 1.0], "sieve"), 2);
+    waits(&engine, each().map(|index| random(index) as i64).collect(), &[0.001, 0.5, 0.5, 1.0], "sieve");
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn ties_or_a_misleading_sample_cost_only_time() {
+    let engine = limited(|_| ());
+    let len = len(&engine);
+    let two_valued = (0..len).map(|index| (random(index) & 1) as f32).collect();
+    assert!(waits(&engine, two_valued, &QUARTILES, "sieve") > 2);
+
+    // The elements that `sample.h` takes, and no others, run from `first` in steps of `step`.
+    let stretch = len.div_ceil(1 << 18).max(len.ilog2() as usize);
+    for (first, step) in [(-1e7, 1.0), (1e7, 1.0), (-5e4, 2e2)] {
+        let mut values: Vec<f32> = (0..len).map(|index| (random(index) >> 44) as f32).collect();
+        for sample in 0..len / stretch {
+            let mixed = (sample as u32).wrapping_mul(0x9e37_79b9);
+            let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b);
+            let mixed = (mixed ^ mixed >> 13).wrapping_mul(0xc2b2_ae35);
+            values[sample * stretch + ((mixed as usize * stretch) >> 32)] = first + step * sample as f32;
+        }
+        assert!(waits(&engine, values, &[0.0005, 0.5], "sieve") > 2);
+    }
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn many_quantiles_come_from_a_sorted_copy() {
+    let (engine, quantiles) =
+        (limited(|_| ()), Vec::from_iter((0..=200).map(|step| f64::from(step) / 200.0)));
+    waits(&engine, (0..20_000).map(|index| random(index) as i16).collect(), &quantiles, "scatter");
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn a_group_too_long_for_one_group_of_threads_takes_the_device() {
+    let engine = limited(|_| ());
+    let options = DescribeOptions::default().method(QuantileMethod::Midpoint);
+    let ids: Vec<u32> = (0..300_000).map(|index| u32::from(index % 10 != 0)).collect();
+    let values: Vec<f32> = (0..ids.len()).map(|index| random(index) as i32 as f32).collect();
+    let (mut found, buffers) = (Vec::new(), (engine.upload(&values).unwrap(), engine.upload(&ids).unwrap()));
+    let spans =
+        engine.profile(|| engine.describe_groups(&buffers.0, &buffers.1, 2, &options).map(|all| found = all));
+    assert!(spans.unwrap().iter().any(|span| span.name == "count_windows"));
+    for (group, summary) in (0..).zip(found) {
+        let own: Vec<f32> =
+            values.iter().zip(&ids).filter(|(_, id)| **id == group).map(|(value, _)| *value).collect();
+        assert_eq!(summary, engine.describe_host(&own, &options).unwrap());
+    }
+}
