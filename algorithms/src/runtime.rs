@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 use std::collections::HashMap;
-use std::fmt::Debug;
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -23,6 +23,20 @@ const GROUP_SIZE: &str = "a compiled kernel's group size in threads";
 /// Filled once, so that threads that want one kernel wait for a single compilation.
 type Slot = Arc<Mutex<Option<Arc<Kernel>>>>;
 
+/// All the bytes that a value hashes, which tell it from every other of its type.
+#[derive(Default, PartialEq, Eq, Hash)]
+struct Fingerprint(Vec<u8>);
+
+impl Hasher for Fingerprint {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        unreachable!("it only collects")
+    }
+}
+
 pub(crate) struct Runtime {
     pub(crate) device: Box<dyn Device>,
     /// The device's own, or less where the caller lowered them.
@@ -31,8 +45,10 @@ pub(crate) struct Runtime {
     pub(crate) info: DeviceInfo,
     by_source: Mutex<HashMap<KernelSource, Slot>>,
     /// Spares a warm call the assembling and hashing of its source.
-    by_name: Mutex<HashMap<(TypeId, String), Arc<Kernel>>>,
+    by_name: Mutex<HashMap<(TypeId, Fingerprint), Arc<Kernel>>>,
     idle_scratch: Mutex<Vec<Allocation>>,
+    /// A download's last destination, whose pages are mapped already.
+    pub(crate) host_scratch: Mutex<Vec<u64>>,
     pub(crate) profiler: Profiler,
 }
 
@@ -52,6 +68,7 @@ impl Runtime {
             by_source: Mutex::default(),
             by_name: Mutex::default(),
             idle_scratch: Mutex::default(),
+            host_scratch: Mutex::default(),
             profiler: Profiler::default(),
         }
     }
@@ -96,13 +113,14 @@ impl Runtime {
         }
     }
 
-    /// The kernel that `recipe` gives for `variant`, which must print all that the recipe uses.
-    pub(crate) fn kernel<V: Debug, R: Fn(&V, &Capabilities) -> KernelSource + 'static>(
+    /// The kernel that `recipe` gives for `variant`, whose `Hash` must be derived.
+    pub(crate) fn kernel<V: Hash, R: Fn(&V, &Capabilities) -> KernelSource + 'static>(
         &self,
         variant: &V,
         recipe: R,
     ) -> Result<Arc<Kernel>> {
-        let name = (TypeId::of::<R>(), format!("{variant:?}"));
+        let mut name = (TypeId::of::<R>(), Fingerprint::default());
+        variant.hash(&mut name.1);
         if let Some(kernel) = lock(&self.by_name).get(&name) {
             return Ok(kernel.clone());
         }

@@ -51,6 +51,7 @@ impl HipDevice {
     ///
     /// `from` must start `data.len()` bytes of an allocation on this card.
     unsafe fn download(&self, from: Address, data: &mut [u8]) -> Result<()> {
+        self.stopwatches.extend()?;
         // SAFETY: both ranges are in bounds, and `data` stays borrowed until the wait is over.
         self.context.with(|on| unsafe {
             call!(on, on.functions.download, data.as_mut_ptr().cast(), from, data.len(), on.stream)
@@ -70,7 +71,7 @@ impl Queue for HipDevice {
     }
 
     fn allocate(&self, bytes: usize) -> Result<Allocation> {
-        self.stopwatches.extend();
+        self.stopwatches.extend()?;
         Ok(Allocation::new(self.owner, bytes, Memory::zeroed(&self.context, bytes)?))
     }
 
@@ -79,7 +80,7 @@ impl Queue for HipDevice {
         if data.is_empty() {
             return Ok(());
         }
-        self.stopwatches.extend();
+        self.stopwatches.extend()?;
         self.context.with(|on| {
             // SAFETY: both ranges are in bounds, and `data` stays borrowed until the wait is over.
             unsafe { call!(on, on.functions.upload, to, data.as_ptr().cast(), data.len(), on.stream) }?;
@@ -119,7 +120,7 @@ impl Queue for HipDevice {
         if source.addr().abs_diff(target.addr()) < bytes {
             return Err(Error::Overlap { what: "the destination" });
         }
-        self.stopwatches.extend();
+        self.stopwatches.extend()?;
         // SAFETY: both ranges are in bounds, and freeing either waits for the stream.
         self.context.with(|on| unsafe { call!(on, on.functions.copy, target, source, bytes, on.stream) })
     }
@@ -159,7 +160,7 @@ unsafe impl Device for HipDevice {
         }
         let (function, threads, local) = (module.function, kernel.group_size(), module.dynamic_local_bytes);
         let places = if places.is_empty() { null_mut() } else { places.as_mut_ptr() };
-        self.stopwatches.extend();
+        self.stopwatches.extend()?;
         // SAFETY: the function is live, and the caller vouches for the arguments.
         self.context.with(|on| unsafe {
             call!(

@@ -13,34 +13,42 @@ use wavelane_driver_support::lock;
 use crate::context::Context;
 use crate::resources::Event;
 
-struct End {
-    event: Event,
-    /// Whether the event follows the last command queued.
+struct Stopwatch {
+    start: Event,
+    end: Event,
+    is_started: AtomicBool,
+    /// Whether `end` follows the last command queued.
     is_marked: AtomicBool,
 }
 
 /// The measurements in progress on one stream. They may nest and overlap.
 #[derive(Debug, Default)]
-pub(crate) struct Stopwatches(Mutex<Vec<Weak<End>>>);
+pub(crate) struct Stopwatches(Mutex<Vec<Weak<Stopwatch>>>);
 
 impl Stopwatches {
-    fn running(&self) -> Vec<Arc<End>> {
-        let mut ends = lock(&self.0);
-        ends.retain(|end| end.strong_count() > 0);
-        ends.iter().filter_map(Weak::upgrade).collect()
+    /// Under the lock, so that no thread ends a measurement that another is still starting.
+    fn each(&self, step: impl FnMut(&Stopwatch) -> Result<()>, innermost_first: bool) -> Result<()> {
+        let mut all = lock(&self.0);
+        all.retain(|stopwatch| stopwatch.strong_count() > 0);
+        let mut running: Vec<_> = all.iter().filter_map(Weak::upgrade).collect();
+        if innermost_first {
+            running.reverse();
+        }
+        running.iter().map(Arc::as_ref).try_for_each(step)
     }
 
-    /// Notes that a command is being queued.
-    pub(crate) fn extend(&self) {
-        self.running().iter().for_each(|end| end.is_marked.store(false, Ordering::Relaxed));
+    /// Goes before each command.
+    pub(crate) fn extend(&self) -> Result<()> {
+        let extend = |stopwatch: &Stopwatch| {
+            stopwatch.is_marked.store(false, Ordering::Relaxed);
+            if stopwatch.is_started.swap(true, Ordering::Relaxed) { Ok(()) } else { stopwatch.start.record() }
+        };
+        self.each(extend, false)
     }
 
-    /// Ends every measurement here, unless more is queued. The innermost ends first.
+    /// Ends every measurement here, unless more is queued.
     pub(crate) fn mark(&self) -> Result<()> {
-        self.running().iter().rev().try_for_each(|end| {
-            end.is_marked.store(true, Ordering::Relaxed);
-            end.event.record()
-        })
+        self.each(Stopwatch::mark, true)
     }
 
     pub(crate) fn time(
@@ -48,15 +56,21 @@ impl Stopwatches {
         context: &Arc<Context>,
         work: &mut dyn FnMut() -> Result<()>,
     ) -> Result<Duration> {
-        let start = Event::new(context)?;
-        let end = Arc::new(End { event: Event::new(context)?, is_marked: false.into() });
-        lock(&self.0).push(Arc::downgrade(&end));
-        start.record()?;
-        end.is_marked.store(false, Ordering::Relaxed);
+        let (start, end) = (Event::new(context)?, Event::new(context)?);
+        let stopwatch = Arc::new(Stopwatch { start, end, is_started: false.into(), is_marked: false.into() });
+        lock(&self.0).push(Arc::downgrade(&stopwatch));
         work()?;
-        if !end.is_marked.load(Ordering::Relaxed) {
-            end.event.record()?;
+        lock(&self.0).retain(|other| other.as_ptr() != Arc::as_ptr(&stopwatch));
+        if !stopwatch.is_started.load(Ordering::Relaxed) {
+            return context.with(|on| on.wait()).map(|()| Duration::ZERO);
         }
-        end.event.since(&start)
+        stopwatch.mark()?;
+        stopwatch.end.since(&stopwatch.start)
+    }
+}
+
+impl Stopwatch {
+    fn mark(&self) -> Result<()> {
+        if self.is_marked.swap(true, Ordering::Relaxed) { Ok(()) } else { self.end.record() }
     }
 }

@@ -65,8 +65,7 @@ impl<'a> Searcher<'a> {
         let machine = Machine {
             group_size: kernel.group_size(),
             per_thread: variant.per_thread(),
-            filling: u64::from(crate::sort::source::knob("EXT_FILL", 1))
-                * scan::filling(source::GROUP_SIZE, &runtime.capabilities),
+            filling: scan::filling(source::GROUP_SIZE, &runtime.capabilities),
             is_cpu: runtime.info().kind == DeviceKind::Cpu,
         };
         let (constants, element_size) = (request.order.device_constants(), request.input.element().size());

@@ -8,7 +8,7 @@ use crate::scan::{rank, streaming_source};
 
 pub(super) const GROUP_SIZE: u32 = 256;
 
-#[derive(Debug)]
+#[derive(Hash)]
 pub(crate) struct Variant {
     element: ElementType,
     order: String,
@@ -27,8 +27,7 @@ impl Variant {
     /// Loads in flight. A comparison of whole elements needs more registers and code than a rank.
     fn depth(&self) -> usize {
         let by_rank = self.order.starts_with("#define KEY_RANK");
-        (32 / self.lanes()).min(crate::sort::source::knob("EXT_DEPTH", 8) as usize)
-            / if by_rank { 1 } else { 2 }
+        (32 / self.lanes()).min(8) / if by_rank { 1 } else { 2 }
     }
 
     pub(super) fn per_thread(&self) -> u64 {

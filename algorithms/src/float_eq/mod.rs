@@ -50,11 +50,7 @@ fn each_tiling(element: ElementType) -> Tiling {
 }
 
 fn summary_tiling(element: ElementType) -> Tiling {
-    Tiling {
-        depth: crate::sort::source::knob("CMP_DEPTH", 4) as usize,
-        fillings: crate::sort::source::knob("CMP_FILL", 1),
-        ..Tiling::wide(element.size())
-    }
+    Tiling { fillings: 1, ..Tiling::wide(element.size()) }
 }
 
 fn include_pairs(source: KernelSource, element: ElementType) -> KernelSource {

@@ -5,21 +5,17 @@ use wavelane_core::{Capabilities, KernelSource, ScalarType};
 use crate::scan::counters::COUNTERS;
 use crate::scan::{COLUMN, PREFIX, rank, streaming_source, wave_lanes};
 
-pub(super) const COUNT_GROUP_SIZE: u32 = 256;
-
-pub(crate) fn knob(name: &str, default: u32) -> u32 {
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(default)
-}
+pub(super) const GROUP_SIZE: u32 = 256;
 
 /// The sizes that a scatter moves. Its keys' type matters no further.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Hash)]
 pub(crate) struct Widths {
     pub(crate) key: usize,
     /// 0 for no payload.
     pub(crate) payload: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Hash)]
 pub(crate) struct Tile {
     threads: u32,
     pub(super) digit_bits: u32,
@@ -30,7 +26,7 @@ pub(crate) struct Tile {
 impl Tile {
     /// The tile for groups of at most `threads`.
     pub(crate) fn new(widths: Widths, threads: u32, device: &Capabilities) -> Self {
-        let threads = 1 << threads.min(knob("SORT_THREADS", 256)).max(1).ilog2();
+        let threads = 1 << threads.min(GROUP_SIZE).max(1).ilog2();
         // Each wave has a count for each digit, so waves of one thread need fewer digits.
         let (threads, digit_bits) =
             if wave_lanes(threads, device) > 1 { (threads, 8) } else { (threads.min(64), 4) };
@@ -38,10 +34,11 @@ impl Tile {
         let tables = (4 * waves + 8) * (1 << digit_bits) + 4 * waves + 64;
         let bytes = (widths.key + widths.payload) as u32;
         let fitting = device.local_memory_bytes.saturating_sub(tables) / (threads * bytes);
-        let in_registers = (if widths.payload > 0 { knob("PAIR_BYTES", 144) } else { 96 })
-            / (widths.key.max(4) + widths.payload.next_multiple_of(4) / 2) as u32;
-        // An even depth keeps the payload that follows the keys aligned.
-        Self { threads, digit_bits, depth: (fitting.min(in_registers) & !1).max(2) }
+        let in_registers = if widths.payload == 0 { 96 } else { 192 }
+            / (widths.key.max(4) + widths.payload.next_multiple_of(4)) as u32;
+        // Other depths than multiples of 8 measure slower. An even one keeps the payload that follows the keys aligned.
+        let depth = fitting.min(in_registers);
+        Self { threads, digit_bits, depth: if depth >= 8 { depth & !7 } else { (depth & !1).max(2) } }
     }
 
     pub(super) fn len(self) -> u32 {
@@ -61,8 +58,7 @@ fn include_pass(source: KernelSource, key_bytes: usize, digit_bits: u32, depth: 
 }
 
 pub(crate) fn count_source(&(key_bytes, tile): &(usize, Tile), device: &Capabilities) -> KernelSource {
-    let mut source = streaming_source("count_digits", tile.threads, device);
-    source.resident_groups = knob("COUNT_RESIDENT", 4);
+    let source = streaming_source("count_digits", tile.threads, device);
     include_pass(source, key_bytes, tile.digit_bits, tile.depth).include(include_str!("count.h"))
 }
 
@@ -77,7 +73,9 @@ pub(crate) fn sum_source((): &(), device: &Capabilities) -> KernelSource {
 pub(crate) fn scatter_source(&widths: &Widths, device: &Capabilities) -> KernelSource {
     let tile = Tile::new(widths, device.max_group_size, device);
     let mut source = KernelSource::new("scatter", tile.threads);
-    source.resident_groups = knob("SORT_RESIDENT", if widths.payload > 0 { 2 } else { 3 });
+    // Three groups leave a thread 80 registers, which hold 128 bytes of a tile and no more.
+    source.resident_groups =
+        if tile.depth as usize * (widths.key.max(4) + widths.payload) > 128 { 2 } else { 3 };
     source.pool_bytes = tile.len() * (widths.key + widths.payload) as u32;
     let (payload, of_index) = match widths.payload {
         16 => ("u64x2".into(), "make_u64x2(index, 0)"),

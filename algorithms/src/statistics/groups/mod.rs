@@ -2,7 +2,6 @@
 
 pub(crate) mod select;
 
-use bytemuck::Zeroable;
 use wavelane_core::{
     Argument, Capabilities, ExtremaRequest, Grouping, KernelSource, Moments, Queue, RawSummaries, Result,
     ScalarType, Search, SortOrder, StatisticsRequest,
@@ -11,13 +10,16 @@ use wavelane_core::{
 use super::moments::{self, BLOCK, Partial};
 use super::quantiles;
 use crate::extrema;
-use crate::runtime::{Runtime, Scratch};
+use crate::runtime::{Runtime, Scratch, lock};
 use crate::scan::{MOST_PER_GROUP, Run, streaming_source};
 use crate::sort::{Column, Sorting};
 
 /// One group of threads reads this many values in about the time that the whole device takes to be
 /// launched and waited for.
 const LEAST_FOR_THE_DEVICE: u64 = 1 << 18;
+
+/// The most host memory that stays with the device between calls, in words.
+const KEPT_HOST_WORDS: usize = 1 << 20;
 
 fn include_spans(source: KernelSource) -> KernelSource {
     source.define("BLOCK", BLOCK).include(include_str!("spans.h"))
@@ -98,43 +100,38 @@ pub(super) fn summarize(
     let gathered =
         (len > 0 && grouping.count > 0).then(|| Gathered::new(runtime, request, grouping)).transpose()?;
 
-    // The host's memory is touched while the device sorts, because its page faults can take as long.
+    // The few groups that are longer take the whole device in turn, and would otherwise keep it waiting.
+    let longest = (2 * len / u64::from(runtime.capabilities.compute_units.max(4)))
+        .clamp(LEAST_FOR_THE_DEVICE, MOST_PER_GROUP - 1);
+    let select = |gathered| select::queue(runtime, gathered, &listed, wanted.len(), longest);
+    let selected = gathered.as_ref().filter(|_| !wanted.is_empty()).map(select).transpose()?;
+
+    // The host's memory is touched while the device works, because its page faults can take as long.
     let mut moments = vec![Moments::empty(scalar); grouping.count];
-    let mut neighbours = vec![[1; 2]; grouping.count * wanted.len()];
-    let mut partials = vec![Partial::zeroed(); first_span(grouping.count, len)];
+    // Zeros would not be written. With no values they are the answer.
+    let mut neighbours = vec![[u64::from(len > 0); 2]; grouping.count * wanted.len()];
     let mut bounds = vec![0; grouping.count + 1];
+    let mut partials = std::mem::take(&mut *lock(&runtime.host_scratch));
+    partials.resize(first_span(grouping.count, len) * size_of::<Partial>() / 8, 1);
     if let Some(gathered) = &gathered {
         runtime.read(&gathered.bounds, 0, bytemuck::cast_slice_mut(&mut bounds))?;
         runtime.read(&gathered.partials, 0, bytemuck::cast_slice_mut(&mut partials))?;
     }
+    selected
+        .map_or(Ok(()), |selected| runtime.read(&selected, 0, bytemuck::cast_slice_mut(&mut neighbours)))?;
     if bounds[grouping.count] != len {
         let ids = extrema::min_max(runtime, &ExtremaRequest::new(grouping.ids.clone(), Search::default())?)?;
         Grouping::check_id(grouping.count, ids.map_or(u32::MAX, |ids| ids.max.value.get()))?;
     }
-    let Some(gathered) = gathered else {
-        neighbours.fill([0; 2]);
-        return Ok(RawSummaries::new(moments, neighbours));
-    };
-
-    // The few groups that are longer take the whole device in turn, and would otherwise keep it waiting.
-    let longest = (2 * len / u64::from(runtime.capabilities.compute_units.max(4)))
-        .clamp(LEAST_FOR_THE_DEVICE, MOST_PER_GROUP - 1);
-    let selected = (!wanted.is_empty())
-        .then(|| select::queue(runtime, &gathered, &listed, wanted.len(), longest))
-        .transpose()?;
-    let mut blocks = Vec::new();
-    for (group, (own, part)) in
-        moments.iter_mut().zip(bounds.windows(2)).enumerate().filter(|(_, (_, part))| part[0] < part[1])
-    {
-        let each = (part[0]..part[1]).step_by(Moments::BLOCK).zip(&partials[first_span(group, part[0])..]);
-        blocks.clear();
-        blocks.extend(each.map(|(start, partial)| partial.moments(scalar, BLOCK.min(part[1] - start))));
-        *own = Moments::merge_tree(&blocks)?;
+    merge_blocks(scalar, &bounds, bytemuck::cast_slice(&partials), &mut moments)?;
+    if partials.capacity() <= KEPT_HOST_WORDS {
+        *lock(&runtime.host_scratch) = partials;
     }
-    let Some(selected) = selected else { return Ok(RawSummaries::new(moments, neighbours)) };
 
-    runtime.read(&selected, 0, bytemuck::cast_slice_mut(&mut neighbours))?;
-    for ((own, part), moments) in neighbours.chunks_mut(wanted.len()).zip(bounds.windows(2)).zip(&moments) {
+    let Some(gathered) = gathered else { return Ok(RawSummaries::new(moments, neighbours)) };
+    for ((own, part), moments) in
+        neighbours.chunks_mut(wanted.len().max(1)).zip(bounds.windows(2)).zip(&moments)
+    {
         let (ends, len) = (moments.ranks().unwrap_or_default(), part[1] - part[0]);
         if ends[0] == ends[1] {
             own.fill(ends);
@@ -150,4 +147,21 @@ pub(super) fn summarize(
         }
     }
     Ok(RawSummaries::new(moments, neighbours))
+}
+
+/// Sets the moments of each group that has values from its blocks' partials.
+fn merge_blocks(
+    scalar: ScalarType,
+    bounds: &[u64],
+    partials: &[Partial],
+    moments: &mut [Moments],
+) -> Result<()> {
+    let mut blocks = Vec::new();
+    for (group, part) in bounds.windows(2).enumerate().filter(|(_, part)| part[0] < part[1]) {
+        let each = (part[0]..part[1]).step_by(Moments::BLOCK).zip(&partials[first_span(group, part[0])..]);
+        blocks.clear();
+        blocks.extend(each.map(|(start, partial)| partial.moments(scalar, BLOCK.min(part[1] - start))));
+        moments[group] = Moments::merge_tree(&blocks)?;
+    }
+    Ok(())
 }

@@ -13,19 +13,15 @@ const TARGETS: usize = 3;
 
 pub(crate) fn source(&scalar: &ScalarType, device: &Capabilities) -> KernelSource {
     // Without wave operations, each sum over the group takes a barrier for every doubling.
-    let mut source = streaming_source(
-        "select_in_groups",
-        if device.wave_operations { crate::sort::source::knob("SELECT_THREADS", 256) } else { 64 },
-        device,
-    );
-    let most_bits =
-        if device.local_memory_bytes >= 32 << 10 { crate::sort::source::knob("SELECT_BITS", 11) } else { 10 };
+    let mut source =
+        streaming_source("select_in_groups", if device.wave_operations { 256 } else { 64 }, device);
+    let most_bits = if device.local_memory_bytes >= 32 << 10 { 11 } else { 10 };
     source.pool_bytes = (4 * TARGETS as u32) << most_bits;
     let lanes = wave_lanes(source.group_size, device);
     include_wide(rank::include(include_spans(source), scalar), device)
         .define("TARGETS", TARGETS)
         .define("MOST_BITS", most_bits)
-        .define("DEPTH", crate::sort::source::knob("SELECT_BYTES", 32) as usize / scalar.size().max(4))
+        .define("DEPTH", 32 / scalar.size().max(4))
         .define("summand", "u32")
         .define("PREFIX_LANES", lanes)
         .include(COUNTERS)

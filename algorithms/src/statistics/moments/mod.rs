@@ -61,17 +61,12 @@ pub(super) fn include_wide(source: KernelSource, device: &Capabilities) -> Kerne
 
 pub(crate) fn source(&scalar: &ScalarType, device: &Capabilities) -> KernelSource {
     // Doubles made of integers are long, and set the pace whatever the loads do.
-    let depth = if scalar.is_float() && !device.fp64 {
-        1
-    } else {
-        crate::sort::source::knob("MOMENTS_BYTES", 128) as usize / scalar.size().max(4)
-    };
-    let mut source = rank::include(streaming_source("moments", LANES as u32, device), scalar)
+    let depth = if scalar.is_float() && !device.fp64 { 1 } else { 128 / scalar.size().max(4) };
+    let source = rank::include(streaming_source("moments", LANES as u32, device), scalar)
         .define("LANES", LANES)
         .define("BLOCK", BLOCK)
         .define("DEPTH", depth)
         .include(COLUMN);
-    source.resident_groups = crate::sort::source::knob("MOMENTS_RESIDENT", 4);
     let source = if scalar.is_float() {
         include_wide(source, device).include(include_str!("floats.h"))
     } else {

@@ -135,7 +135,10 @@ impl<'a> Search<'a> {
 
     /// Queues as many reads of `input` as three windows could need. Those not needed end at once.
     pub(super) fn queue(&self, command: Command, input: Run<'_>) -> Result<()> {
-        let bits = (command.ends[1] - command.ends[0]).ilog2() + 1;
+        // A bracket needs no more than the upper two thirds of a rank's bits.
+        let ignored =
+            if command.close_enough == 0 { 0 } else { (8 * self.scalar.size() as u32).div_ceil(3) - 1 };
+        let bits = ((command.ends[1] - command.ends[0]).ilog2() + 1).saturating_sub(ignored);
         let reads = 1 + bits.saturating_sub(BINS.ilog2()).div_ceil((BINS / BRACKETS).ilog2());
         self.steer(command)?;
         (0..reads).try_for_each(|_| self.read(command, input))

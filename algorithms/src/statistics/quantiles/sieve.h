@@ -49,8 +49,15 @@ KERNEL void sieve(u64 len, u64 capacity, GLOBAL Search *search, GLOBAL stored *k
             const rank position = rank_of(bits[step]);
             bool is_inside = false;
             UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
+#if ELEMENT_BYTES == 8
+                const u64 gap = position - low[bracket];
                 below[bracket] += position < low[bracket];
-                is_inside |= position - low[bracket] <= width[bracket];
+#else
+                // The borrow counts it for nothing.
+                const u64 gap = (u64)position - low[bracket];
+                below[bracket] -= (u32)(gap >> 32);
+#endif
+                is_inside |= (rank)gap <= width[bracket];
             }
             inside |= is_inside ? 1u << step : 0;
         }

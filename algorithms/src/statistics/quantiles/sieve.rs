@@ -31,9 +31,8 @@ pub(crate) fn sieve_source(&scalar: &ScalarType, device: &Capabilities) -> Kerne
     // Local memory must hold a batch of four rows, and then a tile that is kept whole.
     let row_bytes = source.group_size * scalar.size() as u32;
     let fitting = (device.local_memory_bytes.saturating_sub(64) / row_bytes).saturating_sub(4);
-    let depth = fitting.clamp(1, crate::sort::source::knob("SIEVE_BYTES", 128) / scalar.size().max(4) as u32);
+    let depth = fitting.clamp(1, 128 / scalar.size().max(4) as u32);
     source.pool_bytes = (depth + 4) * row_bytes;
-    source.resident_groups = crate::sort::source::knob("SIEVE_RESIDENT", 4);
     include_search(rank::include(source, scalar))
         .define("DEPTH", depth)
         .include(COLUMN)
@@ -75,8 +74,7 @@ pub(super) fn select(
     };
     search.queue(bracketing, Run::first(count.into(), &kept))?;
 
-    let groups = u64::from(crate::sort::source::knob("SIEVE_FILL", 1))
-        * scan::filling(GROUP_SIZE, &runtime.capabilities);
+    let groups = 4 * scan::filling(GROUP_SIZE, &runtime.capabilities);
     let groups = runtime.groups_for(&sieve, groups.max(input.len.div_ceil(MOST_PER_GROUP)));
     let own = [
         Argument::value(&input.len),
