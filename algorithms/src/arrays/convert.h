@@ -71,11 +71,14 @@ KERNEL void convert(Side from, Side to, u64 len, u32 to_complex, GLOBAL const u8
         default: LOAD(u64); break;
         }
         convert_numbers(bits, from, to);
+        // ROCm 6's compiler crashes on narrowing the 64-bit array straight to 16 bits.
+        u32 words[DEPTH];
+        EACH words[step] = (u32)bits[step];
         // A float and a zero above it are a complex number.
         switch (to.bytes << to_complex) {
-        case 1: STORE(u8, (u8)bits[step]); break;
-        case 2: STORE(u16, (u16)bits[step]); break;
-        case 4: STORE(u32, (u32)bits[step]); break;
+        case 1: STORE(u8, (u8)words[step]); break;
+        case 2: STORE(u16, (u16)words[step]); break;
+        case 4: STORE(u32, words[step]); break;
         case 8: STORE(u64, bits[step]); break;
         default: STORE(u64x2, make_u64x2(bits[step], 0)); break;
         }

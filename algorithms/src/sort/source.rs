@@ -34,7 +34,9 @@ impl Tile {
         let tables = (4 * waves + 8) * (1 << digit_bits) + 4 * waves + 64;
         let bytes = (widths.key + widths.payload) as u32;
         let fitting = device.local_memory_bytes.saturating_sub(tables) / (threads * bytes);
-        let in_registers = if widths.payload == 0 { 96 } else { 192 }
+        // Pairs gain from a longer tile, where a compute unit has room for two.
+        let pair_bytes = if device.local_memory_bytes >= 128 << 10 { 192 } else { 128 };
+        let in_registers = if widths.payload == 0 { 96 } else { pair_bytes }
             / (widths.key.max(4) + widths.payload.next_multiple_of(4)) as u32;
         // Other depths than multiples of 8 measure slower. An even one keeps the payload that follows the keys aligned.
         let depth = fitting.min(in_registers);

@@ -18,8 +18,8 @@ FUNCTION bool is_open(Target target, Command command) {
     return target.among == UNCOUNTED || (target.low < target.high && target.among > command.close_enough);
 }
 
-FUNCTION Target first_target(GLOBAL const Search *search, Command command, u32 place) {
-    Target target = {command.ends[0], command.ends[1], command.positions[place], UNCOUNTED};
+FUNCTION Target first_target(GLOBAL const Search *search, Command command, u32 place, u64 position) {
+    Target target = {command.ends[0], command.ends[1], position, UNCOUNTED};
     if (command.stage == STAGE_Resume) {
         target.low = search->brackets[place / 2].low;
         target.high = target.low + search->brackets[place / 2].width;
@@ -58,7 +58,7 @@ FUNCTION void narrow(GLOBAL const Search *search, Command command, LOCAL Target 
         const u32 window = min(first_bin / bins_each, (u32)TARGETS - 1);
         const bool in_window = first_bin / bins_each < search->window_count && search->windows[window].low == target.low &&
                                search->windows[window].width == target.high - target.low;
-        const u64 earlier = passed - window_starts[window];
+        const u64 earlier = in_window ? passed - window_starts[window] : 0;
         if (in_window && is_open(target, command) && target.before >= earlier && target.before - earlier < own) {
             u32 bin = first_bin;
             for (target.before -= earlier; target.before >= counted(search->bins[bin]); bin++) {
@@ -109,6 +109,7 @@ FUNCTION void plan_brackets(GLOBAL Search *search, Command command, LOCAL const 
 
 KERNEL void steer(Command command, GLOBAL Search *search) {
     LOCAL_ARRAY(Target, targets, TARGETS);
+    LOCAL_ARRAY(u64, positions, TARGETS);
     LOCAL_ARRAY(u32, leads, TARGETS);
     LOCAL_ARRAY(u64, window_starts, TARGETS);
     LOCAL_ARRAY(u64, exchange, PREFIX_SLOTS);
@@ -116,13 +117,17 @@ KERNEL void steer(Command command, GLOBAL Search *search) {
     if (narrows && search->window_count == 0) {
         return;
     }
-    UNROLL for (u32 place = 0; place < TARGETS; place++) {
-        if (place % GROUP_SIZE == local_id()) {
-            const Target held = narrows ? search->targets[place] : first_target(search, command, place);
-            const Target lost = {held.high, held.high, 0, 0};
-            targets[place] = narrows && is_open(held, command) ? lost : held;
-            window_starts[place] = 0;
+    if (local_id() == 0) {
+        UNROLL for (u32 place = 0; place < TARGETS; place++) {
+            positions[place] = command.positions[place];
         }
+    }
+    group_barrier();
+    for (u32 place = local_id(); place < TARGETS; place += GROUP_SIZE) {
+        const Target held = narrows ? search->targets[place] : first_target(search, command, place, positions[place]);
+        const bool may_be_lost = narrows && is_open(held, command);
+        const Target start = {may_be_lost ? held.high : held.low, held.high, may_be_lost ? 0 : held.before, may_be_lost ? 0 : held.among};
+        targets[place] = start;
     }
     group_barrier();
     if (narrows) {

@@ -13,9 +13,6 @@ use wavelane_hip_sys_wrap::compile_without_device;
 use wavelane_kernels_hip::Target;
 
 const NT_AMDGPU_METADATA: u64 = 32;
-/// These run as one group whatever the size of the data, so a spill costs nothing that shows.
-const COLD_KERNELS: &[&str] = &["choose_digits"];
-
 /// What a card with these waves and this much local memory reports.
 pub fn card(wave_width: u32, local_memory_bytes: u32) -> Capabilities {
     let mut card = Capabilities::default();
@@ -67,12 +64,11 @@ fn complaints(library: &Path, target: &str, source: &KernelSource) -> Vec<String
     let (card, kernel) = (amd_card(target), &metadata["amdhsa.kernels"][0]);
     assert_eq!(kernel[".name"].as_str(), Some(source.entry.as_str()));
     assert!(metadata["amdhsa.target"].as_str().unwrap().contains(target), "{}", metadata["amdhsa.target"]);
-    let most_spilled = if COLD_KERNELS.contains(&source.entry.as_str()) { u32::MAX } else { 0 };
     // Spilled scalar registers go to lanes of a vector register, so only these spills reach memory.
     let allowed = [
         (".group_segment_fixed_size", 0..=card.local_memory_bytes),
-        (".vgpr_spill_count", 0..=most_spilled),
-        (".private_segment_fixed_size", 0..=most_spilled),
+        (".vgpr_spill_count", 0..=0),
+        (".private_segment_fixed_size", 0..=0),
         (".wavefront_size", card.wave_width..=card.wave_width),
         (".max_flat_workgroup_size", source.group_size..=source.group_size),
     ];
