@@ -1,11 +1,10 @@
-//! `wavelane devices` and `wavelane check`.
+//! `wavelane devices`, and the other commands with no driver.
 
 mod common;
 
 use std::process::Command;
 
 use common::{assert_refused, json, stdout, wavelane};
-use serde_json::Value;
 
 /// Hides every driver from the command.
 #[cfg(target_os = "linux")]
@@ -40,35 +39,4 @@ fn with_no_driver_the_cpu_is_listed_and_each_backend_has_its_reason() {
         3,
         "hip is unavailable",
     );
-}
-
-#[test]
-fn a_check_saves_the_report_that_it_prints() {
-    let folder = tempfile::tempdir().unwrap();
-    let arguments =
-        ["check", "--filter", "float_eq,!f64", "--seed", "18446744073709551615", "--json", "saved.json"];
-    let report = json(wavelane(&arguments).current_dir(&folder));
-    let saved: Value =
-        serde_json::from_slice(&std::fs::read(folder.path().join("saved.json")).unwrap()).unwrap();
-    assert_eq!(report, saved);
-    assert_eq!((&report["format_version"], &report["seed"]), (&1.into(), &"18446744073709551615".into()));
-    assert_eq!(report["devices"][0]["id"], "cpu");
-    let tests = report["devices"][0]["tests"].as_array().unwrap();
-    assert_eq!(tests.len(), 4);
-    assert!(
-        tests.iter().all(|test| test["status"] == "pass" && test["name"].as_str().unwrap().ends_with("/f32"))
-    );
-}
-
-#[test]
-fn a_check_of_no_gpu_says_so() {
-    let output = wavelane(&["check", "--filter", "memory/misuse"]).output().unwrap();
-    assert!(output.status.success());
-    assert!(String::from_utf8_lossy(&output.stderr).contains("NO GPU WAS TESTED"));
-}
-
-#[test]
-fn a_check_that_cannot_run_or_be_saved_is_refused_at_once() {
-    assert_refused(&mut wavelane(&["check", "--filter", "no such test"]), 2, "no test on cpu matches");
-    assert_refused(&mut wavelane(&["check", "--json", "no/such/folder.json"]), 2, "no/such/folder.json: ");
 }

@@ -84,6 +84,17 @@ impl<'a> Context<'a> {
         len.min(self.options.max_len.unwrap_or(len)).max(1)
     }
 
+    /// `quick` at that level, and four times as much above it, within the run's cap.
+    pub fn longest(&self, quick: usize) -> usize {
+        self.capped(quick * self.options.level.pick([1, 4, 4]))
+    }
+
+    /// `count`, or a quarter of it if a low cap on lengths says that the device is slow. It is for
+    /// work whose cost hardly falls with the length.
+    pub fn fewer(&self, count: u32) -> u32 {
+        if self.capped(1 << 16) < 1 << 16 { count.div_ceil(4) } else { count }
+    }
+
     /// Notes results whose bits every device in `scope` must share.
     pub fn note_bits(&self, scope: Scope, words: impl IntoIterator<Item = u64>) {
         let digest = hash(words);

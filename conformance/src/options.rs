@@ -83,7 +83,7 @@ impl Options {
     }
 
     /// Leaves out the large tests that need more than this many bytes of a device's memory, and
-    /// keeps the load test within it. Each of the others needs less than 64 MiB.
+    /// keeps the load test within it. The buffers of any other test take less than 64 MiB.
     #[must_use]
     pub fn max_memory(self, bytes: u64) -> Self {
         Self { max_memory: Some(bytes), ..self }

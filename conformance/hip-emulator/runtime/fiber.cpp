@@ -1,5 +1,5 @@
 // `setcontext` moves to a new stack, but makes a system call. So it only starts a fiber, and every
-// later switch is a `_longjmp`.
+// later switch is the compiler's own long jump, which is several times as fast as the library's.
 
 #include "fiber.h"
 
@@ -15,7 +15,10 @@ constexpr size_t stack_bytes = 256 << 10;
 constexpr size_t fence_bytes = 64 << 10;
 
 Fiber *running;
-jmp_buf resumed_from;
+void *resumed_from[5];
+
+// The compiler does not allow this in a function that sets a jump.
+[[noreturn, gnu::noinline]] void jump_to(void **place) { __builtin_longjmp(place, 1); }
 
 }  // namespace
 
@@ -32,11 +35,13 @@ void Fiber::reset(void (*body)()) { unstarted_body_ = body; }
 
 void Fiber::resume() {
     running = this;
-    if (_setjmp(resumed_from)) return;
-    if (!running->unstarted_body_) _longjmp(running->paused_at_, 1);
+    if (__builtin_setjmp(resumed_from)) return;
+    if (!running->unstarted_body_) jump_to(running->paused_at_);
     static ucontext_t start;
     getcontext(&start);
-    start.uc_stack = {running->stack_, 0, stack_bytes};
+    // Stacks that all began at one offset in a page would compete for the same few cache lines.
+    static unsigned started = 0;
+    start.uc_stack = {running->stack_, 0, stack_bytes - started++ % 64 * 320};
     start.uc_link = nullptr;
     makecontext(&start, running->unstarted_body_, 0);
     running->unstarted_body_ = nullptr;
@@ -44,5 +49,5 @@ void Fiber::resume() {
 }
 
 void Fiber::pause() {
-    if (!_setjmp(running->paused_at_)) _longjmp(resumed_from, 1);
+    if (!__builtin_setjmp(running->paused_at_)) jump_to(resumed_from);
 }

@@ -1,8 +1,6 @@
 // A thread of a kernel: a stack on which a function can be paused and resumed.
 #pragma once
 
-#include <setjmp.h>
-
 class Fiber {
 public:
     Fiber();
@@ -20,5 +18,5 @@ public:
 private:
     void *stack_;
     void (*unstarted_body_)() = nullptr;
-    jmp_buf paused_at_;
+    void *paused_at_[5];
 };

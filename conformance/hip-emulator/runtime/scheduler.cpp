@@ -37,7 +37,11 @@ public:
         }
     }
 
-    unsigned operator[](unsigned turn) const { return (first_ + turn * step_) % count_; }
+    unsigned operator[](unsigned turn) const {
+        // Most counts are powers of two, and a division would take longer than the turn.
+        const unsigned long long place = first_ + turn * step_;
+        return count_ & (count_ - 1) ? place % count_ : place & (count_ - 1);
+    }
 
 private:
     unsigned long long count_, first_ = 0, step_ = 1;

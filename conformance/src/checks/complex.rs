@@ -44,7 +44,7 @@ fn property<T: Real, U: Real>(context: &Context, op: ComplexOp) -> Verdict {
     let in_place = prop::option::weighted(0.3, 0..op.arity())
         .prop_map(move |input| input.filter(|_| input_type == output_type));
     let recipes = prop::collection::vec(Recipe::any(precision), op.arity());
-    let cases = (length(context.capped(20_000)), recipes, value(ScalarType::F64), in_place, offset());
+    let cases = (length(context.longest(6000)), recipes, value(ScalarType::F64), in_place, offset());
     context.property(40, cases, |(len, recipes, factor, in_place, output_offset)| {
         let factor = f64::from_bits(factor);
         let data: Vec<Vec<T>> = recipes.iter().map(|recipe| recipe.typed(len * input_parts)).collect();

@@ -4,7 +4,7 @@ use wavelane_core::{Error, Input};
 
 use super::Test;
 use crate::context::Context;
-use crate::failure::{Verdict, ensure, ensure_refused, expect_eq};
+use crate::failure::{Verdict, ensure_refused, expect_eq};
 use crate::generate::{boundary_lengths, length, offset};
 use crate::guarded::Guarded;
 
@@ -25,10 +25,16 @@ fn transfers(context: &Context) -> Verdict {
         let mut copied = Guarded::poisoned(engine, len, second)?;
         engine.write(&bytes, &mut written.view_mut()?)?;
         engine.copy(&written.view()?, &mut copied.view_mut()?)?;
-        ensure!(written.read()? == bytes, "a write changed the bytes");
-        ensure!(copied.read()? == bytes, "a copy changed the bytes");
-        ensure!(engine.download(&copied.view()?)? == bytes, "a read of a view changed the bytes");
-        Ok(())
+        expect_bytes("a write", &written.read()?, &bytes)?;
+        expect_bytes("a copy", &copied.read()?, &bytes)?;
+        expect_bytes("a read of a view", &engine.download(&copied.view()?)?, &bytes)
+    })
+}
+
+fn expect_bytes(what: &str, obtained: &[u8], expected: &[u8]) -> Verdict {
+    let wrong = obtained.iter().zip(expected).position(|(obtained, expected)| obtained != expected);
+    wrong.map_or(Ok(()), |at| {
+        expect_eq(&format!("byte {at} of {what} of {} bytes", expected.len()), obtained[at], expected[at])
     })
 }
 
@@ -38,7 +44,7 @@ fn zeroed(context: &Context) -> Verdict {
         // A pool would hand this memory out next.
         drop(engine.upload(&vec![0xa5u8; len])?);
         let fresh = engine.download(&engine.zeros::<u8>(len)?)?;
-        ensure!(fresh.iter().all(|&byte| byte == 0), "a new buffer of {len} bytes is not zero");
+        expect_bytes("a new buffer", &fresh, &vec![0; len])?;
     }
     Ok(())
 }

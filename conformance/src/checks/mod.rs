@@ -75,7 +75,7 @@ impl Test {
 
     /// The memory that it needs: as much again as its buffers is left to scratch.
     pub fn memory_bytes(&self) -> u64 {
-        2 * self.buffers * self.buffer_bytes
+        2 * self.buffers.max(1) * self.buffer_bytes
     }
 
     fn needs_len(self, len: usize) -> Self {

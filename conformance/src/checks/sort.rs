@@ -39,6 +39,12 @@ pub(super) fn tests() -> Vec<Test> {
     tests.extend(
         FLOATS.map(|ty| Test::on(ty, "sort/known", move |context| known(context, ty)).needs_len(1023)),
     );
+    // Past 32 tiles of 8,192 keys.
+    let many_tiles = |context: &Context| {
+        let keys = Pattern::AnyBits.fill(I16, 270_001, &mut context.rng());
+        check(context, I16, &keys, Form::Indices(U32), SortOrder::Descending, false, [3, 0]).map(drop)
+    };
+    tests.push(Test::on(I16, "sort/many_tiles", many_tiles).needs_len(270_001));
     tests.push(Test::new("sort/misuse", misuse));
     for (ty, name, form) in [(F32, "keys", Form::Keys), (U64, "indices", Form::Indices(U32))] {
         let body = move |context: &Context| {
@@ -123,9 +129,9 @@ fn check(
 }
 
 fn random(context: &Context, ty: ScalarType, form: Form) -> Verdict {
-    let longest = context.capped(if matches!(form, Form::Keys) { 280_000 } else { 40_000 });
+    let longest = context.longest(if matches!(form, Form::Keys) { 140_000 } else { 20_000 });
     let cases = (length(longest), Recipe::any(ty), any::<[bool; 2]>(), offset());
-    context.property(20, cases, |(len, recipe, [descending, in_place], output_offset)| {
+    context.property(context.fewer(20), cases, |(len, recipe, [descending, in_place], output_offset)| {
         let order = if descending { SortOrder::Descending } else { SortOrder::Ascending };
         check(context, ty, &recipe.make(ty, len), form, order, in_place, [recipe.offset, output_offset])
             .map(drop)

@@ -1,13 +1,14 @@
 //! The CPU backend with one planted fault.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use bytemuck::Pod;
 use wavelane_core::*;
 use wavelane_cpu_backend::CpuBackend;
 
-/// Each spoils f64 work, where it depends on the type.
+/// Most spoil only the element type of the test that is meant to catch them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
     None,
@@ -16,16 +17,39 @@ pub enum Fault {
     FusedProduct,
     ConjugateKeepsSign,
     MagnitudeThroughF32,
+    MultiplyAddThroughF32,
     UnscaledDivision,
     WritesPastTheEnd,
+    EmptyHasAnExtremum,
     LastTieWins,
+    IndexFromTheAllocation,
+    StartingValueLeaks,
+    KeyIgnored,
+    LengthNotScaled,
+    OneStrategyWrong,
+    RowIndexFromTheColumns,
     DropsPartialGroup,
     ExclusiveLimit,
+    LimitOneTooWide,
     LimitCutTo32Bits,
+    ZerosApart,
+    PaddingLeaks,
+    MeanTruncatedBeforeVariance,
+    SumIn32Bits,
+    SumsInAnotherOrder,
+    GroupsInAnotherOrder,
+    EdgeInTheLowerBin,
     MeanSummedInF32,
     VarianceFromRawSquares,
     MedianOneTooFar,
     Panics,
+    RefusesToSort,
+    UnstableSort,
+    SortPutsNegativeNansFirst,
+    ConversionWraps,
+    IndexProductOverflows,
+    PlainSumInF32,
+    ForgetsABitNowAndThen,
     TransformThroughF32,
     TransformErrsByTenEpsilons,
     InverseWrongAtOneLength,
@@ -36,24 +60,25 @@ pub enum Fault {
 
 #[derive(Clone)]
 pub struct Faulty {
-    cpu: Arc<CpuBackend>,
+    pub cpu: Arc<CpuBackend>,
     pub info: DeviceInfo,
-    fault: Fault,
+    pub fault: Fault,
+    copies: Arc<AtomicU32>,
 }
 
 impl Faulty {
     pub fn new(fault: Fault) -> Self {
         let cpu = Arc::new(CpuBackend::new().unwrap());
-        Self { info: cpu.info().clone(), cpu, fault }
+        Self { info: cpu.info().clone(), cpu, fault, copies: Arc::default() }
     }
 
-    fn load<T: Pod>(&self, view: &RawView) -> Vec<T> {
+    pub fn load<T: Pod>(&self, view: &RawView) -> Vec<T> {
         let mut values = vec![T::zeroed(); view.byte_range().len() / size_of::<T>()];
         self.read(view.allocation(), view.byte_range().start, bytemuck::cast_slice_mut(&mut values)).unwrap();
         values
     }
 
-    fn store<T: Pod>(&self, view: &RawView, values: &[T]) -> Result<()> {
+    pub fn store<T: Pod>(&self, view: &RawView, values: &[T]) -> Result<()> {
         self.write(view.allocation(), view.byte_range().start, bytemuck::cast_slice(values))
     }
 
@@ -85,11 +110,11 @@ impl Backend for Faulty {
     }
 
     fn sort(&self) -> &dyn Sort {
-        &*self.cpu
+        self
     }
 
     fn array_ops(&self) -> &dyn ArrayOps {
-        &*self.cpu
+        self
     }
 }
 
@@ -121,7 +146,13 @@ impl Queue for Faulty {
         offset: usize,
         bytes: usize,
     ) -> Result<()> {
-        self.cpu.copy(from, start, to, offset, bytes)
+        self.cpu.copy(from, start, to, offset, bytes)?;
+        if self.fault == Fault::ForgetsABitNowAndThen && self.copies.fetch_add(1, Ordering::Relaxed) == 40 {
+            let mut byte = [0];
+            self.read(to, offset, &mut byte)?;
+            self.write(to, offset, &[byte[0] ^ 1])?;
+        }
+        Ok(())
     }
     fn synchronize(&self) -> Result<()> {
         Ok(())
@@ -148,7 +179,8 @@ impl ComplexOps for Faulty {
             }
             (Fault::ConjugateKeepsSign, ComplexOp::Conj) => pairwise(|a, _| a),
             (Fault::UnscaledDivision, ComplexOp::DivScaled) => pairwise(|a, b| a / b),
-            (Fault::MagnitudeThroughF32, ComplexOp::Abs) => {
+            (Fault::MagnitudeThroughF32, ComplexOp::Abs)
+            | (Fault::MultiplyAddThroughF32, ComplexOp::MulAdd) => {
                 self.cpu.apply(request)?;
                 self.edit(output, through_f32)
             }
@@ -168,82 +200,22 @@ fn through_f32(scalars: &mut [f64]) {
         .for_each(|scalar| *scalar = f64::from(*scalar as f32));
 }
 
-impl Extrema for Faulty {
-    fn min_max_of_rows(&self, request: &Checked<RowExtremaRequest>) -> Result<()> {
-        self.cpu.min_max_of_rows(request)
-    }
-
-    fn min_max(&self, request: &Checked<ExtremaRequest>) -> Result<Option<MinMax<RawValue>>> {
-        let mut changed = (**request).clone();
-        if self.fault == Fault::DropsPartialGroup && request.input.len() > 256 {
-            changed.input = request.input.slice(..request.input.len() / 256 * 256)?;
+impl Faulty {
+    /// Sums bin `k` of an f32 transform, with this `product` of indices and this `rounding` of sums.
+    fn redo_bin(
+        &self,
+        input: &RawView,
+        output: &RawView,
+        k: usize,
+        product: fn(i32, i32) -> f64,
+        rounding: fn(f64) -> f64,
+    ) -> Result<()> {
+        let (len, mut sum) = (input.len() as f64, [0.0; 2]);
+        for (j, [re, im]) in (0..).zip(self.load::<[f32; 2]>(input).into_iter().map(|z| z.map(f64::from))) {
+            let (sin, cos) = (-std::f64::consts::TAU * (product(j, k as i32) % len) / len).sin_cos();
+            sum = [sum[0] + re * cos - im * sin, sum[1] + re * sin + im * cos].map(rounding);
         }
-        let mut found = self.cpu.min_max(&changed.check(self)?)?;
-        if let (Fault::LastTieWins, Some(MinMax { max, .. })) = (self.fault, &mut found) {
-            let last =
-                self.load::<f64>(&request.input).iter().rposition(|&value| value == max.value.get::<f64>());
-            max.index = last.map_or(max.index, |last| last as u64);
-        }
-        Ok(found)
-    }
-}
-
-impl FloatEq for Faulty {
-    fn distances(&self, request: &Checked<DistanceRequest>) -> Result<()> {
-        self.cpu.distances(request)
-    }
-
-    fn mask(&self, request: &Checked<MaskRequest>) -> Result<()> {
-        let mut changed = (**request).clone();
-        if self.fault == Fault::ExclusiveLimit {
-            changed.pairs.tolerance.ulps = request.pairs.tolerance.ulps.saturating_sub(1);
-        }
-        self.cpu.mask(&changed.check(self)?)
-    }
-
-    fn compare(&self, request: &Checked<CompareRequest>) -> Result<Comparison> {
-        let mut changed = (**request).clone();
-        if self.fault == Fault::LimitCutTo32Bits {
-            changed.tolerance.ulps &= u64::from(u32::MAX);
-        }
-        self.cpu.compare(&changed.check(self)?)
-    }
-}
-
-impl Statistics for Faulty {
-    fn count_ranks(&self, request: &Checked<CountRequest>) -> Result<Vec<u64>> {
-        self.cpu.count_ranks(request)
-    }
-
-    fn summarize(&self, request: &Checked<StatisticsRequest>) -> Result<RawSummaries> {
-        let mut raw = self.cpu.summarize(request)?;
-        let (ScalarType::F64, None, Some(ranks)) =
-            (request.input.element().scalar(), &request.groups, raw.moments.first().and_then(Moments::ranks))
-        else {
-            return Ok(raw);
-        };
-        let mut values: Vec<f64> = self.load(&request.input);
-        values.retain(|value| !value.is_nan());
-        let mut sums = FloatSums::of_lane(values.iter().copied(), 0);
-        match self.fault {
-            Fault::MeanSummedInF32 => sums.sum = values.iter().map(|&value| value as f32).sum::<f32>().into(),
-            Fault::VarianceFromRawSquares => {
-                (sums.centre, sums.offsets, sums.squares) =
-                    (0.0, sums.sum, values.iter().map(|value| value * value).sum());
-            }
-            Fault::MedianOneTooFar
-                if values.len() > 2 && values.len().is_multiple_of(2) && raw.neighbours.len() > 1 =>
-            {
-                values.sort_by(f64::total_cmp);
-                raw.neighbours[1] =
-                    [0, 1].map(|step| ScalarType::F64.rank_of(values[values.len() / 2 + step].to_bits()));
-                return Ok(raw);
-            }
-            Fault::Panics => panic!("planted"),
-            _ => return Ok(raw),
-        }
-        raw.moments[0] = Moments::of_floats(ScalarType::F64, request.input.len() as u64, ranks, sums);
-        Ok(raw)
+        self.store(&output.slice(k..=k)?, &sum.map(|part| part as f32))
     }
 }
 
@@ -274,6 +246,15 @@ impl RawDftPlan for FaultyPlan {
             Fault::InverseWrongAtOneLength if !forward && request.problem.dimensions[1].signal_len == 606 => {
                 backend.edit(output, |scalars| scalars[605] += 1e-9)
             }
+            // Only the bin where each fault shows most is summed again, since N² terms are slow.
+            Fault::IndexProductOverflows => backend.redo_bin(
+                input,
+                output,
+                input.len() - 1,
+                |j, k| f64::from(j.wrapping_mul(k)),
+                |sum| sum,
+            ),
+            Fault::PlainSumInF32 => backend.redo_bin(input, output, 0, |_, _| 0.0, |sum| (sum as f32).into()),
             Fault::TransformSpoilsInput if request.signal.is_some() => backend.store(input, &[0.5f64]),
             Fault::TransformFillsGaps => backend.edit(output, |scalars| {
                 scalars.iter_mut().filter(|scalar| scalar.is_nan()).for_each(|gap| *gap = 0.0)

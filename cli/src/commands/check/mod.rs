@@ -56,8 +56,10 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         survey.narrow_to(&replay.test, !common.selectors().is_empty())?;
         duration = duration.filter(|_| replay.test == wavelane_conformance::LOAD_TEST);
     } else {
-        survey.keep_busy_devices(!common.selectors().is_empty())?;
-        survey.check_terms(arguments.filter.as_deref().unwrap_or_default())?;
+        survey.keep_busy_devices(
+            !common.selectors().is_empty(),
+            arguments.filter.as_deref().unwrap_or_default(),
+        )?;
     }
     let run = Run {
         launcher: &launcher,
@@ -126,7 +128,7 @@ fn shortfall(devices: &[DeviceReport], backend: &str, required: usize) -> Option
         .filter(is_card)
         .filter(|report| report.tests.iter().any(|test| test.name != OPEN))
         .count();
-    (answered < required).then(|| format!("{required} {backend} cards are required, and {answered} answered"))
+    (answered < required).then(|| format!("--require {backend}={required} is not met: {answered} answered"))
 }
 
 fn verdict(report: &Report, interrupted: bool, driver_failed: bool) -> Outcome {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use wavelane_conformance::Options;
+use wavelane_conformance::{LOAD_TEST, Options};
 
 use super::process::{Launcher, Loss};
 use super::worker::{Listed, Reply, Request};
@@ -54,18 +54,25 @@ pub fn survey(
 impl Survey {
     /// Refuses a run in which a named device, or every device, would have nothing to do.
     /// Other devices with nothing to do are passed over.
-    pub fn keep_busy_devices(&mut self, named: bool) -> Outcome {
-        let is_idle =
-            |listed: &Listed| listed.tests.iter().all(|test| test.name == wavelane_conformance::LOAD_TEST);
+    pub fn keep_busy_devices(&mut self, named: bool, filter: &str) -> Outcome {
+        // A duration adds the load test whatever the filter, so it counts only if it is asked for.
+        let wants_load = wanted_terms(filter).any(|term| LOAD_TEST.contains(term));
+        let is_idle = |listed: &Listed| listed.tests.iter().all(|test| test.name == LOAD_TEST && !wants_load);
         if !named && !self.devices.iter().all(is_idle) {
             self.devices.retain(|listed| !is_idle(listed));
         }
-        self.devices.iter().find(|listed| is_idle(listed)).map_or(Ok(()), |idle| {
-            Err(Failure::input(format!(
-                "no test on {} matches the filter at this level and size",
-                idle.device.id
-            )))
-        })
+        if let Some(idle) = self.devices.iter().find(|listed| is_idle(listed)) {
+            let id = &idle.device.id;
+            return Err(Failure::input(format!("no test on {id} matches the filter at this level and size")));
+        }
+        // A term that matches nothing is likely a slip, even beside others that do.
+        let tests = || self.devices.iter().flat_map(|listed| &listed.tests);
+        match wanted_terms(filter).find(|term| tests().all(|test| !test.name.contains(term))) {
+            Some(term) if self.problems.is_empty() => {
+                Err(Failure::input(format!("no test in this run matches {term:?}")))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Leaves each device the one test of a replay, and passes over those that it is not for.
@@ -79,16 +86,8 @@ impl Survey {
             Err(Failure::input(format!("{test} is not a test that {} can take", idle.device.id)))
         })
     }
+}
 
-    /// Refuses a term that matches no test, even beside others that do: it is likely a slip.
-    pub fn check_terms(&self, filter: &str) -> Outcome {
-        let tests = || self.devices.iter().flat_map(|listed| &listed.tests);
-        let mut wanted = filter.split(',').map(str::trim).filter(|term| !term.starts_with('!'));
-        match wanted.find(|term| tests().all(|test| !test.name.contains(term))) {
-            Some(term) if !self.devices.is_empty() => {
-                Err(Failure::input(format!("no test in this run matches {term:?}")))
-            }
-            _ => Ok(()),
-        }
-    }
+fn wanted_terms(filter: &str) -> impl Iterator<Item = &str> {
+    filter.split(',').map(str::trim).filter(|term| !term.is_empty() && !term.starts_with('!'))
 }

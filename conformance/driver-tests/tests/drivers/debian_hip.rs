@@ -86,3 +86,10 @@ fn with_a_card_the_backend_that_comes_second_is_unavailable_rather_than_fatal() 
         command.with("FIRST_BACKEND", first).expect(&[refused, "cannot be loaded beside"]);
     }
 }
+
+#[test]
+#[ignore = "needs Debian's HIP 5.2"]
+fn the_math_kernels_compile() {
+    let target = wavelane_kernels_hip::Target::Amd("gfx90a".into());
+    crate::faulty_kernels::assert_suite_compiles(runtime, target, "math/sqrt,math/defaults,math/dialect");
+}

@@ -11,6 +11,7 @@ mod code_object;
 mod debian_hip;
 mod emulator;
 mod faults;
+mod faulty_kernels;
 mod loader;
 mod nvrtc;
 mod opencl;

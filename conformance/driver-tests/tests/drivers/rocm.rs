@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
+use wavelane_kernels_hip::Target;
+
 use crate::code_object::{assert_compiler_behaves, assert_kernels_fit};
+use crate::faulty_kernels::assert_suite_compiles;
 
 fn hiprtc() -> PathBuf {
     std::env::var_os("WAVELANE_TEST_HIPRTC").expect("WAVELANE_TEST_HIPRTC names libhiprtc").into()
@@ -29,4 +32,14 @@ kernels_fit!(
 #[ignore = "needs the libhiprtc of ROCm 6.3 or later, named by WAVELANE_TEST_HIPRTC"]
 fn the_compiler_behaves() {
     assert_compiler_behaves(&hiprtc());
+}
+
+#[test]
+#[ignore = "needs the libhiprtc of ROCm 6.3 or later, named by WAVELANE_TEST_HIPRTC"]
+fn the_math_and_vendor_kernels_compile() {
+    assert_suite_compiles(
+        hiprtc,
+        Target::Amd("gfx942".into()),
+        "math/sqrt,math/defaults,math/dialect,vendor/mul",
+    );
 }

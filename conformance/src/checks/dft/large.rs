@@ -60,7 +60,11 @@ fn sweeps<T: Real>() -> impl Iterator<Item = Test> {
             let mut rng = context.rng();
             sweep::<T>(context, (0..4).map(|_| libm::exp2(11.0 + 9.0 * rng.f64()) as usize).collect())
         };
-        Test::of::<T>(&format!("dft/sweep/seeded_{piece}"), body).needs_len(1 << 20)
+        // A length with a large prime factor is padded, so its scratch is several times its data.
+        Test {
+            buffer_bytes: 128 << 20,
+            ..Test::of::<T>(&format!("dft/sweep/seeded_{piece}"), body).needs_len(1 << 20)
+        }
     });
     every
         .chain(seeded)

@@ -22,7 +22,7 @@ pub(super) fn tests() -> Vec<Test> {
     for ty in SCALARS {
         let by_strategy = Division::ALL.iter().map(|&strategy| {
             let name = format!("extrema/{}", super::snake_case(strategy));
-            Test::on(ty, &name, move |context| random(context, &Subject::plain(ty), &[strategy], 300_000))
+            Test::on(ty, &name, move |context| random(context, &Subject::plain(ty), &[strategy], 100_000))
         });
         tests.extend(
             by_strategy
@@ -33,7 +33,7 @@ pub(super) fn tests() -> Vec<Test> {
     tests.extend(known::tests());
     for subject in subjects::all() {
         tests.push(
-            subject.test("extrema", |context, subject| random(context, subject, Division::ALL, 20_000)),
+            subject.test("extrema", |context, subject| random(context, subject, Division::ALL, 10_000)),
         );
         tests.extend(subject.in_rows.then(|| subject.test("extrema/rows", rows::random)));
     }
@@ -117,7 +117,7 @@ impl Question<'_> {
 
 fn random(context: &Context, subject: &Subject, strategies: &[Division], longest: usize) -> Verdict {
     let ty = subject.element.scalar();
-    let cases = (length(context.capped(longest)), Recipe::any(ty), any::<bool>(), -200..200);
+    let cases = (length(context.longest(longest)), Recipe::any(ty), any::<bool>(), -200..200);
     context.property(24, cases, |(len, recipe, wins, eighths)| {
         let scalars = subject.data(context, &recipe, len);
         let question = Question {

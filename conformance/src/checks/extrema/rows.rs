@@ -12,11 +12,11 @@ use crate::failure::{Verdict, expect_eq};
 use crate::generate::{Recipe, length, offset};
 
 pub(super) fn random(context: &Context, subject: &Subject) -> Verdict {
-    let (engine, element, most) = (context.engine, subject.element, context.capped(200_000));
+    let (engine, element, most) = (context.engine, subject.element, context.longest(30_000));
     let (ty, parts) = (element.scalar(), element.components());
     // The columns are left out at each end, and which of the two extrema are wanted is a bit each.
     let margin = || prop_oneof![Just(0), 0..70usize];
-    let shape = (length(most.min(100_000)), length(most.min(3000)), [margin(), margin()]);
+    let shape = (length(most), length(most.min(3000)), [margin(), margin()]);
     let cases = (shape, Recipe::any(ty), any::<bool>(), 0..Division::ALL.len(), 1..4u8, offset());
     context.property(
         32,

@@ -83,11 +83,13 @@ fn check(
 }
 
 pub(super) fn random(context: &Context, ty: ScalarType) -> Verdict {
-    let groups = prop_oneof![select(&[1, 5, 256, 257][..]), 1..=context.capped(600)];
+    // An emulator takes as long over a group as over hundreds of values.
+    let most = context.capped(600 * 256).div_ceil(256);
+    let groups = prop_oneof![select([1, 5, 256, 257].map(|groups| most.min(groups)).to_vec()), 1..=most];
     let spread = select(&[Spread::One, Spread::Runs, Spread::Even, Spread::Uneven][..]);
-    let cases = (length(context.capped(140_000)), Recipe::any(ty), groups, spread, offset(), Asked::any());
+    let cases = (length(context.longest(70_000)), Recipe::any(ty), groups, spread, offset(), Asked::any());
     context.property(
-        if ty.is_float() { 24 } else { 12 },
+        context.fewer(if ty.is_float() { 24 } else { 12 }),
         cases,
         |(len, recipe, groups, spread, ids_offset, asked)| {
             let ids = spread.ids(len, groups, &mut context.rng());
@@ -114,7 +116,7 @@ fn readings(context: &Context, ty: ScalarType, len: usize, shapes: [(usize, Spre
 
 /// The second has ids of more than 16 bits.
 pub(super) fn many(context: &Context, ty: ScalarType) -> Verdict {
-    readings(context, ty, context.capped(140_000), [(10_000, Spread::Even), (70_000, Spread::Uneven)])
+    readings(context, ty, context.longest(70_000), [(10_000, Spread::Even), (70_000, Spread::Uneven)])
 }
 
 /// One group of each has more than 2²⁰ values.

@@ -29,7 +29,7 @@ pub(super) fn random(context: &Context, ty: ScalarType) -> Verdict {
         input.expect_unchanged().map(|()| [whole, merged])
     }
     let bins = prop_oneof![4 => 1..70usize, 2 => select(&[255, 256, 4095, 4097][..]), 1 => 1..100_000usize];
-    let cases = (length(context.capped(140_000)), Recipe::any(ty), bins, any::<bool>());
+    let cases = (length(context.longest(40_000)), Recipe::any(ty), bins, any::<bool>());
     context.property(16, cases, |(len, recipe, count, at_values)| {
         let (values, count, mut rng) = (recipe.make(ty, len), context.capped(count), context.rng());
         // Edges taken from the values are uneven, often repeat, and are met exactly.

@@ -138,8 +138,12 @@ fn check_floats(
 }
 
 fn random(context: &Context, ty: ScalarType) -> Verdict {
-    let cases = (length(context.capped(140_000)), Recipe::any(ty), Asked::any());
-    context.property(if ty.is_float() { 64 } else { 24 }, cases, |(len, recipe, asked)| {
+    let cases = (
+        length(context.longest(if ty.is_float() { 140_000 } else { 70_000 })),
+        Recipe::any(ty),
+        Asked::any(),
+    );
+    context.property(context.fewer(if ty.is_float() { 64 } else { 24 }), cases, |(len, recipe, asked)| {
         check(context, ty, &recipe.make(ty, len), recipe.offset, &asked.options()).map(drop)
     })
 }
@@ -171,7 +175,7 @@ fn range(context: &Context, ty: ScalarType) -> Verdict {
     let scales = vec![top, top.sqrt() * 4.0, bottom.sqrt() / 4.0, bottom, 1000.0 * ty.decode(1)];
     let spans = vec![(-1.0, 1.0), (0.5, 1.0), (-1.0, -0.999), (1.0, 1.0)];
     let cases = (length(context.capped(20_000)), select(scales), select(spans), offset(), any::<bool>());
-    context.property(32, cases, |(len, scale, (low, high), offset, leading_zero)| {
+    context.property(context.fewer(32), cases, |(len, scale, (low, high), offset, leading_zero)| {
         let mut rng = context.rng();
         let draw =
             |index| if leading_zero && index == 0 { 0.0 } else { scale * (low + (high - low) * rng.f64()) };

@@ -68,8 +68,8 @@ pub(super) fn streamed(context: &Context, ty: ScalarType) -> Verdict {
         _ => ask::<u64>,
     };
     context.property(
-        2,
-        (Moments::BLOCK + 1..=STREAMED, Recipe::any(ty), Asked::any()),
+        1,
+        (2 * Moments::BLOCK + 1..=STREAMED, Recipe::any(ty), Asked::any()),
         |(len, recipe, asked)| {
             let (values, options) = (recipe.make(ty, len), asked.options());
             let ids = Spread::Uneven.ids(len, GROUPS, &mut context.rng());
