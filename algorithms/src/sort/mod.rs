@@ -140,7 +140,7 @@ impl Sorting<'_> {
         let bits = self.bound.map_or(8 * widths.key as u32, |bound| bound.ilog2() + 1);
         let (len, tile_len, radix) = (self.keys.len, tile.len(), 1u32 << tile.digit_bits);
         let tiles = len.div_ceil(tile_len.into());
-        let counting_groups = 4 * scan::filling(source::GROUP_SIZE, &runtime.capabilities);
+        let counting_groups = 2 * scan::filling(source::GROUP_SIZE, &runtime.capabilities);
         let batch_tiles: u64 =
             1 << tiles.div_ceil(counting_groups).min(MOST_PER_GROUP / u64::from(tile_len)).ilog2();
         let (batches, passes) = (tiles.div_ceil(batch_tiles), bits.div_ceil(tile.digit_bits));
@@ -193,7 +193,8 @@ impl Sorting<'_> {
                         Argument::value(&rows),
                         Argument::value(&columns),
                     ];
-                    runtime.launch(&sum, runtime.groups_for(&sum, columns.into()), &arguments)?;
+                    let groups = if rows <= source::FEW_ROWS { 1 } else { columns };
+                    runtime.launch(&sum, runtime.groups_for(&sum, groups.into()), &arguments)?;
                 }
                 let arguments = [&pass[..], &tables, runs.as_flattened()].concat();
                 runtime.launch(&scatter, runtime.groups_for(&scatter, tiles), &arguments)?;

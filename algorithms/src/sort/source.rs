@@ -6,6 +6,8 @@ use crate::scan::counters::COUNTERS;
 use crate::scan::{COLUMN, PREFIX, rank, streaming_source, wave_lanes};
 
 pub(super) const GROUP_SIZE: u32 = 256;
+/// Rows that one thread sums sooner than a group would.
+pub(super) const FEW_ROWS: u32 = 16;
 
 /// The sizes that a scatter moves. Its keys' type matters no further.
 #[derive(Clone, Copy, Hash)]
@@ -66,6 +68,7 @@ pub(crate) fn count_source(&(key_bytes, tile): &(usize, Tile), device: &Capabili
 
 pub(crate) fn sum_source((): &(), device: &Capabilities) -> KernelSource {
     streaming_source("sum_counts", 256, device)
+        .define("FEW_ROWS", FEW_ROWS)
         .define("summand", "u64")
         .define("PREFIX_LANES", 1)
         .include(PREFIX)

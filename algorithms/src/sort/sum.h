@@ -1,23 +1,33 @@
 // Replaces each of `rows` counts in each column of a table with the sum of those above it, and writes
-// the column's total below them.
+// the column's total below them. A column of FEW_ROWS or fewer takes one thread, and a longer one a group.
+
+// Sums the rows from `first` to `end`, after `before`.
+FUNCTION void sum_rows(GLOBAL u64 *counts, u32 first, u32 end, u32 columns, u64 before, bool is_last) {
+    for (u32 row = first; row < end; row++) {
+        const u64 count = counts[(u64)row * columns];
+        counts[(u64)row * columns] = before;
+        before += count;
+    }
+    if (is_last) {
+        counts[(u64)end * columns] = before;
+    }
+}
+
 KERNEL void sum_counts(GLOBAL u64 *table, u64 offset, u32 rows, u32 columns) {
     LOCAL_ARRAY(u64, exchange, PREFIX_SLOTS);
+    const u32 short_columns = rows <= FEW_ROWS ? columns : 0;
+    for (u32 column = group_id() * GROUP_SIZE + local_id(); column < short_columns; column += group_count() * GROUP_SIZE) {
+        sum_rows(table + offset + column, 0, rows, columns, 0, true);
+    }
+
     const u32 share = (rows + GROUP_SIZE - 1) / GROUP_SIZE;
     const u32 first = min(local_id() * share, rows), end = min(first + share, rows);
-    for (u32 column = group_id(); column < columns; column += group_count()) {
+    for (u32 column = group_id(); column < columns - short_columns; column += group_count()) {
         GLOBAL u64 *counts = table + offset + column;
         u64 own = 0;
         for (u32 row = first; row < end; row++) {
             own += counts[(u64)row * columns];
         }
-        u64 before = group_prefix(own, exchange);
-        for (u32 row = first; row < end; row++) {
-            const u64 count = counts[(u64)row * columns];
-            counts[(u64)row * columns] = before;
-            before += count;
-        }
-        if (local_id() == GROUP_SIZE - 1) {
-            counts[(u64)rows * columns] = before;
-        }
+        sum_rows(counts, first, end, columns, group_prefix(own, exchange), local_id() == GROUP_SIZE - 1);
     }
 }

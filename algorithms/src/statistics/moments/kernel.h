@@ -13,8 +13,9 @@ typedef struct {
 // The lanes merge by halves. With partials dealt to them in this order, neighbours merge first.
 FUNCTION u32 reversed_lane(u32 lane) {
     u32 reversed = 0;
-    UNROLL for (u32 bit = 1; bit < LANES; bit *= 2) {
-        reversed = reversed << 1 | ((lane & bit) != 0);
+    // With a fixed count the compiler makes this an instruction that Oclgrind lacks.
+    for (u32 bit = LANES / 2; lane != 0; lane /= 2, bit /= 2) {
+        reversed += lane % 2 * bit;
     }
     return reversed;
 }
