@@ -3,9 +3,14 @@
 #![forbid(unsafe_code)]
 
 mod commands;
+mod destination;
 mod failure;
 mod input;
 mod output;
+mod plot;
+mod profile;
+mod progress;
+mod table;
 
 use std::process::ExitCode;
 
@@ -27,10 +32,11 @@ struct Arguments {
 const AFTER_HELP: &str = "\
 Examples:
   wavelane check --device hip --json report.json
-  wavelane stats readings.txt
-  wavelane fft signal.npy -o spectrum.npy --real
+  wavelane stats weather.csv --column TMAX --by month --plot months.svg
+  wavelane compare expected.npy obtained.npy --ulps 2
+  wavelane fft recording.wav --real -o spectrum.npy
 
-Exit status: 0 fine, 1 a check failed, 2 bad usage or input, 3 a device or driver failed.";
+Exit status: 0 fine, 1 a check failed or files differ, 2 bad usage or input, 3 a device or driver failed.";
 
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
@@ -78,10 +84,18 @@ enum Command {
     Report(commands::report::Arguments),
     #[command(hide = true)]
     CheckWorker,
-    /// Minimum, maximum, mean, deviation and quartiles of weather readings
+    /// Minimum, maximum, mean, deviation and quantiles, of all rows and by group
     Stats(commands::stats::Arguments),
-    /// Fourier transform of a .npy array, as numpy.fft computes it
+    /// The least and the greatest value, and where they are
+    Extrema(commands::extrema::Arguments),
+    /// Sort an array or a column
+    Sort(commands::sort::Arguments),
+    /// Test that two files' floats are equal within some ULP
+    Compare(commands::compare::Arguments),
+    /// Fourier transform, as numpy.fft computes it
     Fft(commands::fft::Arguments),
+    /// Print a shell's completion script
+    Completions(commands::completions::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -92,7 +106,11 @@ fn main() -> ExitCode {
         Command::Report(arguments) => commands::report::run(&common, &arguments),
         Command::CheckWorker => commands::check::serve(),
         Command::Stats(arguments) => commands::stats::run(&common, &arguments),
+        Command::Extrema(arguments) => commands::extrema::run(&common, &arguments),
+        Command::Sort(arguments) => commands::sort::run(&common, &arguments),
+        Command::Compare(arguments) => commands::compare::run(&common, &arguments),
         Command::Fft(arguments) => commands::fft::run(&common, &arguments),
+        Command::Completions(arguments) => commands::completions::run(&arguments),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

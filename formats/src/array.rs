@@ -1,7 +1,9 @@
 //! An array as a file holds it.
 
+use std::borrow::Cow;
+
 use bytemuck::Pod;
-use wavelane_core::{ElementType, Real, ScalarType};
+use wavelane_core::{Element, ElementType, Real, ScalarType};
 
 use crate::error::reserve;
 use crate::{Error, Result};
@@ -24,6 +26,40 @@ impl Array {
     /// The type of the elements.
     pub fn element(&self) -> ElementType {
         self.element
+    }
+
+    /// The elements, which must be of the type `T`.
+    pub fn values<T: Element>(&self) -> Result<Cow<'_, [T]>> {
+        if T::TYPE != self.element {
+            return Err(Error::Invalid(format!("its elements are {}, not {}", self.element, T::TYPE)));
+        }
+        let copied = |_| Cow::Owned(bytemuck::pod_collect_to_vec(&self.bytes));
+        Ok(bytemuck::try_cast_slice(&self.bytes).map_or_else(copied, Cow::Borrowed))
+    }
+
+    /// The elements at `index` along `axis`, as one list.
+    pub fn lane(&self, axis: usize, index: usize) -> Result<Self> {
+        let len = self.shape.get(axis).filter(|&&len| index < len);
+        let len = len.ok_or_else(|| Error::Invalid(format!("axis {axis} has no index {index}")))?;
+        let run = self.shape[axis + 1..].iter().product::<usize>() * self.element.size();
+        let mut bytes = Vec::new();
+        reserve(&mut bytes, self.bytes.len() / len)?;
+        self.bytes.chunks(run.max(1)).skip(index).step_by(*len).for_each(|run| bytes.extend_from_slice(run));
+        Ok(Self { shape: vec![bytes.len() / self.element.size()], element: self.element, bytes })
+    }
+
+    /// Makes one list of these elements and those of `later`, which must be of the same type.
+    pub fn append(&mut self, later: Self) -> Result<()> {
+        if later.element != self.element {
+            return Err(Error::Invalid(format!(
+                "its elements are {}, but those before are {}",
+                later.element, self.element
+            )));
+        }
+        reserve(&mut self.bytes, later.bytes.len())?;
+        self.bytes.extend(later.bytes);
+        self.shape = vec![self.bytes.len() / self.element.size()];
+        Ok(())
     }
 
     /// Every scalar, rounded to `T`. A complex element gives its real part, then its imaginary part.

@@ -1,7 +1,9 @@
 //! `wavelane devices`.
 
+use clap::CommandFactory;
+use clap::parser::ValueSource;
 use serde_json::{Value, json};
-use wavelane::{Component, DeviceInfo};
+use wavelane::{Component, DeviceInfo, Inventory};
 use wavelane_conformance::Description;
 
 use crate::Common;
@@ -9,7 +11,7 @@ use crate::failure::Outcome;
 use crate::output::{self, Format, Output};
 
 pub fn run(common: &Common) -> Outcome {
-    let inventory = wavelane::devices();
+    let inventory = inventory(common)?;
     let rows: Vec<Value> = inventory.devices.iter().map(|device| json!(Description::from(device))).collect();
     let unavailable: Vec<Value> = inventory
         .unavailable
@@ -29,6 +31,21 @@ pub fn run(common: &Common) -> Outcome {
     let left_out = reasons.iter().filter(|_| matches!(common.format, Format::Csv));
     left_out.chain(&inventory.notices).for_each(|notice| output::notice(notice));
     Ok(())
+}
+
+/// `WAVELANE_DEVICE` does not narrow the list, which is where a wrong one is looked up.
+fn inventory(common: &Common) -> Outcome<Inventory> {
+    let source = crate::Arguments::command().get_matches().value_source("device");
+    if source != Some(ValueSource::CommandLine) || common.selectors().is_empty() {
+        return Ok(wavelane::devices());
+    }
+    let mut inventory = Inventory::default();
+    for selector in common.selectors() {
+        let mut found = wavelane::find(selector)?;
+        found.retain(|device| !inventory.devices.contains(device));
+        inventory.devices.extend(found);
+    }
+    Ok(inventory)
 }
 
 fn described(device: &DeviceInfo) -> String {

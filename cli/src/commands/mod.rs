@@ -1,7 +1,11 @@
 //! One module for each subcommand: its arguments and its work.
 
 pub mod check;
+pub mod compare;
+pub mod completions;
 pub mod devices;
+pub mod extrema;
 pub mod fft;
 pub mod report;
+pub mod sort;
 pub mod stats;

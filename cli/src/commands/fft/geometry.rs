@@ -1,26 +1,30 @@
 //! From an array's shape and NumPy's conventions to a transform's shape.
 
 use wavelane::{DftShape, ElementType};
-use wavelane_formats::Array;
 
 use super::Arguments;
+use crate::input::Data;
 
 pub struct Geometry {
     pub shape: DftShape,
     pub output: Vec<usize>,
+    /// The last of the transformed axes, and the signal's length along it.
+    pub last_axis: (usize, usize),
+    /// If that axis is a sound's time.
+    pub sample_rate: Option<u32>,
 }
 
 impl Geometry {
-    pub fn new(array: &Array, arguments: &Arguments) -> Result<Self, String> {
-        let axes = resolved(array.shape(), &arguments.axes)?;
-        let (mut signal, mut output) = (array.shape().to_vec(), array.shape().to_vec());
+    pub fn new(data: &Data, arguments: &Arguments) -> Result<Self, String> {
+        let axes = resolved(&data.shape(), &arguments.axes)?;
+        let (mut signal, mut output) = (data.shape(), data.shape());
         match axes.last().filter(|_| arguments.real) {
             None => {}
             Some(&halved) if arguments.inverse => {
                 signal[halved] = signal_length(signal[halved], arguments.length)?;
                 output[halved] = signal[halved];
             }
-            Some(_) if matches!(array.element(), ElementType::Complex(_)) => {
+            Some(_) if matches!(data.element(), ElementType::Complex(_)) => {
                 return Err(
                     "--real takes a real signal, but the array is complex; for a spectrum, add --inverse"
                         .into(),
@@ -28,7 +32,12 @@ impl Geometry {
             }
             Some(&halved) => output[halved] = signal[halved] / 2 + 1,
         }
-        Ok(Self { shape: merged(&signal, &axes), output })
+        let &last = axes.last().ok_or("no axis is named")?;
+        let sample_rate = match data {
+            Data::Array { sample_rate, .. } if last + 1 == signal.len() => *sample_rate,
+            _ => None,
+        };
+        Ok(Self { shape: merged(&signal, &axes), output, last_axis: (last, signal[last]), sample_rate })
     }
 }
 

@@ -7,18 +7,27 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use serde_json::json;
 use wavelane::{Buffer, Complex, DftShape, Element, ElementType, Engine, Normalization, Real, ScalarType};
-use wavelane_formats::{Array, AtomicFile, read_npy, write_npy};
+use wavelane_formats::write_npy;
 
 use self::geometry::Geometry;
+use crate::Common;
+use crate::destination::{self, Files};
 use crate::failure::{Failure, Outcome};
-use crate::output::Output;
-use crate::{Common, input};
+use crate::input::{self, Data, Reading, Source, type_name};
+use crate::output::{self, Output};
+use crate::plot::{MOST_TRACES, Spectrum};
+use crate::profile::{Profiling, Stages};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  wavelane fft recording.wav --real -o spectrum.npy --plot spectrum.svg
+  wavelane fft image.npy --axes 0,1 --norm ortho -o spectrum.npy
+  wavelane fft tides.csv --column level --real -o spectrum.npy")]
 pub struct Arguments {
-    /// A .npy array of numbers; - is standard input
+    /// A .npy array, a WAV file, whose channels are a batch, or a text table; - is standard input
     file: PathBuf,
-    /// The .npy file to write
+    /// The .npy file to write; - is standard output
     #[arg(short, long, value_name = "OUT.npy")]
     output: PathBuf,
     /// The inverse transform
@@ -39,6 +48,13 @@ pub struct Arguments {
     /// Evaluate all N² terms instead of a fast transform
     #[arg(long)]
     direct: bool,
+    /// Draw the spectrum of a forward transform along one axis
+    #[arg(long, value_name = "FILE.svg", value_parser = destination::svg_path, conflicts_with = "inverse")]
+    plot: Option<PathBuf>,
+    #[command(flatten)]
+    profiling: Profiling,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -55,93 +71,139 @@ enum Norm {
 }
 
 pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
-    let engine = common.open()?;
-    let array = input::read(&arguments.file, |file, size| read_npy(file, size))?;
-    let geometry = Geometry::new(&array, arguments).map_err(|cause| Failure::file(&arguments.file, cause))?;
-    let normalization = match arguments.norm {
-        Norm::Backward => Normalization::Backward,
-        Norm::Ortho => Normalization::Ortho,
-        Norm::Forward => Normalization::Forward,
-        Norm::None => Normalization::None,
-    };
-    let shape = geometry.shape.normalization(normalization);
-    let job = Job {
-        engine: &engine,
-        arguments,
-        shape: if arguments.direct { shape.direct() } else { shape },
-        output_shape: &geometry.output,
-    };
+    let (mut stages, engine) = Stages::start(common, &arguments.profiling)?;
+    let refuse = |cause| Failure::input(format!("{}: {cause}", input::name_of(&arguments.file)));
+    destination::expect_writable(arguments.plot.iter().chain([&arguments.output]))?;
+    destination::expect_no_terminal(&arguments.output)?;
+    if arguments.plot.is_some() && arguments.axes.len() > 1 {
+        return Err(Failure::input("--plot draws a transform along one axis"));
+    }
+    let data =
+        stages.on_host("parsing", || Source::open(&arguments.file)?.read(&arguments.reading.options()))?;
+    if !matches!(data, Data::Array { sample_rate: None, .. }) || arguments.reading.column.is_some() {
+        destination::expect_apart(&arguments.output, &arguments.file)?;
+    }
+    if let Data::Table(column) = &data
+        && let Some(row) = column.values.iter().position(|value| value.is_nan())
+    {
+        return Err(refuse(format!("row {} has no value, and a transform needs every sample", row + 1)));
+    }
+    let geometry = Geometry::new(&data, arguments).map_err(refuse)?;
+    let (mut json, mut fields) =
+        (data.json(&engine), [&[output::device_field(&engine)], &data.fields()[..]].concat());
     // As in NumPy, integers are transformed in double precision.
-    let element = if array.element().scalar() == ScalarType::F32 {
-        job.run::<f32>(array)
-    } else {
-        job.run::<f64>(array)
-    }?;
+    let is_single = data.element().scalar() == ScalarType::F32 || data.needs_single_precision(&engine)?;
+    let job = Job { engine: &engine, arguments, geometry: &geometry };
+    let element =
+        if is_single { job.run::<f32>(data, &mut stages) } else { job.run::<f64>(data, &mut stages) }?;
 
-    let (device, path) = (&engine.info().id, arguments.output.display().to_string());
-    let dtype = format!(
-        "{}{}",
-        if matches!(element, ElementType::Complex(_)) { "complex" } else { "float" },
-        8 * element.size()
-    );
-    let text = format!("{path}: {dtype}, shape {:?}, computed on {device}", geometry.output);
-    let json = json!({"device": device, "output": path, "dtype": dtype, "shape": geometry.output});
-    Output { text, rows: vec![json.clone()], json }.print(common.format)
+    let (path, dtype) = (arguments.output.display().to_string(), type_name(element));
+    fields.push(("output", format!("{path}: {dtype}, shape {:?}", geometry.output)));
+    let results = [("output", json!(path)), ("dtype", json!(dtype)), ("shape", json!(geometry.output))];
+    json.extend(results.map(|(name, value)| (name.into(), value)));
+    if let Some(rate) = geometry.sample_rate {
+        fields.push(("sample rate", format!("{rate} Hz")));
+        json.insert("sample_rate".into(), rate.into());
+    }
+    if !destination::is_standard_output(&arguments.output) {
+        Output { text: output::fields("", &fields), rows: vec![json.clone().into()], json: json.into() }
+            .print(common.format)?;
+    }
+    stages.finish();
+    Ok(())
 }
 
 struct Job<'a> {
     engine: &'a Engine,
     arguments: &'a Arguments,
-    shape: DftShape,
-    output_shape: &'a [usize],
+    geometry: &'a Geometry,
 }
 
 impl Job<'_> {
+    fn shape(&self) -> DftShape {
+        let shape = self.geometry.shape.clone().normalization(match self.arguments.norm {
+            Norm::Backward => Normalization::Backward,
+            Norm::Ortho => Normalization::Ortho,
+            Norm::Forward => Normalization::Forward,
+            Norm::None => Normalization::None,
+        });
+        if self.arguments.direct { shape.direct() } else { shape }
+    }
+
     /// Writes the output and returns its element type.
-    fn run<T: Real>(&self, array: Array) -> Outcome<ElementType> {
-        let (engine, shape) = (self.engine, self.shape.clone());
-        if !self.arguments.real {
-            let plan = engine.plan_dft::<T>(shape)?;
-            let mut data = self.upload_complex(array)?;
-            if self.arguments.inverse {
-                plan.inverse_in_place(&mut data)
-            } else {
-                plan.forward_in_place(&mut data)
-            }?;
-            return self.save(&data);
+    fn run<T: Real>(&self, data: Data, stages: &mut Stages) -> Outcome<ElementType> {
+        let (engine, Arguments { real, inverse, .. }, mut files) =
+            (self.engine, self.arguments, Files::default());
+        if *real && *inverse {
+            let signal = stages.on_device(engine, || {
+                let plan = engine.plan_real_dft::<T>(self.shape())?;
+                let mut signal = engine.zeros(plan.signal_len())?;
+                plan.inverse(&self.upload_complex(data)?, &mut signal)?;
+                Ok(engine.download(&signal)?)
+            })?;
+            return stages.on_host("writing", || self.save(&signal, files));
         }
-        let plan = engine.plan_real_dft::<T>(shape)?;
-        if self.arguments.inverse {
-            let mut signal = engine.zeros(plan.signal_len())?;
-            plan.inverse(&self.upload_complex(array)?, &mut signal)?;
-            self.save(&signal)
-        } else {
+        let is_real_signal = data.element().components() == 1;
+        let result = stages.on_device(engine, || Ok(engine.download(&self.to_complex::<T>(data)?)?))?;
+        if let Some(path) = &self.arguments.plot {
+            files.write_plot(path, self.spectrum(&result, is_real_signal).plot())?;
+        }
+        stages.on_host("writing", || self.save(&result, files))
+    }
+
+    fn to_complex<T: Real>(&self, data: Data) -> Outcome<Buffer<Complex<T>>> {
+        let engine = self.engine;
+        if self.arguments.real {
+            let plan = engine.plan_real_dft::<T>(self.shape())?;
             let mut spectrum = engine.zeros(plan.spectrum_len())?;
-            plan.forward(&engine.upload(&self.scalars::<T>(array)?)?, &mut spectrum)?;
-            self.save(&spectrum)
+            plan.forward(&engine.upload(&data.into_scalars::<T>()?)?, &mut spectrum)?;
+            return Ok(spectrum);
         }
-    }
-
-    fn scalars<T: Real>(&self, array: Array) -> Outcome<Vec<T>> {
-        array.into_scalars().map_err(|error| Failure::file(&self.arguments.file, error))
-    }
-
-    fn upload_complex<T: Real>(&self, array: Array) -> Outcome<Buffer<Complex<T>>> {
-        let mut data = self.engine.zeros(array.shape().iter().product())?;
-        if let ElementType::Complex(_) = array.element() {
-            self.engine.write(&self.scalars::<T>(array)?, &mut data.components_mut())?;
+        let (plan, mut buffer) = (engine.plan_dft::<T>(self.shape())?, self.upload_complex(data)?);
+        if self.arguments.inverse {
+            plan.inverse_in_place(&mut buffer)
         } else {
-            self.engine.complex().from_real(&self.engine.upload(&self.scalars::<T>(array)?)?, &mut data)?;
-        }
-        Ok(data)
+            plan.forward_in_place(&mut buffer)
+        }?;
+        Ok(buffer)
     }
 
-    fn save<E: Element>(&self, result: &Buffer<E>) -> Outcome<ElementType> {
-        let (values, path) = (self.engine.download(result)?, &self.arguments.output);
-        let write = |mut file: AtomicFile| {
-            write_npy(&mut file, self.output_shape, &values).and_then(|()| file.commit())
+    fn upload_complex<T: Real>(&self, data: Data) -> Outcome<Buffer<Complex<T>>> {
+        let mut buffer = self.engine.zeros(data.shape().iter().product())?;
+        if let ElementType::Complex(_) = data.element() {
+            self.engine.write(&data.into_scalars::<T>()?, &mut buffer.components_mut())?;
+        } else {
+            self.engine.complex().from_real(&self.engine.upload(&data.into_scalars::<T>()?)?, &mut buffer)?;
+        }
+        Ok(buffer)
+    }
+
+    /// A real signal's negative frequencies mirror its positive ones, and are left out.
+    fn spectrum<T: Real>(&self, bins: &[Complex<T>], is_real_signal: bool) -> Spectrum {
+        let Geometry { output, last_axis: (axis, len), sample_rate, .. } = self.geometry;
+        let (stored, stride) = (output[*axis], output[axis + 1..].iter().product::<usize>());
+        let (batch, signed_len) = (bins.len() / stored, *len as i64);
+        let shown =
+            if is_real_signal { 0..signed_len / 2 + 1 } else { -(signed_len / 2)..(signed_len + 1) / 2 };
+        let trace = |row: usize| {
+            let start = row / stride * stride * stored + row % stride;
+            let bin = |bin: i64| bins[start + stride * bin.rem_euclid(signed_len) as usize];
+            shown.clone().map(bin).map(|bin| f64::hypot(bin.re.into(), bin.im.into())).collect()
         };
-        AtomicFile::create(path).and_then(write).map_err(|error| Failure::file(path, error))?;
-        Ok(E::TYPE)
+        let file = self.arguments.file.file_name().map_or(&*self.arguments.file, std::path::Path::new);
+        let traces = (0..batch.min(MOST_TRACES)).map(trace).collect();
+        Spectrum {
+            name: input::name_of(file),
+            len: *len,
+            first_bin: shown.start,
+            sample_rate: *sample_rate,
+            traces,
+            batch,
+        }
+    }
+
+    fn save<E: Element>(&self, values: &[E], mut files: Files) -> Outcome<ElementType> {
+        files.write(&self.arguments.output, &|file| write_npy(file, &self.geometry.output, values))?;
+        files.commit().map(|()| E::TYPE)
     }
 }

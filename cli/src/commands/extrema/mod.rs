@@ -1,0 +1,93 @@
+//! `wavelane extrema`.
+
+mod key;
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use wavelane::{Complex, Element, Engine, Key, NanPolicy, ScalarType, Search};
+
+use crate::Common;
+use crate::failure::Outcome;
+use crate::input::{Data, Reading, Source, for_scalar};
+use crate::output::{self, Output};
+use crate::profile::{Profiling, Stages};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  wavelane extrema weather.csv --column TMAX
+  wavelane extrema spectrum.npy --key abs
+  wavelane extrema readings.txt --key 'abs(x - 20)'")]
+pub struct Arguments {
+    /// A text table, a .npy array or a WAV file; - is standard input
+    file: PathBuf,
+    /// What to compare by: abs, neg, re, im, length, popcount, or an expression of them and x
+    ///
+    /// An expression has numbers, + - * / and brackets. Further keys after commas break ties.
+    #[arg(long, value_parser = key::parse, allow_hyphen_values = true)]
+    key: Option<Key>,
+    /// Give the first missing value or NaN, if there is one, rather than pass over them
+    #[arg(long)]
+    nan_wins: bool,
+    #[command(flatten)]
+    profiling: Profiling,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+/// An extremum's index, and its value as text and as JSON.
+type Found = (u64, (String, Value));
+
+pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
+    let (mut stages, engine) = Stages::start(common, &arguments.profiling)?;
+    let data =
+        stages.on_host("parsing", || Source::open(&arguments.file)?.read(&arguments.reading.options()))?;
+    let search = Search::from(arguments.key.clone().unwrap_or_else(Key::value));
+    let search = search.nan(if arguments.nan_wins { NanPolicy::Wins } else { NanPolicy::Skip });
+    let find = for_scalar!(data.element(), T => find::<T>, match data.element().scalar() {
+        ScalarType::F32 => find::<Complex<f32>>,
+        _ => find::<Complex<f64>>,
+    });
+    let found = stages.on_device(&engine, || find(&engine, &data, search))?;
+
+    let (mut json, shape) = (data.json(&engine), data.shape());
+    let mut row = json.clone();
+    let mut fields = [&[output::device_field(&engine)], &data.fields()[..]].concat();
+    if let Data::Table(column) = &data {
+        fields.push(("missing", column.values.iter().filter(|value| value.is_nan()).count().to_string()));
+    }
+    for (name, found) in ["min", "max"].into_iter().zip(found) {
+        let Some((index, (text, value))) = found else {
+            fields.push((name, "none".into()));
+            json.insert(name.into(), Value::Null);
+            row.insert(name.into(), json!({"index": null, "value": null}));
+            continue;
+        };
+        let position = if shape.len() > 1 {
+            format!(", which is {:?}", position_of(index, &shape))
+        } else {
+            String::new()
+        };
+        fields.push((name, format!("{text} at index {index}{position}")));
+        json.insert(name.into(), json!({"index": index, "value": value}));
+        row.insert(name.into(), json[name].clone());
+    }
+    Output { text: output::fields("", &fields), json: json.into(), rows: vec![row.into()] }
+        .print(common.format)?;
+    stages.finish();
+    Ok(())
+}
+
+fn find<T: Element>(engine: &Engine, data: &Data, search: Search) -> Outcome<[Option<Found>; 2]> {
+    let both = engine.min_max_by(&engine.upload(&data.values::<T>()?)?, search)?;
+    Ok(both.map_or([None, None], |both| {
+        [both.min, both.max].map(|end| Some((end.index, output::exactly(end.value))))
+    }))
+}
+
+/// The index along each axis.
+fn position_of(index: u64, shape: &[usize]) -> Vec<u64> {
+    let along = |axis: usize| index / shape[axis + 1..].iter().product::<usize>() as u64 % shape[axis] as u64;
+    (0..shape.len()).map(along).collect()
+}

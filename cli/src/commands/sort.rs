@@ -1,0 +1,122 @@
+//! `wavelane sort`.
+
+use std::fmt::Debug;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use wavelane::{Engine, Scalar, SortOrder};
+use wavelane_formats::write_npy;
+
+use crate::Common;
+use crate::destination::{self, Files};
+use crate::failure::{Failure, Outcome};
+use crate::input::{Data, Reading, Source, for_scalar};
+use crate::output::{self, Output};
+use crate::profile::{Profiling, Stages};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  wavelane sort readings.npy -o sorted.npy
+  wavelane sort weather.csv --column TMAX --descending -o - | head")]
+pub struct Arguments {
+    /// A text table, a .npy array or a WAV file; - is standard input
+    file: PathBuf,
+    /// The file to write: an array if it ends in .npy, and a value a line if in .txt or .csv
+    ///
+    /// Any other name gets text for a table, and an array for an array. - is standard output.
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// The greatest first. Missing values come last either way
+    #[arg(long)]
+    descending: bool,
+    #[command(flatten)]
+    profiling: Profiling,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
+    let (mut stages, engine) = Stages::start(common, &arguments.profiling)?;
+    let path = &arguments.output;
+    destination::expect_writable([path])?;
+    let data =
+        stages.on_host("parsing", || Source::open(&arguments.file)?.read(&arguments.reading.options()))?;
+    let (shape, is_text) = (data.shape(), wants_text(path).unwrap_or(matches!(data, Data::Table(_))));
+    if !is_text {
+        destination::expect_no_terminal(path)?;
+    }
+    if !matches!(data, Data::Array { sample_rate: None, .. }) || arguments.reading.column.is_some() {
+        destination::expect_apart(path, &arguments.file)?;
+    }
+    if shape.len() > 1 {
+        output::notice(&format!("the array of shape {shape:?} is sorted as one list"));
+    }
+    let job = Job { engine: &engine, stages: &mut stages, arguments, is_text };
+    let missing = for_scalar!(data.element(), T => job.run::<T>(&data), {
+        Err(Failure::file(&arguments.file, "complex numbers have no order to sort by"))
+    })?;
+
+    let count = shape.iter().product::<usize>() - missing;
+    let mut json = data.json(&engine);
+    json.extend(
+        [("output", json!(path.display().to_string())), ("count", json!(count)), ("missing", json!(missing))]
+            .map(|(name, value)| (name.into(), value)),
+    );
+    let results = [
+        ("count", count.to_string()),
+        ("missing", missing.to_string()),
+        ("output", path.display().to_string()),
+    ];
+    let text = output::fields("", &[&[output::device_field(&engine)], &data.fields()[..], &results].concat());
+    if !destination::is_standard_output(path) {
+        Output { text, rows: vec![json.clone().into()], json: json.into() }.print(common.format)?;
+    }
+    stages.finish();
+    Ok(())
+}
+
+fn wants_text(path: &Path) -> Option<bool> {
+    match path.extension()?.to_ascii_lowercase().to_str()? {
+        "npy" => Some(false),
+        "txt" | "csv" | "tsv" => Some(true),
+        _ => None,
+    }
+}
+
+struct Job<'a> {
+    engine: &'a Engine,
+    stages: &'a mut Stages,
+    arguments: &'a Arguments,
+    is_text: bool,
+}
+
+impl Job<'_> {
+    /// Writes the sorted values, and returns how many are missing.
+    fn run<T: Scalar>(self, data: &Data) -> Outcome<usize> {
+        let Self { engine, stages, arguments, is_text } = self;
+        let sorted = stages.on_device(engine, || {
+            let mut keys = engine.upload(&data.values::<T>()?)?;
+            engine.sort(
+                &mut keys,
+                if arguments.descending { SortOrder::Descending } else { SortOrder::Ascending },
+            )?;
+            Ok(engine.download(&keys)?)
+        })?;
+        stages.on_host("writing", || {
+            let mut files = Files::default();
+            files.write(&arguments.output, &|file| match is_text {
+                true => sorted.iter().try_for_each(|value| write_line(file, value)),
+                false => write_npy(file, &[sorted.len()], &sorted),
+            })?;
+            files.commit()
+        })?;
+        Ok(sorted.iter().rev().take_while(|&value| value.partial_cmp(value).is_none()).count())
+    }
+}
+
+/// `Debug` gives the shortest digits that read back, with an exponent where that is shorter.
+fn write_line(file: &mut dyn Write, value: &dyn Debug) -> io::Result<()> {
+    writeln!(file, "{value:?}")
+}

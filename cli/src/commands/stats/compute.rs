@@ -1,0 +1,115 @@
+//! The statistics of what was read.
+
+use wavelane::{DescribeOptions, Engine, Histogram, Scalar, ScalarType, Summary};
+use wavelane_formats::Column;
+
+use crate::failure::{Failure, Outcome};
+use crate::input::{Data, for_scalar};
+use crate::plot;
+
+/// Values that go to the device at once for a histogram.
+const HISTOGRAM_CHUNK: usize = 1 << 22;
+
+pub struct Results {
+    pub all: Summary,
+    /// In the order of their keys.
+    pub groups: Vec<(Vec<String>, Summary)>,
+    /// Of the finite values, if there are any and it is wanted.
+    pub histogram: Option<Histogram>,
+}
+
+pub struct Job<'a> {
+    pub engine: &'a Engine,
+    pub options: &'a DescribeOptions,
+    pub wants_histogram: bool,
+    /// Whether a table's readings are rounded to `f32`.
+    pub is_single: bool,
+}
+
+impl Job<'_> {
+    #[allow(clippy::unnecessary_cast, reason = "one of the ten types is f64")]
+    pub fn run(&self, data: Data) -> Outcome<Results> {
+        let Data::Table(Column { values, group_ids, group_keys, .. }) = data else {
+            return for_scalar!(data.element(), T => self.whole(&data.values::<T>()?, |value| value as f64), {
+                Err(Failure::input("statistics take real numbers, and these are complex"))
+            });
+        };
+        let mut results = if self.is_single {
+            let values: Vec<f32> = values.into_iter().map(|value| value as f32).collect();
+            let mut results = self.grouped(values, group_ids, group_keys, f64::from)?;
+            results
+                .groups
+                .iter_mut()
+                .map(|(_, summary)| summary)
+                .chain([&mut results.all])
+                .for_each(as_written);
+            results
+        } else {
+            self.grouped(values, group_ids, group_keys, |value| value)?
+        };
+        results
+            .groups
+            .sort_by_cached_key(|(key, _)| key.iter().map(|part| natural_order(part)).collect::<Vec<_>>());
+        Ok(results)
+    }
+
+    fn whole<T: Scalar>(&self, values: &[T], widen: fn(T) -> f64) -> Outcome<Results> {
+        let (engine, mut histogram) = (self.engine, None::<Histogram>);
+        let finite = values.iter().map(|&value| widen(value)).filter(|value| value.is_finite());
+        let ends = || finite.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        if let Some((least, greatest)) = self.wants_histogram.then(ends).flatten() {
+            let is_whole =
+                values.iter().all(|&value| widen(value).fract() == 0.0 || !widen(value).is_finite());
+            let bins = plot::bins(least, greatest, values.len(), is_whole)?;
+            for chunk in values.chunks(HISTOGRAM_CHUNK) {
+                let part = engine.histogram(&engine.upload(chunk)?, &bins)?;
+                histogram = Some(histogram.map_or(Ok(part.clone()), |so_far| so_far.merge(&part))?);
+            }
+        }
+        Ok(Results { all: engine.describe_host(values, self.options)?, groups: Vec::new(), histogram })
+    }
+
+    fn grouped<T: Scalar>(
+        &self,
+        values: Vec<T>,
+        ids: Vec<u32>,
+        keys: Vec<Vec<String>>,
+        widen: fn(T) -> f64,
+    ) -> Outcome<Results> {
+        let Self { engine, options, .. } = *self;
+        if keys.is_empty() {
+            return self.whole(&values, widen);
+        }
+        let (all, groups) = if engine.info().backend == "cpu" {
+            // The device's memory is the host's, so each column is freed as soon as it has moved.
+            let buffer = engine.upload(&values)?;
+            drop(values);
+            let id_buffer = engine.upload(&ids)?;
+            drop(ids);
+            (
+                engine.describe_with(&buffer, options)?,
+                engine.describe_groups(&buffer, &id_buffer, keys.len(), options)?,
+            )
+        } else {
+            (
+                engine.describe_host(&values, options)?,
+                engine.describe_host_groups(&values, &ids, keys.len(), options)?,
+            )
+        };
+        Ok(Results { all, groups: keys.into_iter().zip(groups).collect(), histogram: None })
+    }
+}
+
+/// A reading of 5.1 comes back as 5.1, not as the 5.099999904632568 that `f32` holds.
+fn as_written(summary: &mut Summary) {
+    let Summary { min, max, mean, std, q1, median, q3, quantiles, .. } = summary;
+    for value in [min, max, mean, std, q1, median, q3].into_iter().chain(quantiles) {
+        *value = (*value as f32).to_string().parse().unwrap_or(*value);
+    }
+}
+
+/// Puts numbers first, by value, and then text by its characters.
+fn natural_order(text: &str) -> (u64, String) {
+    let number = text.parse::<f64>().ok().filter(|number| number.is_finite());
+    (number.map_or(u64::MAX, |number| ScalarType::F64.rank_of(number.to_bits())), text.into())
+}

@@ -1,0 +1,78 @@
+//! The files that a command writes. They appear together and whole, or not at all.
+
+use std::fs;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use wavelane_formats::AtomicFile;
+
+use crate::failure::{Failure, Outcome};
+use crate::output;
+
+pub fn is_standard_output(path: &Path) -> bool {
+    path == Path::new("-") || path == Path::new("/dev/stdout")
+}
+
+/// Parses the name of a plot. The extension keeps a slip from overwriting a data file.
+pub fn svg_path(text: &str) -> Result<PathBuf, &'static str> {
+    let is_svg = Path::new(text).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
+    if is_svg { Ok(text.into()) } else { Err("plots are SVG, so the name must end in .svg") }
+}
+
+/// Refuses before the work what could not be written after it.
+pub fn expect_writable<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Outcome {
+    // Opening a named pipe and closing it again would end its reader.
+    let is_special = |path: &Path| fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir());
+    for path in paths.into_iter().filter(|path| !is_standard_output(path) && !is_special(path)) {
+        AtomicFile::create(path).map_err(|error| Failure::file(path, error))?;
+    }
+    Ok(())
+}
+
+/// Refuses to replace a file with a result that has less in it.
+pub fn expect_apart(output: &Path, input: &Path) -> Outcome {
+    match (fs::canonicalize(output), fs::canonicalize(input)) {
+        (Ok(same), Ok(input)) if same == input && same.is_file() => {
+            Err(Failure::file(output, "it is also the input, whose other content would be lost"))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn expect_no_terminal(path: &Path) -> Outcome {
+    if is_standard_output(path) && io::stdout().is_terminal() {
+        return Err(Failure::input(
+            "a .npy array is not written to a terminal; name a file, or redirect the output",
+        ));
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+#[must_use]
+pub struct Files(Vec<(PathBuf, AtomicFile)>);
+
+impl Files {
+    pub fn write(&mut self, path: &Path, content: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Outcome {
+        if is_standard_output(path) {
+            return output::to_stdout(content);
+        }
+        let written = AtomicFile::create(path).and_then(|mut file| {
+            content(&mut file)?;
+            file.flush().map(|()| file)
+        });
+        self.0.push((path.into(), written.map_err(|error| Failure::file(path, error))?));
+        Ok(())
+    }
+
+    pub fn write_plot(&mut self, path: &Path, plot: crate::plot::Plot) -> Outcome {
+        let svg = plot.map_err(|error| Failure::file(path, error))?;
+        self.write(path, &|file| file.write_all(svg.as_bytes()))
+    }
+
+    pub fn commit(self) -> Outcome {
+        self.0
+            .into_iter()
+            .try_for_each(|(path, file)| file.commit().map_err(|error| Failure::file(&path, error)))
+    }
+}

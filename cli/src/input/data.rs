@@ -1,0 +1,135 @@
+//! The numbers that were read, whatever the file's format.
+
+use std::borrow::Cow;
+
+use serde_json::{Map, Value, json};
+use wavelane::{Element, ElementType, Engine, Real, ScalarType};
+use wavelane_formats::{Array, Column};
+
+use crate::failure::{Failure, Outcome};
+use crate::output;
+
+pub enum Data {
+    Table(Column),
+    Array { array: Array, sample_rate: Option<u32> },
+}
+
+/// `$body`, with `$T` as the type of plain numbers that an [`ElementType`] names; otherwise `$other`.
+macro_rules! for_scalar {
+    ($element:expr, $T:ident => $body:expr, $other:expr) => {
+        for_scalar!($element, $T => $body, $other, I8 i8, U8 u8, I16 i16, U16 u16, I32 i32, U32 u32, I64 i64, U64 u64, F32 f32, F64 f64)
+    };
+    ($element:expr, $T:ident => $body:expr, $other:expr, $($variant:ident $number:ty),*) => {
+        match $element {
+            $(wavelane::ElementType::Scalar(wavelane::ScalarType::$variant) => {
+                type $T = $number;
+                $body
+            })*
+            _ => $other,
+        }
+    };
+}
+
+pub(crate) use for_scalar;
+
+/// NumPy's name for the type.
+pub fn type_name(element: ElementType) -> String {
+    let family = match (element, element.scalar()) {
+        (ElementType::Complex(_), _) => "complex",
+        (_, scalar) if scalar.is_float() => "float",
+        (_, scalar) if scalar.is_signed() => "int",
+        _ => "uint",
+    };
+    format!("{family}{}", 8 * element.size())
+}
+
+impl Data {
+    pub fn element(&self) -> ElementType {
+        match self {
+            Self::Table(_) => ElementType::Scalar(ScalarType::F64),
+            Self::Array { array, .. } => array.element(),
+        }
+    }
+
+    pub fn shape(&self) -> Vec<usize> {
+        match self {
+            Self::Table(column) => vec![column.values.len()],
+            Self::Array { array, .. } => array.shape().to_vec(),
+        }
+    }
+
+    /// `T` is the type of the [`element`](Self::element).
+    pub fn values<T: Element>(&self) -> Outcome<Cow<'_, [T]>> {
+        match self {
+            Self::Table(column) => {
+                bytemuck::try_cast_slice(&column.values).map(Cow::Borrowed).map_err(Failure::input)
+            }
+            Self::Array { array, .. } => array.values().map_err(Failure::input),
+        }
+    }
+
+    /// Every number, rounded to `T`. A complex one gives both its parts.
+    pub fn into_scalars<T: Real>(self) -> Outcome<Vec<T>> {
+        match self {
+            Self::Table(column) => Ok(column.values.into_iter().map(T::nearest).collect()),
+            Self::Array { array, .. } => array.into_scalars().map_err(Failure::input),
+        }
+    }
+
+    /// Whether these are a table's readings that `engine` can take only as `f32`. If so, it says so.
+    pub fn needs_single_precision(&self, engine: &Engine) -> Outcome<bool> {
+        let (Self::Table(column), false) = (self, engine.info().capabilities.fp64) else { return Ok(false) };
+        let id = &engine.info().id;
+        if let Some(value) = column
+            .values
+            .iter()
+            .find(|&&value| value != 0.0 && value.is_finite() && !(value as f32).is_normal())
+        {
+            return Err(Failure::device(format!(
+                "{id} has no double precision, and {value:e} is outside the range of f32"
+            )));
+        }
+        output::notice(&format!("{id} has no double precision, so the readings are rounded to f32"));
+        Ok(true)
+    }
+
+    /// The column's name, or else its number.
+    pub fn title(&self) -> Option<String> {
+        let Self::Table(Column { name, number, .. }) = self else { return None };
+        Some(if name.is_empty() { format!("column {number}") } else { output::one_line(name) })
+    }
+
+    /// Says what was read, for people.
+    pub fn fields(&self) -> Vec<(&'static str, String)> {
+        match self {
+            Self::Table(Column { name, number, values, skipped, .. }) => {
+                let column = if name.is_empty() {
+                    number.to_string()
+                } else {
+                    format!("{} ({number})", output::one_line(name))
+                };
+                vec![
+                    ("column", column),
+                    ("rows", values.len().to_string()),
+                    ("skipped", output::counted(*skipped, "line")),
+                ]
+            }
+            Self::Array { array, .. } => {
+                vec![("array", format!("{}, shape {:?}", type_name(array.element()), array.shape()))]
+            }
+        }
+    }
+
+    /// The start of a command's JSON: the device, and what was read.
+    pub fn json(&self, engine: &Engine) -> Map<String, Value> {
+        let mut members = Map::from_iter([("device".into(), json!(engine.info().id))]);
+        if let Self::Table(Column { name, number, skipped, .. }) = self {
+            members.insert(
+                "column".into(),
+                json!(if name.is_empty() { number.to_string() } else { name.clone() }),
+            );
+            members.insert("skipped".into(), json!(skipped));
+        }
+        members
+    }
+}

@@ -1,0 +1,134 @@
+//! Reading the numbers that a command works on, from files of any format.
+
+mod data;
+mod options;
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::Path;
+
+use indicatif::ProgressBar;
+use wavelane_formats::{FileKind, Input, TableOptions, TableReader, read_npy, read_wav};
+
+pub(crate) use self::data::for_scalar;
+pub use self::data::{Data, type_name};
+pub use self::options::Reading;
+use crate::failure::{Failure, Outcome};
+use crate::{output, progress};
+
+/// A file that is open, and whose format is known.
+pub struct Source<'a> {
+    path: &'a Path,
+    content: Input<'static>,
+    bar: ProgressBar,
+}
+
+fn is_standard_input(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub fn name_of(path: &Path) -> String {
+    if is_standard_input(path) { "standard input".into() } else { path.display().to_string() }
+}
+
+fn failure(path: &Path, cause: impl std::fmt::Display) -> Failure {
+    Failure::input(format!("{}: {cause}", name_of(path)))
+}
+
+pub fn expect_one_standard_input(paths: &[impl AsRef<Path>]) -> Outcome {
+    match paths.iter().filter(|path| is_standard_input(path.as_ref())).count() {
+        0 | 1 => Ok(()),
+        _ => Err(Failure::input("standard input can be read only once")),
+    }
+}
+
+impl<'a> Source<'a> {
+    pub fn open(path: &'a Path) -> Outcome<Self> {
+        let (file, size): (Box<dyn Read + Send>, _) = if is_standard_input(path) {
+            (Box::new(io::stdin()), None)
+        } else {
+            let file = File::open(path).map_err(|error| failure(path, error))?;
+            let size =
+                file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
+            (Box::new(file), size)
+        };
+        let is_typed = is_standard_input(path) && io::stdin().is_terminal();
+        let bar = if is_typed { ProgressBar::hidden() } else { progress::reading(&name_of(path), size) };
+        let content = Input::new(bar.wrap_read(file), size).map_err(|error| failure(path, error))?;
+        Ok(Self { path, content, bar })
+    }
+
+    pub fn is_table(&self) -> bool {
+        self.content.kind() == FileKind::Text
+    }
+
+    fn read_table(self, reader: &mut TableReader) -> Outcome {
+        if self.path.extension().is_some_and(|extension| extension == "npy" || extension == "wav") {
+            return Err(failure(self.path, "it does not start as a file of that extension does"));
+        }
+        let notices = reader.read(self.content).map_err(|error| failure(self.path, error))?;
+        self.bar.finish_and_clear();
+        notices.iter().for_each(|notice| output::notice(&format!("{}: {notice}", name_of(self.path))));
+        Ok(())
+    }
+
+    fn read_array(self, options: &TableOptions) -> Outcome<Data> {
+        let (path, size, is_wav) = (self.path, self.content.size(), self.content.kind() == FileKind::Wav);
+        if let Some(option) = options::only_for_tables(options) {
+            return Err(failure(path, format!("{option} applies to text tables, and this is an array")));
+        }
+        let read = match is_wav {
+            true => read_wav(self.content, size).map(|sound| (sound.samples, Some(sound.sample_rate))),
+            false => read_npy(self.content, size).map(|array| (array, None)),
+        };
+        let (array, sample_rate) = read.map_err(|error| failure(path, error))?;
+        let Some(column) = &options.column else { return Ok(Data::Array { array, sample_rate }) };
+        let index = column.trim().parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+        let chosen = match (array.shape().len(), index) {
+            (1, Some(0)) => Some(Ok(array.clone())),
+            (2, Some(index)) => Some(array.lane(usize::from(!is_wav), index)),
+            _ => None,
+        };
+        let array = chosen.and_then(Result::ok).ok_or_else(|| {
+            let what = if is_wav { "channel" } else { "column" };
+            failure(
+                path,
+                format!("an array of shape {:?} has no {what} {column:?}; they count from 1", array.shape()),
+            )
+        })?;
+        Ok(Data::Array { array, sample_rate })
+    }
+
+    pub fn read(self, options: &TableOptions) -> Outcome<Data> {
+        self.read_with(&[] as &[&Path], options)
+    }
+
+    /// Reads this file and then the `others` as one.
+    pub fn read_with(self, others: &[impl AsRef<Path>], options: &TableOptions) -> Outcome<Data> {
+        let is_table = self.is_table();
+        let others = others.iter().map(|path| match Source::open(path.as_ref())? {
+            source if source.is_table() == is_table => Ok(source),
+            source => Err(failure(source.path, "text tables and arrays cannot be read as one")),
+        });
+        if is_table {
+            let mut reader = TableReader::new(options.clone()).map_err(Failure::input)?;
+            self.read_table(&mut reader)?;
+            for source in others {
+                source?.read_table(&mut reader)?;
+            }
+            let column = reader.finish();
+            column.notices.iter().for_each(|notice| output::notice(notice));
+            return Ok(Data::Table(column));
+        }
+        let mut all = self.read_array(options)?;
+        for source in others {
+            let source = source?;
+            if let (path, Data::Array { array: all, .. }, Data::Array { array, .. }) =
+                (source.path, &mut all, source.read_array(options)?)
+            {
+                all.append(array).map_err(|error| failure(path, error))?;
+            }
+        }
+        Ok(all)
+    }
+}

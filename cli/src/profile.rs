@@ -1,0 +1,100 @@
+//! The stages of a command, and with `--profile` where their time went.
+
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use wavelane::{Activity, Engine};
+
+use crate::failure::Outcome;
+use crate::table::Table;
+use crate::{Common, progress};
+
+#[derive(clap::Args)]
+pub struct Profiling {
+    /// Show the time for parsing, transfers, compiling and each kernel, on standard error
+    #[arg(long)]
+    profile: bool,
+}
+
+struct Entry {
+    stage: &'static str,
+    name: String,
+    calls: u64,
+    time: Duration,
+}
+
+pub struct Stages {
+    is_profiled: bool,
+    start: Instant,
+    entries: Vec<Entry>,
+}
+
+impl Stages {
+    /// Opens the device.
+    pub fn start(common: &Common, profiling: &Profiling) -> Outcome<(Self, Engine)> {
+        let mut stages = Self { is_profiled: profiling.profile, start: Instant::now(), entries: Vec::new() };
+        let engine = stages.on_host("opening", || common.open())?;
+        Ok((stages, engine))
+    }
+
+    fn add(&mut self, stage: &'static str, name: String, time: Duration) {
+        match self.entries.iter_mut().find(|entry| entry.stage == stage && entry.name == name) {
+            Some(entry) => (entry.calls, entry.time) = (entry.calls + 1, entry.time + time),
+            None => self.entries.push(Entry { stage, name, calls: 1, time }),
+        }
+    }
+
+    pub fn on_host<T>(&mut self, stage: &'static str, work: impl FnOnce() -> T) -> T {
+        let (start, result) = (Instant::now(), work());
+        self.add(stage, String::new(), start.elapsed());
+        result
+    }
+
+    pub fn on_device<T>(&mut self, engine: &Engine, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+        let (mut work, mut outcome) = (Some(work), None);
+        self.run(engine, &mut || outcome = work.take().map(|work| work()))?;
+        outcome.unwrap_or_else(|| {
+            Err(crate::failure::Failure::device("the device did not run the profiled work"))
+        })
+    }
+
+    fn run(&mut self, engine: &Engine, work: &mut dyn FnMut()) -> Outcome {
+        let _spinner = progress::working(&format!("computing on {}", engine.info().id));
+        if !self.is_profiled {
+            work();
+            return Ok(());
+        }
+        let spans = engine.profile(|| {
+            work();
+            Ok(())
+        })?;
+        for span in spans {
+            let stage = match span.activity {
+                Activity::Compile => "compiling",
+                Activity::Transfer => "transfer",
+                _ => "kernel",
+            };
+            self.add(stage, span.name, span.time);
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) {
+        if !self.is_profiled {
+            return;
+        }
+        self.add("whole run", String::new(), self.start.elapsed());
+        let row = |entry: Entry| {
+            vec![
+                entry.stage.into(),
+                entry.name,
+                entry.calls.to_string(),
+                format!("{:.3}", entry.time.as_secs_f64() * 1e3),
+            ]
+        };
+        let header = ["stage", "name", "calls", "ms"].map(String::from).into();
+        let table = Table { header, text_columns: 2, rows: self.entries.into_iter().map(row).collect() };
+        // There is nowhere left to report a failure of this.
+        let _ = std::io::stderr().write_all(table.aligned().as_bytes());
+    }
+}
