@@ -4,7 +4,7 @@ mod common;
 
 use std::fs::{self, File};
 
-use common::{assert_refused, json, wavelane};
+use common::{assert_refused, folder_with, in_folder, json, plot_texts, stdout, wavelane};
 use tempfile::TempDir;
 use wavelane::{Complex, Element};
 use wavelane_formats::{read_npy, write_npy};
@@ -89,4 +89,28 @@ fn a_refused_run_leaves_the_output_as_it_was() {
         );
         assert_eq!(fs::read_to_string(output).unwrap(), "earlier");
     }
+}
+
+#[test]
+fn a_column_is_a_signal_unless_a_sample_is_missing() {
+    let folder = folder_with(&[("in.txt", "t;level;wind\n0;1,5;2\n1;0,5;\n")]);
+    let output = in_folder(&folder, "fft in.txt --column level --real -o -").output().unwrap();
+    assert_eq!(
+        read_npy(&output.stdout[..], None).unwrap().into_scalars::<f64>().unwrap(),
+        [2.0, 0.0, 1.0, 0.0]
+    );
+    assert_refused(&mut in_folder(&folder, "fft in.txt --column wind -o out.npy"), 2, "row 2 has no value");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+#[test]
+fn a_plot_names_the_peak_of_a_complex_signal_along_any_axis() {
+    let turning = |step: usize| [(1f32, 0.0), (0.0, -1.0), (-1.0, 0.0), (0.0, 1.0)][step / 2 % 4];
+    let signal: Vec<_> = (0..16).map(turning).map(|(re, im)| Complex::new(re, im)).collect();
+    let folder = saved(&[8, 2], &signal);
+    stdout(&mut in_folder(&folder, "fft in.npy --axes 0 -o out.npy --plot out.svg"));
+    assert!(
+        plot_texts(&folder.path().join("out.svg"))
+            .contains(&"8 points, peak at -0.25 cycles a sample".into())
+    );
 }

@@ -5,7 +5,10 @@ mod common;
 use std::fs::{self, File};
 use std::process::Stdio;
 
-use common::{assert_refused, assert_statistics, json, stdout, wavelane};
+use common::{
+    assert_refused, assert_statistics, folder_with, in_folder, json, plot_texts, save, stdout, wavelane,
+};
+use serde_json::json;
 
 const SAMPLE: &str = "samples/synthetic-weather.txt";
 
@@ -33,7 +36,7 @@ fn each_format_shows_the_same_numbers() {
     let shown = |format| stdout(wavelane(&["stats", "two", "--format", format]).current_dir(&folder));
     assert_eq!(
         shown("csv"),
-        "device,count,missing,min,max,mean,std,q1,median,q3\ncpu,2,1,-1.0,3.0,1.0,2.0,0.0,1.0,2.0\n"
+        "device,column,skipped,count,missing,min,max,mean,std,q1,median,q3\ncpu,temperature,0,2,1,-1.0,3.0,1.0,2.0,0.0,1.0,2.0\n"
     );
     assert!(shown("text").ends_with(
         "missing  1\nmin      -1\nmax      3\nmean     1\nstd      2\nq1       0\nmedian   1\nq3       2\n"
@@ -58,9 +61,111 @@ fn bad_input_gets_one_message_and_status_2() {
 }
 
 #[test]
+fn groups_come_in_order_with_their_quantiles() {
+    let folder = folder_with(&[(
+        "table",
+        "Title\ndate,site,temp\n2020-10-01,東京,1.25\n2020-02-01,b,-999\n2020-10-02,東京,3.25\n2020-02-01,a,10\n",
+    )]);
+    let summary = json(&mut in_folder(
+        &folder,
+        "stats table --by month --by site --quantiles 0.1 --method higher --ddof 1",
+    ));
+    let column = |name: &str| {
+        json!(summary["groups"].as_array().unwrap().iter().map(|group| &group[name]).collect::<Vec<_>>())
+    };
+    assert_eq!(column("key"), json!([["2", "a"], ["2", "b"], ["10", "東京"]]));
+    assert_eq!(column("std"), json!(["nan", "nan", 2f64.sqrt()]));
+    assert_eq!(column("quantiles")[2], json!([{"quantile": 0.1, "value": 3.25}]));
+    assert_eq!(json!([summary["count"], summary["missing"], summary["skipped"]]), json!([3, 1, 1]));
+    assert!(stdout(&mut in_folder(&folder, "stats table --by site")).ends_with(concat!(
+        "site  count  missing     min     max    mean  std      q1  median      q3\n",
+        "a         1        0   10      10      10       0   10      10      10\n",
+        "b         0        1  nan     nan     nan     nan  nan     nan     nan\n",
+        "東京      2        0    1.25    3.25    2.25    1    1.75    2.25    2.75\n",
+    )));
+}
+
+#[test]
+fn arrays_of_one_type_count_as_one() {
+    let folder = folder_with(&[("table", "1\n")]);
+    save(&folder, "a", &[2, 1], &[32_767i16, -1]);
+    save(&folder, "b", &[1], &[1f32]);
+    let summary = json(&mut in_folder(&folder, "stats a a"));
+    assert_eq!(json!([summary["count"], summary["median"]]), json!([4, 16_383.0]));
+    assert_refused(&mut in_folder(&folder, "stats a b"), 2, "b: its elements are f32");
+    assert_refused(&mut in_folder(&folder, "stats table a"), 2, "cannot be read as one");
+}
+
+#[test]
+fn users_text_stays_text() {
+    let folder = folder_with(&[("table", "@site;<b>&\n=1+1;1\n</text><script>;2\na\x1b[2J;3\n")]);
+    let csv = stdout(&mut in_folder(&folder, "stats table --by 1 --by @site --format csv"));
+    assert!(csv.starts_with("1,'@site,count") && csv.contains("\n'=1+1,'=1+1,1,"), "{csv}");
+    assert!(!stdout(&mut in_folder(&folder, "stats table --by 1 --plot out.svg")).contains('\x1b'));
+    let texts = plot_texts(&folder.path().join("out.svg"));
+    assert!(texts.contains(&"</text><script>".into()) && texts.contains(&"<b>&".into()), "{texts:?}");
+}
+
+#[test]
+fn any_values_can_be_plotted() {
+    for (values, said) in [
+        ("5", "1 value,"),
+        ("1.7e308 -1.7e308", "2 values"),
+        ("1000000000.0000001 1000000000.0000002", "2 values"),
+        ("0 5e-324 inf", "1 infinite"),
+        ("-9999 -9999", "2 missing"),
+    ] {
+        let folder = folder_with(&[(
+            "table",
+            &values.split(' ').map(|value| format!("a;{value}\n")).collect::<String>(),
+        )]);
+        for (options, said) in [("", said), ("--by station", "1 group")] {
+            stdout(&mut in_folder(&folder, &format!("stats table --plot out.svg {options}")));
+            assert!(
+                plot_texts(&folder.path().join("out.svg")).iter().any(|text| text.contains(said)),
+                "{values}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_profile_names_each_stage_and_leaves_the_results_alone() {
+    let output = wavelane(&["stats", SAMPLE, "--profile"]).output().unwrap();
+    let profile = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        ["parsing", "transfer", "kernel     moments"].iter().all(|stage| profile.contains(stage)),
+        "{profile}"
+    );
+    assert_eq!(output.stdout, stdout(&mut wavelane(&["stats", SAMPLE])).as_bytes());
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let output = wavelane(&["stats", SAMPLE]).stdout(writer).stderr(Stdio::piped()).output().unwrap();
-    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+    for arguments in [
+        &["stats", SAMPLE][..],
+        &["stats", SAMPLE, "--by", "temperature", "--column", "6", "--format", "csv"],
+        &["stats", SAMPLE, "--by", "temperature", "--column", "6", "--format", "json"],
+        &["sort", SAMPLE, "-o", "-"],
+        &["fft", SAMPLE, "-o", "-"],
+        &["completions", "bash"],
+        &["stats", "--help"],
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = wavelane(arguments).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]), "{arguments:?}");
+    }
+}
+
+#[test]
+fn help_has_examples_and_completions_have_the_options() {
+    for command in ["stats", "extrema", "sort", "compare", "fft", "completions"] {
+        let help = stdout(wavelane(&[command, "--help"]).env("CLICOLOR_FORCE", "1").env("NO_COLOR", "1"));
+        assert!(
+            help.contains(&format!("Examples:\n  wavelane {command} ")) && !help.contains('\x1b'),
+            "{help}"
+        );
+    }
+    assert!(stdout(&mut wavelane(&["completions", "zsh"])).contains("--equal-nan"));
 }

@@ -2,9 +2,13 @@
 
 #![allow(dead_code, reason = "each test file uses a part of this")]
 
+use std::fs::File;
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
+use tempfile::TempDir;
+use wavelane::Element;
 
 /// The binary with these arguments, on the CPU backend unless they say otherwise.
 pub fn wavelane(arguments: &[&str]) -> Command {
@@ -42,4 +46,38 @@ pub fn assert_statistics(summary: &Value, expected: [f64; 8]) {
             "{name} is {obtained}, not {expected}"
         );
     }
+}
+
+/// A folder with these text files in it.
+pub fn folder_with(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    folder
+}
+
+pub fn save<T: Element>(folder: &TempDir, name: &str, shape: &[usize], data: &[T]) {
+    wavelane_formats::write_npy(File::create(folder.path().join(name)).unwrap(), shape, data).unwrap();
+}
+
+/// The binary in `folder`, with the arguments between the spaces of `line`.
+pub fn in_folder(folder: &TempDir, line: &str) -> Command {
+    let mut command = wavelane(&line.split_whitespace().collect::<Vec<_>>());
+    command.current_dir(folder);
+    command
+}
+
+/// The texts of a plot, which must be well formed and hold nothing but shapes and text.
+pub fn plot_texts(path: &Path) -> Vec<String> {
+    let svg = std::fs::read_to_string(path).unwrap();
+    let document = roxmltree::Document::parse(&svg).unwrap();
+    let elements = || document.descendants().filter(roxmltree::Node::is_element);
+    assert!(
+        elements()
+            .all(|node| ["svg", "rect", "line", "polyline", "circle", "text"]
+                .contains(&node.tag_name().name()))
+    );
+    elements()
+        .filter(|node| node.has_tag_name("text"))
+        .filter_map(|node| Some(node.text()?.trim().into()))
+        .collect()
 }

@@ -22,6 +22,7 @@ fn delimiters_and_quotes() {
         ("site\t\ttemp\nA\t\t1\nLongername\t2\nB\t\t3\n", "", "temp", &[1.0, 2.0, 3.0]),
         ("| site | temp |\n|------|------|\n| A | 1.5 |\n| B | 2 |\n", "", "temp", &[1.5, 2.0]),
         ("sep=;\nsite;temp\na,1;1,5\n", "", "temp", &[1.5]),
+        ("id,tmp\nA,\"+0056,1\"\nA,\"+9999,9\"\n", "decimal=.&flag=,1&flag=,9", "tmp", &[56.0, NAN]),
         ("a:1\nb:2\n", "delimiter=:", "value", &[1.0, 2.0]),
         ("site,temp\nA,\"1,5\"\nB,\"-2,25\"\n", "", "temp", &[1.5, -2.25]),
         (
@@ -164,7 +165,8 @@ fn footers_are_skipped_with_a_notice() {
     for (rows, footer) in [
         ("year,temp\n2019,1\n2020,2\n", "Mean,1.5\n"),
         ("year,temp\n2019,1\n2020,2\n", "All years,1.5\n\nSource: an agency, 2021\n"),
-        ("site;temp\na;1\nb;2\n", "Total;3\n"),
+        ("year,temp\n2019,1\n2020,2\n", ",3\n"),
+        ("site;temp\na;1\nb: north;2\n", "Total;3\n"),
         ("site;temp\na;1\nb;2\n", "Source: an agency;\n"),
         ("site;temp\na;1\nb;2\n", "\nEnd of file\n\x1a"),
         ("date,site,temp\n2020-01-01,a,1\n2020-01-02,a,2\n", "(2 rows)\n"),

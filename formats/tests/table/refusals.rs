@@ -48,6 +48,7 @@ fn doubt_is_an_error_that_names_the_option() {
             "",
             "line 3: \"2,5\" in column \"value\" is not a number with the decimal mark",
         ),
+        ("id,tmp\nA,\"+0056,1\"\n", "", "a number and a code"),
         ("day,temp\n3,21,5\n4,20,0\n", "", "--decimal ."),
         ("x,y\n7,1.5,2.5\n9,3.5,4.5\n", "column=x", "choose columns by number"),
         ("date,tmax,tmin\n2020-01-01,2,1\n", "", "--column: 2 \"tmax\", 3 \"tmin\""),

@@ -177,7 +177,11 @@ impl Columns<'_> {
             None => self.year_before_month() == Some(column),
         };
         let first_few = || 0..self.names.len().min(8);
-        let stamps = || first_few().find(|&column| self.kinds[column] == Kind::Date);
+        let stamps = || {
+            first_few().find(|&column| {
+                self.kinds[column] == Kind::Date && self.mostly(column, |cell| !cell.is_empty())
+            })
+        };
         first_few()
             .find(|&column| is_years(column))
             .or_else(stamps)

@@ -23,16 +23,27 @@ fn shown_by(cell: &[u8]) -> Option<u8> {
 
 impl Decimal {
     /// The value column speaks for itself. Where it cannot, as with `1,234`, the other columns do.
-    pub fn of(columns: &Columns, value: usize) -> Result<Self> {
+    pub fn of(columns: &Columns, value: usize, delimiter: u8) -> Result<Self> {
         let known = |mark| Ok(Self { mark, is_known: true });
         let own = || columns.rows.iter().filter_map(|row| Some((row.number, *row.cells.get(value)?)));
-        if let Some(mark) = commoner(own().map(|(_, cell)| cell)) {
-            return known(mark);
-        }
+        let own_mark = commoner(own().map(|(_, cell)| cell));
         let numbers = columns.rows.iter().flat_map(|row| {
             row.cells.iter().zip(&columns.kinds).filter(|(_, kind)| kind.is_numeric()).map(|(cell, _)| *cell)
         });
         let with = |mark| own().find(|(_, cell)| cell.contains(&mark) && value_with(cell, mark).is_some());
+        if let (Some(b','), b',', Some((number, cell))) = (own_mark, delimiter, with(b','))
+            && (numbers.clone().any(|cell| shown_by(cell) == Some(b'.'))
+                || own().any(|(_, cell)| is_zero_padded(cell)))
+        {
+            let cause = format!(
+                "{} may have a decimal comma, or be a number and a code; pass --decimal , for the one, \
+                 or --decimal . and a --flag such as ,1 for the other",
+                quoted(cell)
+            );
+            return Err(Error::Line { number, cause });
+        } else if let Some(mark) = own_mark {
+            return known(mark);
+        }
         match (commoner(numbers), with(b'.'), with(b',')) {
             (Some(b','), Some((number, cell)), _) | (None, _, Some((number, cell))) => {
                 Err(Error::Line { number, cause: Self::doubt(cell) })
@@ -45,6 +56,10 @@ impl Decimal {
     pub fn doubt(cell: &[u8]) -> String {
         format!("{} may have decimals or thousands; give the decimal mark with --decimal", quoted(cell))
     }
+}
+
+fn is_zero_padded(cell: &[u8]) -> bool {
+    matches!(cell, [b'+' | b'-', b'0', b'0'..=b'9', ..] | [b'0', b'0'..=b'9', ..])
 }
 
 fn commoner<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Option<u8> {

@@ -77,7 +77,7 @@ impl Layout {
         let value = columns.value(options.column.as_deref(), &keys)?;
         let decimal = match options.decimal {
             Some(mark) => Decimal { mark, is_known: true },
-            None => Decimal::of(&columns, value)?,
+            None => Decimal::of(&columns, value, delimiter)?,
         };
 
         let mut notices = Vec::new();

@@ -31,7 +31,12 @@ fn is_footer(text: &[u8], layout: &Layout) -> bool {
     }
     let Some(label) = cells.iter().find(|cell| !cell.is_empty()) else { return false };
     let has_words = text.iter().any(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii());
-    if is_summary(label) || (is_caption(label) && Kind::of(label) == Kind::Text) {
+    let has_value = cells.len() == layout.width
+        && cells.get(layout.value).is_some_and(|cell| Kind::of(cell).is_numeric());
+    let lacks_date =
+        layout.anchor.is_some_and(|anchor| cells.get(anchor).is_some_and(|cell| cell.is_empty()));
+    let is_note = is_caption(label) && Kind::of(label) == Kind::Text && (label.ends_with(b":") || !has_value);
+    if is_summary(label) || is_note || (lacks_date && has_value && cells[0].is_empty()) {
         return true;
     } else if !has_words {
         return layout.width > 1 && is_rule(text);

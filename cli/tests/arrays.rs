@@ -1,0 +1,107 @@
+//! `wavelane extrema`, `sort` and `compare`.
+
+mod common;
+
+use std::fs::{self, File};
+
+use common::{assert_refused, folder_with, in_folder, json, plot_texts, save, stdout};
+use serde_json::{Value, json};
+use wavelane::Complex;
+use wavelane_formats::read_npy;
+
+const TABLE: &str = "day,temp\n1,3.5\n2,\n3,-7\n4,6\n5,-7\n";
+
+#[test]
+fn extrema_have_the_first_index_and_the_whole_value() {
+    let folder = folder_with(&[("table", TABLE)]);
+    save(&folder, "long", &[2, 2], &[5, u64::MAX, 4, u64::MAX - 1]);
+    save(&folder, "complex", &[2], &[Complex::new(-3f32, 4.0), Complex::new(1.0, f32::NEG_INFINITY)]);
+    save(&folder, "nan", &[1], &[f32::NAN]);
+    let at = |index: u64, value: Value| json!({"index": index, "value": value});
+    for (line, min, max) in [
+        ("table", at(2, json!(-7.0)), at(3, json!(6.0))),
+        ("table --key abs(x-5)", at(3, json!(6.0)), at(2, json!(-7.0))),
+        ("table --nan-wins", at(1, json!("nan")), at(1, json!("nan"))),
+        ("long", at(2, json!(4)), at(1, json!(u64::MAX))),
+        ("long --column 2 --key -popcount", at(0, json!(u64::MAX)), at(1, json!(u64::MAX - 1))),
+        ("complex --key abs", at(0, json!({"re": -3.0, "im": 4.0})), at(1, json!({"re": 1.0, "im": "-inf"}))),
+        ("nan", Value::Null, Value::Null),
+    ] {
+        let found = json(&mut in_folder(&folder, &format!("extrema {line}")));
+        assert_eq!((&found["min"], &found["max"]), (&min, &max), "{line}");
+    }
+    assert!(stdout(&mut in_folder(&folder, "extrema long")).contains("4 at index 2, which is [1, 0]"));
+    assert_refused(&mut in_folder(&folder, "extrema long --column 3"), 2, "has no column \"3\"");
+    assert_refused(
+        &mut in_folder(&folder, "extrema long --missing 5"),
+        2,
+        "--missing applies to text tables",
+    );
+}
+
+#[test]
+fn sort_keeps_the_type_and_puts_missing_values_last() {
+    let folder = folder_with(&[("table", TABLE)]);
+    assert_eq!(
+        stdout(&mut in_folder(&folder, "sort table --descending -o -")),
+        "6.0\n3.5\n-7.0\n-7.0\nNaN\n"
+    );
+    let summary = json(&mut in_folder(&folder, "sort table -o out.npy"));
+    assert_eq!((&summary["count"], &summary["missing"]), (&json!(4), &json!(1)));
+    save(&folder, "short.npy", &[3], &[7i16, -2, 0]);
+    stdout(&mut in_folder(&folder, "sort short.npy -o short.npy"));
+    let sorted = read_npy(File::open(folder.path().join("short.npy")).unwrap(), None).unwrap();
+    assert_eq!(*sorted.values::<i16>().unwrap(), [-2, 0, 7]);
+
+    save(&folder, "complex", &[1], &[Complex::new(1f32, 0.0)]);
+    for (line, cause) in [
+        ("complex -o table", "no order"),
+        ("table -o ./table", "also the input"),
+        ("table -o no/out", "no/out"),
+    ] {
+        assert_refused(&mut in_folder(&folder, &format!("sort {line}")), 2, cause);
+    }
+    assert_eq!(fs::read_to_string(folder.path().join("table")).unwrap(), TABLE);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 4);
+}
+
+#[test]
+fn compare_exits_with_1_where_floats_differ() {
+    let folder = folder_with(&[("text", "0.1\n-999\nnan\n")]);
+    save(&folder, "a", &[3], &[0.1f32, -999.0, f32::NAN]);
+    save(&folder, "b", &[3], &[0.1, f32::from_bits((-999f32).to_bits() + 5), f32::NAN]);
+    for (line, status, mismatches, first, max_ulps) in [
+        ("a b --plot out.svg", 1, 2, json!(1), 5),
+        ("a b --ulps 5", 1, 1, json!(2), 5),
+        ("a b --ulps 5 --equal-nan", 0, 0, Value::Null, 5),
+        ("text a --ulps 0 --equal-nan", 0, 0, Value::Null, 0),
+    ] {
+        let output = in_folder(&folder, &format!("compare {line} --format json")).output().unwrap();
+        let found: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(
+            json!([
+                output.status.code(),
+                found["count"],
+                found["mismatches"],
+                found["first_mismatch"],
+                found["max_ulps"]
+            ]),
+            json!([status, 3, mismatches, first, max_ulps]),
+        );
+    }
+    assert!(
+        plot_texts(&folder.path().join("out.svg")).iter().any(|text| text.contains("2 unequal, 1 with NaN"))
+    );
+
+    save(&folder, "column", &[3, 1], &[0f32; 3]);
+    save(&folder, "double", &[3], &[0f64; 3]);
+    save(&folder, "whole", &[3], &[0u8; 3]);
+    for (line, cause) in [
+        ("a column", "shapes differ"),
+        ("a double", "float64"),
+        ("whole whole", "uint8"),
+        ("- -", "only once"),
+    ] {
+        assert_refused(&mut in_folder(&folder, &format!("compare {line}")), 2, cause);
+    }
+}
