@@ -31,6 +31,19 @@ install_conda() {
     fi
 }
 
+# install_python NAME PACKAGE...: makes the virtual environment .tools/NAME.
+install_python() {
+    local prefix=$tools/$1
+    shift
+    if [[ $(cat "$prefix/.complete" 2>/dev/null) != "$*" ]]; then
+        echo "Installing $* in $prefix" >&2
+        python3 -c 'import ensurepip' 2>/dev/null || install_debian python3-venv
+        python3 -m venv --clear "$prefix"
+        "$prefix/bin/pip" install --quiet --disable-pip-version-check "$@"
+        echo "$*" >"$prefix/.complete"
+    fi
+}
+
 # first_file PATH...: prints the first that exists, or nothing.
 first_file() {
     local path

@@ -40,3 +40,13 @@ fn with_no_driver_the_cpu_is_listed_and_each_backend_has_its_reason() {
         "hip is unavailable",
     );
 }
+
+#[test]
+fn a_selector_narrows_the_list() {
+    let listing = json(&mut wavelane(&["devices", "--device", "cpu,CPU"]));
+    assert_eq!(
+        (listing["devices"].as_array().unwrap().len(), &listing["devices"][0]["id"]),
+        (1, &"cpu".into())
+    );
+    assert_refused(&mut wavelane(&["devices", "--device", "cuda"]), 2, "no device matches");
+}
