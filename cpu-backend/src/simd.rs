@@ -2,8 +2,11 @@
 //!
 //! They apply to what is inlined into the closure, so it and all that it calls need `#[inline(always)]`.
 
-/// How far ahead of a streaming loop its data is asked for.
-const PREFETCH_BYTES: usize = 4096;
+const LINE: usize = 64;
+const PAGE: usize = 4096;
+const PAGES: usize = 8;
+/// What a streaming loop reads between two calls of [`prefetch_after`]. Larger bursts stall it.
+pub(crate) const RUN_BYTES: usize = PAGES * LINE;
 
 /// Runs `work` with vectors of up to 256 bits, which is all that a loop that writes memory can use.
 pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
@@ -19,20 +22,39 @@ pub(crate) fn widest<R>(work: impl FnOnce() -> R) -> R {
     pulp::Arch::new().dispatch(work)
 }
 
-/// Asks for the memory that lies some way after `current`. The processor's own prefetching stops
-/// at each page, and falls behind a loop that computes much.
+/// Asks for as much memory as `current` holds, from the window of pages after its own.
+///
+/// One core gets more from memory when it reads several pages at once. So a loop that passes all of
+/// a window through here, in order, has asked for the next window with its pages interleaved.
 #[inline(always)]
 pub(crate) fn prefetch_after<T>(current: &[T]) {
+    const WINDOW: usize = PAGES * PAGE;
+    for run in 0..size_of_val(current).div_ceil(RUN_BYTES) {
+        let at = current.as_ptr().cast::<u8>().wrapping_add(run * RUN_BYTES);
+        let first =
+            at.map_addr(|at| (at / WINDOW * WINDOW).wrapping_add(WINDOW + at % WINDOW / RUN_BYTES * LINE));
+        (0..PAGES).for_each(|page| prefetch(first.wrapping_add(page * PAGE)));
+    }
+}
+
+#[inline(always)]
+#[allow(unsafe_code)]
+fn prefetch(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
-    for offset in (0..size_of_val(current)).step_by(64) {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        let address = current.as_ptr().cast::<i8>().wrapping_add(PREFETCH_BYTES + offset);
-        // SAFETY: every x86-64 processor has this instruction, and it never faults, whatever the address.
-        #[allow(unsafe_code)]
-        unsafe {
-            _mm_prefetch::<_MM_HINT_T1>(address);
-        }
+    // SAFETY: every x86-64 processor has this instruction, and it never faults, whatever the address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = (current, PREFETCH_BYTES);
+    let _ = address;
 }
+
+/// `count`, hidden from the compiler. It unrolls a short loop of known length, and then may fail to vectorise it.
+#[inline(always)]
+pub(crate) fn opaque(count: usize) -> usize {
+    std::hint::black_box(count).min(count)
+}
+
+/// On a cache line, so that no vector of it straddles two.
+#[repr(align(64))]
+pub(crate) struct Aligned<T>(pub T);

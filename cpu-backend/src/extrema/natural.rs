@@ -4,10 +4,11 @@
 use wavelane_core::NanPolicy;
 
 use crate::number::Number;
-use crate::simd::{prefetch_after, widest};
+use crate::simd::{Aligned, RUN_BYTES, opaque, prefetch_after, widest};
 use crate::workers::{GRAIN, Workers};
 
-const ROW_BYTES: usize = 128;
+const ROWS_AT_ONCE: usize = 2;
+const ROW_BYTES: usize = RUN_BYTES / ROWS_AT_ONCE;
 
 /// What one look at some values tells.
 #[derive(Clone, Copy)]
@@ -39,7 +40,7 @@ impl<T: Number> Survey<T> {
         }
         widest(
             #[inline(always)]
-            || match size_of::<T>() {
+            || match const { size_of::<T>() } {
                 1 => Self::by_lanes::<ROW_BYTES>(values),
                 2 => Self::by_lanes::<{ ROW_BYTES / 2 }>(values),
                 4 => Self::by_lanes::<{ ROW_BYTES / 4 }>(values),
@@ -50,20 +51,24 @@ impl<T: Number> Survey<T> {
 
     #[inline(always)]
     fn by_lanes<const LANES: usize>(values: &[T]) -> Self {
-        let (mut least, mut greatest, mut nans) =
-            ([T::GREATEST; LANES], [T::LEAST; LANES], [T::LEAST; LANES]);
-        let (rows, rest) = values.as_chunks::<LANES>();
-        for row in rows {
-            prefetch_after(row);
-            for lane in 0..LANES {
-                least[lane] = least[lane].or_less(row[lane]);
-                greatest[lane] = greatest[lane].or_greater(row[lane]);
-                nans[lane] = if row[lane].is_missing() { row[lane] } else { nans[lane] };
+        let Aligned([least, greatest, nans]) =
+            &mut Aligned([T::GREATEST, T::LEAST, T::LEAST].map(|start| [start; LANES]));
+        let (runs, _) = values.as_chunks::<LANES>().0.as_chunks::<ROWS_AT_ONCE>();
+        let lanes = opaque(LANES);
+        for run in runs {
+            prefetch_after(run);
+            for lane in 0..lanes {
+                let (a, b) = (run[0][lane], run[1][lane]);
+                least[lane] = least[lane].or_less(a).or_less(b);
+                greatest[lane] = greatest[lane].or_greater(a).or_greater(b);
+                nans[lane] = [a, b]
+                    .into_iter()
+                    .fold(nans[lane], |nan, value| if value.is_missing() { value } else { nan });
             }
         }
         let lanes = (0..LANES)
             .map(|lane| Self { ends: [least[lane], greatest[lane]], has_nan: nans[lane].is_missing() });
-        lanes.fold(Self::plainly(rest), Self::merged)
+        lanes.fold(Self::plainly(&values[runs.len() * ROWS_AT_ONCE * LANES..]), Self::merged)
     }
 }
 

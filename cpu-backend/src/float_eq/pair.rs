@@ -46,8 +46,8 @@ stepped! {
 /// A [`Tolerance`] in a float's own width.
 #[derive(Clone, Copy)]
 pub(super) struct Limit<T: Stepped> {
-    steps: T::Steps,
-    equal_nan: bool,
+    pub steps: T::Steps,
+    pub equal_nan: bool,
 }
 
 impl<T: Stepped> From<Tolerance> for Limit<T> {

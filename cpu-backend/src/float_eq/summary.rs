@@ -4,13 +4,12 @@ use wavelane_core::{Comparison, Tolerance};
 
 use super::elements;
 use super::pair::{Limit, Pair, Stepped};
-use crate::simd::{prefetch_after, widest};
+use crate::simd::{Aligned, RUN_BYTES, prefetch_after, widest};
 use crate::workers::{GRAIN, Workers};
 
 /// Pairs whose bins are noted, and then counted together.
-const STRIP: usize = 4096;
-/// Pairs between two requests for more memory.
-const RUN: usize = 128;
+const STRIP: usize = 2048;
+
 const NAN_BIN: usize = Comparison::BINS;
 
 struct Tally {
@@ -20,51 +19,97 @@ struct Tally {
     bins: [u64; NAN_BIN + 1],
 }
 
+/// The bin of each pair of a strip, and how far their counting has come.
+#[repr(C, align(64))]
+struct Strip {
+    bins: [u8; STRIP],
+    uncounted: usize,
+    /// The bin to count next.
+    next: usize,
+    highest: usize,
+}
+
+impl Strip {
+    /// Counts one more bin: 0, then the highest, and downwards to the NaNs. Distances crowd into a
+    /// few bins, so a vector pass for each is faster than counting one by one.
+    #[inline(always)]
+    fn count_next(&mut self, counts: &mut [u64]) {
+        let bin = self.next;
+        let count = usize::from(self.bins.iter().map(|&noted| u16::from(noted == bin as u8)).sum::<u16>());
+        counts[bin] += count as u64;
+        self.uncounted -= count;
+        self.next = if bin == 0 { self.highest } else { bin - 1 };
+        if self.next == 0 {
+            counts[NAN_BIN] += std::mem::take(&mut self.uncounted) as u64;
+        }
+    }
+}
+
 impl Tally {
+    /// Each strip is counted while the next is read, so that memory is never idle.
     #[inline(always)]
     fn of<T: Stepped, const PARTS: usize>(
         left: &[[T; PARTS]],
         right: &[[T; PARTS]],
         limit: Limit<T>,
     ) -> Self {
-        let mut tally = Self { mismatches: 0, max_ulps: 0, bins: [0; _] };
-        let mut bins = [0; STRIP];
+        let (mut tally, run) =
+            (Self { mismatches: 0, max_ulps: 0, bins: [0; _] }, RUN_BYTES / size_of::<[T; PARTS]>());
+        let [strip, earlier] =
+            &mut [const { Strip { bins: [0; STRIP], uncounted: 0, next: 0, highest: 0 } }; 2];
+        let (mut strip, mut earlier) = (strip, earlier);
         for (left, right) in left.chunks(STRIP).zip(right.chunks(STRIP)) {
-            let (mut mismatches, mut most) = (T::Steps::default(), T::Steps::default());
-            for ((left, right), bins) in left.chunks(RUN).zip(right.chunks(RUN)).zip(bins.chunks_mut(RUN)) {
+            let (mut beyond, mut most) = (T::Steps::default(), T::Steps::default());
+            let runs = left.chunks_exact(run).zip(right.chunks_exact(run));
+            for ((left, right), bins) in runs.zip(strip.bins.chunks_exact_mut(run)) {
                 prefetch_after(left);
                 prefetch_after(right);
-                for ((&a, &b), bin) in left.iter().zip(right).zip(bins) {
-                    let pair = Pair::of(a, b, limit);
-                    (mismatches, most) = (mismatches + (!pair.is_equal).into(), most.max(pair.steps));
-                    *bin = if pair.has_nan { NAN_BIN as u8 } else { T::bin_of(pair.steps) };
+                let noted = &mut Aligned([0; RUN_BYTES / size_of::<f32>()]).0[..run];
+                note(left, right, limit, noted, (&mut beyond, &mut most));
+                bins.copy_from_slice(noted);
+                if earlier.uncounted > 0 {
+                    earlier.count_next(&mut tally.bins);
                 }
             }
-            tally.mismatches += mismatches.into();
-            tally.max_ulps = tally.max_ulps.max(most.into());
-            bins[left.len()..].fill(u8::MAX);
-            tally.count(&bins, left.len(), Comparison::bin_of(most.into()));
+            let rest = left.len() / run * run;
+            note(&left[rest..], &right[rest..], limit, &mut strip.bins[rest..], (&mut beyond, &mut most));
+            while earlier.uncounted > 0 {
+                earlier.count_next(&mut tally.bins);
+            }
+            let most = most.into();
+            tally.mismatches += beyond.into();
+            tally.max_ulps = tally.max_ulps.max(most);
+            strip.bins[left.len()..].fill(u8::MAX);
+            (strip.uncounted, strip.next, strip.highest) = (left.len(), 0, Comparison::bin_of(most));
+            (strip, earlier) = (earlier, strip);
         }
+        while earlier.uncounted > 0 {
+            earlier.count_next(&mut tally.bins);
+        }
+        tally.mismatches += match tally.bins[NAN_BIN] {
+            nans if nans == 0 || !limit.equal_nan => nans,
+            _ => {
+                let pairs = left.iter().zip(right).map(|(&a, &b)| Pair::of(a, b, limit));
+                pairs.map(|pair| u64::from(pair.has_nan & !pair.is_equal)).sum()
+            }
+        };
         tally
     }
+}
 
-    /// Distances crowd into a few bins, so a vector pass for each is faster than counting one by one.
-    #[inline(always)]
-    fn count(&mut self, bins: &[u8; STRIP], mut uncounted: usize, highest: usize) {
-        for bin in [0, NAN_BIN].into_iter().chain((1..=highest).rev()) {
-            let mut lanes = [0u8; 64];
-            for row in bins.as_chunks::<64>().0 {
-                for lane in 0..64 {
-                    lanes[lane] += u8::from(row[lane] == bin as u8);
-                }
-            }
-            let count = lanes.iter().map(|&count| u16::from(count)).sum::<u16>();
-            self.bins[bin] += u64::from(count);
-            uncounted -= usize::from(count);
-            if uncounted == 0 {
-                break;
-            }
-        }
+/// Notes each pair's bin, counts those with no NaN that are beyond the limit, and keeps the greatest distance.
+#[inline(always)]
+fn note<T: Stepped, const PARTS: usize>(
+    left: &[[T; PARTS]],
+    right: &[[T; PARTS]],
+    limit: Limit<T>,
+    bins: &mut [u8],
+    (beyond, most): (&mut T::Steps, &mut T::Steps),
+) {
+    for ((&a, &b), bin) in left.iter().zip(right).zip(bins) {
+        let pair = Pair::of(a, b, limit);
+        (*beyond, *most) = (*beyond + (pair.steps > limit.steps).into(), pair.steps.max(*most));
+        *bin = if pair.has_nan { u8::MAX } else { T::bin_of(pair.steps) };
     }
 }
 

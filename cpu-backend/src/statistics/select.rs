@@ -9,8 +9,9 @@ use std::sync::Arc;
 use wavelane_core::{Moments, Result, ScalarType};
 
 use super::thresholds::{Thresholds, shift_for};
-use super::values::Values;
+use super::values::{BATCH, Values};
 use crate::budget::Budget;
+use crate::simd::vectorized;
 use crate::workers::{GRAIN, Workers};
 
 const BUCKETS: usize = 1 << 13;
@@ -99,10 +100,18 @@ impl Selection<'_> {
     fn count(&self, count: usize, bucket_of: impl Fn(u64) -> usize + Sync) -> Vec<Bucket> {
         let pieces = self.workers.map(self.pieces(), |values| {
             let mut buckets = vec![Bucket::EMPTY; count];
+            let mut places = [0; BATCH];
             values.for_ranks(|ranks| {
-                for &rank in ranks {
-                    if let Some(bucket) = buckets.get_mut(bucket_of(rank)) {
-                        bucket.add(Bucket { count: 1, least: rank, greatest: rank });
+                vectorized(
+                    #[inline(always)]
+                    || places.iter_mut().zip(ranks).for_each(|(place, &rank)| *place = bucket_of(rank)),
+                );
+                for (&place, &rank) in places.iter().zip(ranks) {
+                    let Some(bucket) = buckets.get_mut(place) else { continue };
+                    bucket.count += 1;
+                    // This soon becomes rare, and spares two stores.
+                    if (rank < bucket.least) | (rank > bucket.greatest) {
+                        bucket.add(Bucket { count: 0, least: rank, greatest: rank });
                     }
                 }
             });

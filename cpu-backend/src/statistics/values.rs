@@ -7,7 +7,7 @@ use crate::number::Number;
 use crate::simd::{prefetch_after, vectorized};
 
 /// Ranks worked on at once.
-const BATCH: usize = 256;
+pub(super) const BATCH: usize = 256;
 
 /// The code for one element type.
 #[derive(Clone, Copy)]

@@ -23,6 +23,16 @@ const MAX_LINE_BYTES: usize = 1 << 20;
 const MAX_COLUMNS: usize = 1 << 16;
 const MAX_GROUPS: usize = 1 << 21;
 
+/// Runs `work` with the bit and vector instructions of newer processors, where there are any. They
+/// apply to what is inlined into it.
+fn with_newer_instructions<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(instructions) = pulp::x86::V3::try_new() {
+        return instructions.vectorize(work);
+    }
+    work()
+}
+
 /// What a [`TableReader`] has read.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -51,13 +61,15 @@ pub struct TableReader {
     options: TableOptions,
     column: Column,
     groups: Groups,
+    /// The least and the greatest finite value.
+    range: stand_in::Range,
 }
 
 impl TableReader {
     /// Starts with no rows.
     pub fn new(options: TableOptions) -> Result<Self> {
         options.validate()?;
-        Ok(Self { options, column: Column::default(), groups: Groups::default() })
+        Ok(Self { options, column: Column::default(), groups: Groups::default(), range: None })
     }
 
     /// Appends a file's rows, and returns the notices about that file.
@@ -77,7 +89,7 @@ impl TableReader {
         self.column.skipped += line - first_line - u64::from(layout.header.is_some());
 
         let mut notices = std::mem::take(&mut layout.notices);
-        notices.extend(rows::read(blocks, &layout, &self.options, &mut self.column, &mut self.groups)?);
+        notices.extend(rows::read(blocks, &layout, self)?);
         Ok(notices)
     }
 
@@ -98,7 +110,7 @@ impl TableReader {
     /// The rows of every file, with stand-ins for missing values replaced.
     pub fn finish(self) -> Column {
         let mut column = Column { group_keys: self.groups.into_keys(), ..self.column };
-        column.notices = stand_in::replace(&mut column.values, &self.options.missing);
+        column.notices = stand_in::replace(&mut column.values, self.range, &self.options.missing);
         column
     }
 }

@@ -1,6 +1,7 @@
 //! Numbers that stand in for a missing value, such as −999.
 
 use super::text::number::leading_number;
+use super::with_newer_instructions;
 
 /// Fill values of netCDF, GrADS, 16-bit archives and loggers. The rest are made of nines.
 const OTHERS: [f64; 14] = [
@@ -11,34 +12,37 @@ const OTHERS: [f64; 14] = [
 const SMALL: f64 = 100.0;
 const ENOUGH_READINGS: usize = 10;
 
+pub const FINITE: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
+
+pub type Range = Option<(f64, f64)>;
+
 fn is_conventional(value: f64) -> bool {
     let is_nines = || value.abs().to_string().bytes().all(|byte| byte == b'9' || byte == b'.');
     OTHERS.contains(&value) || ((value >= 99.0 || value <= -9.99) && is_nines())
 }
 
 /// The least and the greatest value strictly between `bounds`.
-fn range_within(values: &[f64], (floor, ceiling): (f64, f64)) -> Option<(f64, f64)> {
-    let (mut lows, mut highs) = ([f64::INFINITY; 8], [f64::NEG_INFINITY; 8]);
-    let mut take = |chunk: &[f64]| {
-        for ((&value, low), high) in chunk.iter().zip(&mut lows).zip(&mut highs) {
-            let (above, below) = (
-                if value > floor { value } else { f64::INFINITY },
-                if value < ceiling { value } else { f64::NEG_INFINITY },
-            );
-            *low = if above < *low { above } else { *low };
-            *high = if below > *high { below } else { *high };
-        }
-    };
-    let (chunks, rest) = values.as_chunks::<8>();
-    chunks.iter().for_each(|chunk| take(chunk));
-    take(rest);
-    let (low, high) =
-        (lows.into_iter().fold(f64::INFINITY, f64::min), highs.into_iter().fold(f64::NEG_INFINITY, f64::max));
-    (low <= high && low < ceiling && high > floor).then_some((low, high))
+pub fn range_within(values: &[f64], (floor, ceiling): (f64, f64)) -> Range {
+    // Integers that sort as the values do, since the compiler vectorises no minimum of floats.
+    let ordered = |bits: i64| bits ^ (bits >> 63 & i64::MAX);
+    let (low, high) = with_newer_instructions(
+        #[inline(always)]
+        || {
+            let (mut low, mut high) = (i64::MAX, i64::MIN);
+            for &value in values {
+                let (is_within, key) = ((floor < value) & (value < ceiling), ordered(value.to_bits() as i64));
+                low = low.min(if is_within { key } else { i64::MAX });
+                high = high.max(if is_within { key } else { i64::MIN });
+            }
+            (low, high)
+        },
+    );
+    let value = |key| f64::from_bits(ordered(key) as u64);
+    (low <= high).then(|| (value(low), value(high)))
 }
 
 /// Makes NaN of the numbers among `marks`, or with no marks of any stand-ins, and says what it did.
-pub fn replace(values: &mut [f64], marks: &[String]) -> Vec<String> {
+pub fn replace(values: &mut [f64], range: Range, marks: &[String]) -> Vec<String> {
     let blank = |values: &mut [f64], stand_in: f64| {
         values.iter_mut().filter(|value| **value == stand_in).map(|value| *value = f64::NAN).count()
     };
@@ -54,8 +58,8 @@ pub fn replace(values: &mut [f64], marks: &[String]) -> Vec<String> {
     }
 
     // Peels conventional numbers off both ends, to find the range of the rest.
-    let (mut suspects, mut bounds) = (Vec::new(), (f64::NEG_INFINITY, f64::INFINITY));
-    let mut rest = range_within(values, bounds);
+    let (mut suspects, mut bounds) = (Vec::new(), FINITE);
+    let mut rest = range;
     while let Some((low, high)) = rest.filter(|&(low, high)| is_conventional(low) || is_conventional(high)) {
         for (end, bound) in [(low, &mut bounds.0), (high, &mut bounds.1)] {
             if is_conventional(end) {

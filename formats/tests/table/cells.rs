@@ -27,7 +27,7 @@ fn numbers_as_people_write_them() {
         ("1\u{a0}234,5|1'000", "", &[1234.5, 1000.0], "thousands"),
         ("1,234|0,125", "", &[1.234, 0.125], ""),
         ("1,234|5", "decimal=.", &[1234.0, 5.0], "thousands"),
-        ("1.234|5", "", &[1.234, 5.0], ""),
+        ("1.234|5", "", &[1.234, 5.0], "read with a decimal point"),
         ("0.5|T|-5,0", "missing=T&missing=-5,0", &[0.5, NAN, NAN], ""),
     ];
     for (cells, pairs, expected, notice) in cases {

@@ -52,6 +52,7 @@ fn doubt_is_an_error_that_names_the_option() {
         ("day,temp\n3,21,5\n4,20,0\n", "", "--decimal ."),
         ("x,y\n7,1.5,2.5\n9,3.5,4.5\n", "column=x", "choose columns by number"),
         ("date,tmax,tmin\n2020-01-01,2,1\n", "", "--column: 2 \"tmax\", 3 \"tmin\""),
+        ("wind,rain last hour\n1.5,2\n", "", "--column: 1 \"wind\", 2"),
         ("1.5 2.5\n3.5 4.5\n", "", "--column: 1, 2"),
         ("a,t,T \n1,2,3\n", "column= t ", "names several columns"),
         ("a,b\n1,2\n", "column=3", "there is no column \"3\"; the columns are 1 \"a\", 2 \"b\""),

@@ -13,7 +13,7 @@ use self::columns::Columns;
 pub use self::columns::KeySource;
 pub use self::decimal::Decimal;
 use self::header::Header;
-use self::sample::Sample;
+use self::sample::{Line, Sample};
 use super::MAX_COLUMNS;
 use super::text::aligned::Alignment;
 use super::text::cell::{Kind, whole_number};
@@ -81,6 +81,16 @@ impl Layout {
         };
 
         let mut notices = Vec::new();
+        let has_point = |row: &&&Line| row.cells.get(value).is_some_and(|cell| cell.contains(&b'.'));
+        if let Some(row) =
+            columns.rows.iter().find(has_point).filter(|_| !decimal.is_known && delimiter == b';')
+        {
+            let cell = quoted(row.cells[value]);
+            notices.push(format!(
+                "line {}: {cell} is read with a decimal point; for thousands, pass --decimal ,",
+                row.number
+            ));
+        }
         let named = columns.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         let widest = columns.rows.iter().map(|row| row.cells.len()).max().unwrap_or(width);
         if let Some(number) = header_line

@@ -6,7 +6,9 @@ use crate::table::text::decode::text_of;
 const YEARS: &str = "year yr yyyy yy aaaa jahr année annee año ano anno jaar år vuosi rok 年";
 const MONTHS: &str = "month mon mo mm monat mois mes mês mese maand månad kuukausi kk 月";
 const DAYS: &str = "day dy dd tag jour día dia giorno dag päivä pv 日";
-const TIMES: &str = "date datum fecha data datetime timestamp time zeit tid tijd heure hora hour hr hh hhmm \
+const DATES: &str = "date datum fecha datetime timestamp";
+/// These tell only at the start of a name: "rain in the last hour" is no time.
+const TIMES: &str = "data time zeit tid tijd heure hora hour hr hh hhmm \
     minute doy yyyymmdd yearmoda aaaammjj aaaamm aaaammjjhh klo aika 年月日 年月日時";
 const LABELS: &str = "id index station stn stations site name city code number no lat latitude lon long longitude \
     elevation altitude flag flags quality qc qn attributes kvalitet accumulation";
@@ -60,7 +62,7 @@ pub fn role_of(name: &str) -> Option<Role> {
         Some(Role::Label)
     } else if has(TEMPERATURES) || TEMPERATURE_STEMS.iter().any(|stem| name.contains(stem)) || is_in_degrees {
         Some(Role::Temperature)
-    } else if has(TIMES) {
+    } else if has(DATES) || words(&name).next().is_some_and(|word| lists(TIMES, word)) {
         Some(Role::Time)
     } else {
         lists(VALUES, &name).then_some(Role::Value)

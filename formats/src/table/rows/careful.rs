@@ -191,7 +191,7 @@ impl<'a> Parser<'a> {
                 format!("; to read the number before it, pass --flag {}", quoted(number.suffix))
             }
             (None, Some(_)) => format!(" with the decimal mark '{}'; see --decimal", char::from(mark)),
-            (None, None) => "; see --missing and --skip-malformed".into(),
+            (None, None) => "; see --missing, --skip-malformed and --lines".into(),
         };
         Err(format!(
             "{} in {} is not a number{advice}",

@@ -10,10 +10,10 @@ use std::thread;
 
 use self::careful::Parser;
 use self::remarks::Remarks;
-use super::Column;
 use super::blocks::{Block, Blocks};
 use super::groups::Groups;
 use super::layout::Layout;
+use super::{Column, TableReader, stand_in};
 use crate::error::reserve;
 use crate::{Error, Result, TableOptions};
 
@@ -29,6 +29,7 @@ struct Supply<'a> {
 struct Store<'a> {
     column: &'a mut Column,
     groups: &'a mut Groups,
+    range: &'a mut stand_in::Range,
     remarks: Remarks,
     /// The number of the next block's first line.
     line: u64,
@@ -48,17 +49,13 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Appends every row to `column`, and returns the notices.
-pub fn read(
-    blocks: Blocks,
-    layout: &Layout,
-    options: &TableOptions,
-    column: &mut Column,
-    groups: &mut Groups,
-) -> Result<Vec<String>> {
+/// Appends every row to what `reader` holds, and returns the notices.
+pub fn read(blocks: Blocks, layout: &Layout, reader: &mut TableReader) -> Result<Vec<String>> {
+    let TableReader { options, column, groups, range } = reader;
     let store = Store {
         column,
         groups,
+        range,
         remarks: Remarks::default(),
         line: layout.start.1,
         appended: 0,
@@ -84,10 +81,13 @@ impl Work<'_, '_> {
         let (mut block, mut parser) = (Block::default(), Parser::new(self.layout, self.options));
         while let Some((place, filled)) = self.take(&mut block) {
             let parsed = filled.and_then(|()| parser.parse(block.text(), block.is_last));
+            let range = stand_in::range_within(&parser.values, stand_in::FINITE);
             let waiting = self.turn.wait_while(locked(&self.store), |store| store.appended < place);
             let mut store = waiting.unwrap_or_else(PoisonError::into_inner);
             if store.outcome.is_ok() {
                 store.outcome = store.append(parsed, &mut parser);
+                *store.range =
+                    store.range.iter().copied().chain(range).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
             }
             store.appended += 1;
             let has_failed = store.outcome.is_err();

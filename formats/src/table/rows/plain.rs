@@ -8,6 +8,7 @@ use super::careful::Parser;
 use crate::table::layout::Layout;
 use crate::table::text::cell::Kind;
 use crate::table::text::record::{SPACES, split};
+use crate::table::with_newer_instructions;
 
 /// A row's 64 bytes, and room to load eight from the last of them.
 type Window = [u8; 72];
@@ -36,7 +37,19 @@ pub fn parse(text: &[u8], at: usize, parser: &mut Parser) -> usize {
 }
 
 #[inline(never)]
-fn rows<const SPACED: bool, const GROUPED: bool>(text: &[u8], mut at: usize, parser: &mut Parser) -> usize {
+fn rows<const SPACED: bool, const GROUPED: bool>(text: &[u8], at: usize, parser: &mut Parser) -> usize {
+    with_newer_instructions(
+        #[inline(always)]
+        || rows_inlined::<SPACED, GROUPED>(text, at, parser),
+    )
+}
+
+#[inline(always)]
+fn rows_inlined<const SPACED: bool, const GROUPED: bool>(
+    text: &[u8],
+    mut at: usize,
+    parser: &mut Parser,
+) -> usize {
     let &Layout { delimiter, width, value, anchor, decimal, .. } = parser.layout;
     let before = parser.values.len();
     let mut values = std::mem::take(&mut parser.values);
@@ -60,28 +73,15 @@ fn rows<const SPACED: bool, const GROUPED: bool>(text: &[u8], mut at: usize, par
         if ends.count_ones() as usize != width {
             break;
         }
-        let place = |column: usize| {
-            let (mut starts, mut ends) = (starts, ends);
-            for _ in 0..column {
-                (starts, ends) = (starts & starts.wrapping_sub(1), ends & ends.wrapping_sub(1));
-            }
-            let (mut start, end) =
-                (starts.trailing_zeros() as usize % 64, ends.trailing_zeros() as usize % 64);
-            while !SPACED && start < end && window[start] == b' ' {
-                start += 1;
-            }
-            (start, end)
-        };
-        if anchor.is_some_and(|anchor| !window[place(anchor).0].is_ascii_digit()) {
+        let fields = Fields::<SPACED> { window, starts, ends, last: width - 1 };
+        if let Some(anchor) = anchor
+            && !window[fields.place(anchor).0].is_ascii_digit()
+        {
             break;
         }
-        let Some(number) = short_number(window, place(value), decimal.mark) else { break };
+        let Some(number) = short_number(window, fields.place(value), decimal.mark) else { break };
         if GROUPED {
-            let cell = |column| {
-                let (start, end) = place(column);
-                if SPACED { &window[start..end] } else { window[start..end].trim_ascii_end() }
-            };
-            let Ok(code) = parser.coder.code(cell) else { break };
+            let Ok(code) = parser.coder.code(|column| fields.cell(column)) else { break };
             parser.codes.push(code);
         }
         values.push(number);
@@ -93,6 +93,40 @@ fn rows<const SPACED: bool, const GROUPED: bool>(text: &[u8], mut at: usize, par
     parser.line += (values.len() - before) as u64;
     parser.values = values;
     at
+}
+
+struct Fields<'a, const SPACED: bool> {
+    window: &'a Window,
+    /// A bit at each field's first byte, and at the one after its last.
+    starts: u64,
+    ends: u64,
+    last: usize,
+}
+
+impl<'a, const SPACED: bool> Fields<'a, SPACED> {
+    #[inline(always)]
+    fn place(&self, column: usize) -> (usize, usize) {
+        let (mut starts, mut ends) = (self.starts, self.ends);
+        let (start, end) = if column == self.last {
+            ((starts | 1).ilog2(), (ends | 1).ilog2())
+        } else {
+            for _ in 0..column {
+                (starts, ends) = (starts & starts.wrapping_sub(1), ends & ends.wrapping_sub(1));
+            }
+            (starts.trailing_zeros(), ends.trailing_zeros())
+        };
+        let (mut start, end) = (start as usize % 64, end as usize % 64);
+        while !SPACED && start < end && self.window[start] == b' ' {
+            start += 1;
+        }
+        (start, end)
+    }
+
+    #[inline(always)]
+    fn cell(&self, column: usize) -> &'a [u8] {
+        let (start, end) = self.place(column);
+        if SPACED { &self.window[start..end] } else { self.window[start..end].trim_ascii_end() }
+    }
 }
 
 /// For 32 bytes: the line ends, quotes and other control characters, and the delimiters.
