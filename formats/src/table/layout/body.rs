@@ -83,7 +83,8 @@ impl Body {
         let agreeing = compared().filter(|(kind, column)| kind == column).count();
         let clashing = compared().filter(|&(kind, &column)| !kind.suits(column)).count();
         let has_only_gaps = line.cells.len() == self.kinds.len() && self.suits(line);
-        (has_only_gaps || (agreeing > 0 && agreeing >= clashing))
+        let is_title = clashing > 1 && line.cells.len() != self.kinds.len();
+        (has_only_gaps || (agreeing > 0 && agreeing >= clashing && !is_title))
             && !is_caption(line.cells[0])
             && !self.has_known_name(line)
     }

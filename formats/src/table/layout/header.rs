@@ -40,7 +40,7 @@ impl Header {
                 if is_comment(best.index) && !is_comment(index) {
                     header.known_names(body) > best.known_names(body)
                 } else if is_mostly_units(&best.names) {
-                    is_adjacent && header.merit(body) > best.merit(body)
+                    (is_adjacent || best.merit(body) == 0) && header.merit(body) > best.merit(body)
                 } else {
                     is_adjacent
                         && is_comment(index) == is_comment(best.index)
@@ -93,7 +93,7 @@ impl Header {
         };
         let mut names = names_by(sample.delimiter)?;
         let found = |names| Some(Self { index, names, is_doubtful: false });
-        if !is_forced && (is_caption(names[0].as_bytes()) || names[0].starts_with("sep=")) {
+        if !is_forced && is_caption(names[0].as_bytes()) {
             return None;
         }
         if sample.delimiter == SPACES {

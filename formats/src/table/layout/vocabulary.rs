@@ -82,9 +82,11 @@ pub fn is_prose(words: &[String]) -> bool {
     words.len() > 2 && words[1..].iter().any(|word| word.len() > 1 && lists(PROSE, word))
 }
 
-/// Whether the cell introduces a fact about the table, as `Latitude:` and `Source: NOAA` do.
+/// Whether the cell introduces a fact about the table, as `Latitude:`, `Source: NOAA` and `sep=` do.
 pub fn is_caption(cell: &[u8]) -> bool {
-    cell.ends_with(b":") || cell.windows(2).any(|pair| matches!(pair, b": " | b":;" | b":\t"))
+    cell.ends_with(b":")
+        || cell.starts_with(b"sep=")
+        || cell.windows(2).any(|pair| matches!(pair, b": " | b":;" | b":\t"))
 }
 
 /// Whether the cell names a figure computed from the rows above it.
