@@ -55,10 +55,10 @@ impl<T: Number, const LANES: usize> Lanes<T, LANES> {
         let mut lanes =
             Self { ends, narrow: [[0; LANES]; 2], sums: [[0; LANES]; 2], squares: [[0; LANES]; 4] };
         let (runs, count) = (block.as_chunks::<LANES>().0.as_chunks::<ROWS_AT_ONCE>().0, opaque(LANES));
-        for run in runs {
+        for run @ [a, b, c, d] in runs {
             prefetch_after(run);
             for lane in 0..count {
-                lanes.add(lane, [run[0][lane], run[1][lane], run[2][lane], run[3][lane]]);
+                lanes.add(lane, [a[lane], b[lane], c[lane], d[lane]]);
             }
         }
         for &value in &block[runs.len() * ROWS_AT_ONCE * LANES..] {
