@@ -18,10 +18,11 @@ const KEPT_LOG_LINES: usize = 20;
 const LONGEST_LOG_LINE: usize = 1000;
 
 /// Each of these caches starts empty, so every kernel is compiled in this run, and only once.
-const CACHE_FOLDERS: [&str; 3] = ["WAVELANE_CACHE_DIR", "CUDA_CACHE_PATH", "POCL_CACHE_DIR"];
-/// Those of AMD's compiler, Mesa and Intel's OpenCL.
-const CACHE_SWITCHES: [(&str, &str); 3] =
-    [("AMD_COMGR_CACHE", "0"), ("MESA_SHADER_CACHE_DISABLE", "true"), ("NEO_CACHE_PERSISTENT", "0")];
+/// Turning Mesa's off would not do: rusticl would then compile at every launch.
+const CACHE_FOLDERS: [&str; 4] =
+    ["WAVELANE_CACHE_DIR", "CUDA_CACHE_PATH", "POCL_CACHE_DIR", "MESA_SHADER_CACHE_DIR"];
+/// Those of AMD's compiler and of Intel's OpenCL.
+const CACHE_SWITCHES: [(&str, &str); 2] = [("AMD_COMGR_CACHE", "0"), ("NEO_CACHE_PERSISTENT", "0")];
 
 /// What the workers of one run share.
 pub struct Launcher {

@@ -43,11 +43,14 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     let load = |path: &PathBuf| {
         Ok(Saved { label: path.display().to_string(), report: read(path, Report::from_json)? })
     };
-    let runs = arguments.files.iter().map(load).collect::<Outcome<Vec<_>>>()?;
+    let mut runs = arguments.files.iter().map(load).collect::<Outcome<Vec<_>>>()?;
     if let Some(empty) =
         runs.first().filter(|first| first.report.devices.iter().all(|device| device.tests.is_empty()))
     {
         return Err(Failure::input(format!("{}: it has no results to compare with", empty.label)));
+    }
+    if let [only] = &mut runs[..] {
+        only.label.clear();
     }
     if let Some(path) = &arguments.html {
         prove_writable(&[path], &Vec::from_iter(arguments.files.iter().map(PathBuf::as_path)))?;

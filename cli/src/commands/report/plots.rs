@@ -71,7 +71,7 @@ pub(super) fn worst_errors(columns: &[Column], precision: &str) -> Plot {
         .max_light_lines(0)
         .bold_line_style(GRID)
         .label_style(FONT)
-        .x_label_style((FONT.0, 13))
+        .x_label_style((FONT.0, 12))
         .x_labels(names.len() + 1)
         .x_label_formatter(&function)
         .y_labels(9)
