@@ -11,17 +11,16 @@ pub fn write_csv(
     names: impl Iterator<Item = String>,
     rows: impl IntoIterator<Item = Vec<Value>>,
 ) -> io::Result<()> {
-    // Each record goes through memory, since the writer's own errors would hide a closed pipe.
-    let (is_terminal, mut line) = (io::stdout().is_terminal(), Vec::new());
-    let mut csv = csv::WriterBuilder::new();
-    csv.buffer_capacity(256);
+    let (is_terminal, mut csv) = (io::stdout().is_terminal(), csv::Writer::from_writer(out));
     for row in [names.map(Value::from).collect()].into_iter().chain(rows) {
         let cells = row.iter().map(csv_cell).map(|cell| if is_terminal { printable(&cell) } else { cell });
-        line.clear();
-        csv.from_writer(&mut line).write_record(cells)?;
-        out.write_all(&line)?;
+        // The usual conversion would hide a closed pipe.
+        csv.write_record(cells).map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error,
+            other => io::Error::other(format!("{other:?}")),
+        })?;
     }
-    Ok(())
+    csv.flush()
 }
 
 /// A spreadsheet takes some text for a formula, also after a character that it may split at.

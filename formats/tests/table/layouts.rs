@@ -121,7 +121,7 @@ fn what_lies_above_the_rows() {
             "temperature",
             &[1.0, 2.0],
         ),
-        ("year  tmax  tmin\r\r\n      degC  degC\r\r\n2019   1.0   0.5\r\r\n", "column=tmax", "tmax", &[1.0]),
+        ("year  tmax  tmin\r\r\n      degC    mm\r\r\n2019   1.0   0.5\r\r\n", "column=tmax", "tmax", &[1.0]),
         ("sep=;\na;1\n", "", "value", &[1.0]),
         ("site;temp\na;NA\nb;\nc;1\n", "", "temp", &[NAN, NAN, 1.0]),
         ("10,20\n1,2.5\n", "header=1&column=20", "20", &[2.5]),

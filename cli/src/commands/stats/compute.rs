@@ -34,22 +34,12 @@ impl Job<'_> {
                 Err(Failure::input("statistics take real numbers, and these are complex"))
             });
         };
-        let mut results = if self.is_single {
-            let values: Vec<f32> = values.into_iter().map(|value| value as f32).collect();
-            let mut results = self.grouped(values, group_ids, group_keys, f64::from)?;
-            results
-                .groups
-                .iter_mut()
-                .map(|(_, summary)| summary)
-                .chain([&mut results.all])
-                .for_each(as_written);
-            results
-        } else {
-            self.grouped(values, group_ids, group_keys, |value| value)?
-        };
-        results
-            .groups
-            .sort_by_cached_key(|(key, _)| key.iter().map(|part| natural_order(part)).collect::<Vec<_>>());
+        if !self.is_single {
+            return self.grouped(values, group_ids, group_keys, |value| value);
+        }
+        let values: Vec<f32> = values.into_iter().map(|value| value as f32).collect();
+        let mut results = self.grouped(values, group_ids, group_keys, f64::from)?;
+        results.groups.iter_mut().map(|(_, summary)| summary).chain([&mut results.all]).for_each(as_written);
         Ok(results)
     }
 
@@ -96,7 +86,7 @@ impl Job<'_> {
                 engine.describe_host_groups(&values, &ids, keys.len(), options)?,
             )
         };
-        Ok(Results { all, groups: keys.into_iter().zip(groups).collect(), histogram: None })
+        Ok(Results { all, groups: in_order(keys, groups), histogram: None })
     }
 }
 
@@ -109,7 +99,25 @@ fn as_written(summary: &mut Summary) {
 }
 
 /// Puts numbers first, by value, and then text by its characters.
-fn natural_order(text: &str) -> (u64, String) {
+fn natural_order(text: &str) -> (u64, &str) {
     let number = text.parse::<f64>().ok().filter(|number| number.is_finite());
-    (number.map_or(u64::MAX, |number| ScalarType::F64.rank_of(number.to_bits())), text.into())
+    (number.map_or(u64::MAX, |number| ScalarType::F64.rank_of(number.to_bits())), text)
+}
+
+/// The groups in the order of their keys. There may be millions, so a key's start is sorted by
+/// itself, and only ties follow the pointers to the rest.
+fn in_order(keys: Vec<Vec<String>>, summaries: Vec<Summary>) -> Vec<(Vec<String>, Summary)> {
+    let start = |key: &Vec<String>| {
+        let (rank, text) = natural_order(key.first().map_or("", String::as_str));
+        (rank, u128::from_be_bytes(std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0))))
+    };
+    let mut order: Vec<_> = keys.iter().map(start).zip(0..keys.len()).collect();
+    order.sort_unstable();
+    for ties in order.chunk_by_mut(|a, b| a.0 == b.0) {
+        ties.sort_by_cached_key(|&(_, group)| {
+            keys[group].iter().map(|part| natural_order(part)).collect::<Vec<_>>()
+        });
+    }
+    let mut groups: Vec<_> = keys.into_iter().zip(summaries).map(Some).collect();
+    order.into_iter().filter_map(|(_, group)| groups[group].take()).collect()
 }

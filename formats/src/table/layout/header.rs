@@ -40,7 +40,7 @@ impl Header {
                 if is_comment(best.index) && !is_comment(index) {
                     header.known_names(body) > best.known_names(body)
                 } else if is_mostly_units(&best.names) {
-                    (is_adjacent || best.merit(body) == 0) && header.merit(body) > best.merit(body)
+                    (is_adjacent || distinct_names(&best.names) == 0) && header.merit(body) > best.merit(body)
                 } else {
                     is_adjacent
                         && is_comment(index) == is_comment(best.index)
