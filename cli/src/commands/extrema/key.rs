@@ -2,14 +2,14 @@
 
 use wavelane::Key;
 
-/// Far more than a key's 256 terms can use, and little enough for the stack.
-const MAX_BYTES: usize = 1000;
+/// Only a bracket or a minus sign makes the parser recurse, so this bounds its stack.
+const MAX_NESTING: usize = 100;
 
 struct Parser<'a>(&'a str);
 
 pub fn parse(text: &str) -> Result<Key, String> {
-    if text.len() > MAX_BYTES {
-        return Err(format!("a key has at most {MAX_BYTES} bytes"));
+    if text.matches(['(', '-']).count() > MAX_NESTING {
+        return Err(format!("a key has at most {MAX_NESTING} brackets and minus signs"));
     }
     let mut parser = Parser(text);
     let mut key = parser.sum()?;
@@ -107,7 +107,8 @@ mod tests {
             Ok(Key::from(1u64) - -x().x() * 0.25 / (x().y() + 1u64))
         );
         assert_eq!(parse("length, neg(im)"), Ok(x().length().then(-x().y())));
-        for wrong in ["", "x +", "abs(x", "x y", "sin(x)", "1.2.3", "é", &"(".repeat(999), &"-".repeat(5000)]
+        for wrong in
+            ["", "x +", "abs(x", "x y", "sin(x)", "1.2.3", "é", &"(".repeat(MAX_NESTING), &"-".repeat(5000)]
         {
             assert!(parse(wrong).is_err(), "{wrong}");
         }
