@@ -2,14 +2,14 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
 use wavelane_core::{
-    Activity, Allocation, ArrayOps, Backend, Capabilities, ComplexOps, Device, DeviceInfo, Dft, Extrema,
-    FloatEq, Owner, Queue, Result, Sort, Span, Statistics,
+    ArrayOps, Backend, Capabilities, ComplexOps, Device, Dft, ElementType, Extrema, FloatEq, Queue, Result,
+    Sort, Statistics,
 };
 
-use crate::runtime::Runtime;
+use crate::precompile::precompile;
+use crate::runtime::{Runtime, lock};
 
 /// Every compute trait, implemented with kernels on a [`Device`]. No work falls back to the host.
 pub struct DeviceBackend {
@@ -47,7 +47,30 @@ impl Backend for DeviceBackend {
     }
 
     fn device(&self) -> Option<&dyn Device> {
-        Some(&*self.runtime.device)
+        Some(&*self.runtime)
+    }
+
+    fn new_stream(&self) -> Result<Box<dyn Backend>> {
+        let runtime = Runtime::new(self.runtime.device.new_stream()?, self.runtime.capabilities.clone());
+        Ok(Box::new(Self { runtime: Arc::new(runtime) }))
+    }
+
+    fn precompile(&self, element: ElementType) -> Result<()> {
+        precompile(&self.runtime, element)
+    }
+
+    fn idle_scratch_bytes(&self) -> u64 {
+        self.runtime.idle_bytes()
+    }
+
+    fn limit_idle_scratch(&self, bytes: u64) {
+        self.runtime.limit_idle(bytes);
+    }
+
+    fn trim_scratch(&self) {
+        self.runtime.keep(None, 0);
+        self.runtime.staging.trim();
+        *lock(&self.runtime.host_scratch) = Vec::new();
     }
 
     fn complex_ops(&self) -> &dyn ComplexOps {
@@ -82,57 +105,5 @@ impl Backend for DeviceBackend {
 impl fmt::Debug for DeviceBackend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("DeviceBackend").field(&self.queue().info().id).finish()
-    }
-}
-
-/// The device's own queue, except that idle scratch never stands in the way of a caller's buffer.
-impl Queue for Runtime {
-    fn info(&self) -> &DeviceInfo {
-        &self.info
-    }
-
-    fn owner(&self) -> Owner {
-        self.device.owner()
-    }
-
-    fn allocate(&self, bytes: usize) -> Result<Allocation> {
-        Runtime::allocate(self, bytes)
-    }
-
-    fn write(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {
-        self.transfer("upload", || self.device.write(to, offset, data))
-    }
-
-    fn read(&self, from: &Allocation, offset: usize, data: &mut [u8]) -> Result<()> {
-        self.transfer("download", || self.device.read(from, offset, data))
-    }
-
-    fn copy(
-        &self,
-        from: &Allocation,
-        from_offset: usize,
-        to: &Allocation,
-        to_offset: usize,
-        bytes: usize,
-    ) -> Result<()> {
-        self.transfer("copy", || self.device.copy(from, from_offset, to, to_offset, bytes))
-    }
-
-    fn synchronize(&self) -> Result<()> {
-        self.device.synchronize()
-    }
-
-    fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
-        self.device.time(work)
-    }
-
-    fn profile(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Vec<Span>> {
-        self.profiler.record(work)
-    }
-}
-
-impl Runtime {
-    fn transfer(&self, direction: &str, transfer: impl FnMut() -> Result<()>) -> Result<()> {
-        self.profiler.queuing(&*self.device, Activity::Transfer, direction, transfer)
     }
 }

@@ -10,11 +10,14 @@ mod complex;
 mod dft;
 mod extrema;
 mod float_eq;
+mod precompile;
 mod profiler;
+mod queue;
 mod representative;
 mod runtime;
 mod scan;
 mod sort;
+mod staging;
 mod statistics;
 
 pub use backend::DeviceBackend;

@@ -18,6 +18,7 @@ pub fn representative_kernels(device: &Capabilities) -> Vec<KernelSource> {
     let mut kernels = vec![
         scan::counters::clear_source(&(), device),
         arrays::convert_source(&(), device),
+        arrays::fill_source(&(4, true), device),
         narrow::steer_source(&(), device),
         groups::bounds_source(&(), device),
         sum_source(&(), device),

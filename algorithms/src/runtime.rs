@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytemuck::Pod;
@@ -13,6 +14,7 @@ use wavelane_core::{
 };
 
 use crate::profiler::Profiler;
+use crate::staging::Staging;
 
 /// Past this many kernels, those that nothing holds are unloaded.
 const KEPT_KERNELS: usize = 512;
@@ -46,7 +48,10 @@ pub(crate) struct Runtime {
     by_source: Mutex<HashMap<KernelSource, Slot>>,
     /// Spares a warm call the assembling and hashing of its source.
     by_name: Mutex<HashMap<(TypeId, Fingerprint), Arc<Kernel>>>,
+    /// Sorted by size.
     idle_scratch: Mutex<Vec<Allocation>>,
+    idle_limit: AtomicU64,
+    pub(crate) staging: Staging,
     /// A download's last destination, whose pages are mapped already.
     pub(crate) host_scratch: Mutex<Vec<u64>>,
     pub(crate) profiler: Profiler,
@@ -68,6 +73,8 @@ impl Runtime {
             by_source: Mutex::default(),
             by_name: Mutex::default(),
             idle_scratch: Mutex::default(),
+            idle_limit: u64::MAX.into(),
+            staging: Staging::default(),
             host_scratch: Mutex::default(),
             profiler: Profiler::default(),
         }
@@ -178,6 +185,30 @@ impl Runtime {
         Ok(scratch)
     }
 
+    pub(crate) fn idle_bytes(&self) -> u64 {
+        lock(&self.idle_scratch).iter().map(|allocation| allocation.bytes() as u64).sum()
+    }
+
+    pub(crate) fn limit_idle(&self, bytes: u64) {
+        self.idle_limit.store(bytes, Ordering::Relaxed);
+        self.keep(None, bytes);
+    }
+
+    /// Adds `returned` to the pool, and frees its largest blocks until `limit` bytes hold the rest.
+    pub(crate) fn keep(&self, returned: Option<Allocation>, limit: u64) {
+        let mut idle = lock(&self.idle_scratch);
+        idle.extend(returned);
+        idle.sort_by_key(Allocation::bytes);
+        let totals = idle.iter().scan(0, |total, allocation| {
+            *total += allocation.bytes() as u64;
+            Some(*total)
+        });
+        let fitting = totals.take_while(|&total| total <= limit).count();
+        let freed = idle.split_off(fitting);
+        // Freeing waits for the device, so the lock goes first.
+        drop((idle, freed));
+    }
+
     /// Lends at least `bytes` bytes, which hold whatever an earlier call left there.
     pub(crate) fn scratch(&self, bytes: usize) -> Result<Scratch<'_>> {
         // Whole packets, and never a null pointer.
@@ -214,8 +245,6 @@ impl Deref for Scratch<'_> {
 
 impl Drop for Scratch<'_> {
     fn drop(&mut self) {
-        let mut idle = lock(&self.runtime.idle_scratch);
-        idle.extend(self.allocation.take());
-        idle.sort_by_key(Allocation::bytes);
+        self.runtime.keep(self.allocation.take(), self.runtime.idle_limit.load(Ordering::Relaxed));
     }
 }

@@ -1,6 +1,35 @@
-//! The steps between the stages of a pipeline: changing type, and applying a window or filter.
+//! The steps between the stages of a pipeline: filling, changing type, and applying a window or filter.
 
-use crate::{Checked, Element, ElementType, Engine, Error, Float, Input, Output, Queue, RawView, Result};
+use crate::{
+    Checked, Element, ElementType, Engine, Error, Float, Input, Output, Queue, RawValue, RawView, Result,
+    Scalar,
+};
+
+/// One call of [`ArrayOps::fill`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FillRequest {
+    /// Any elements; integers or floats if there is a step.
+    pub output: RawView,
+    /// The first element.
+    pub first: RawValue,
+    /// What each index adds, as [`Engine::iota`] says; `None` to repeat the first's bits.
+    pub step: Option<RawValue>,
+}
+
+impl FillRequest {
+    /// A request with these fields.
+    pub fn new(output: RawView, first: RawValue, step: Option<RawValue>) -> Self {
+        Self { output, first, step }
+    }
+
+    /// Checks the request for the device of `queue`.
+    pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
+        self.output.expect_owner(queue.owner())?;
+        self.step.map_or(Ok(()), |_| self.output.expect_numbers("the output", queue))?;
+        Ok(Checked(self))
+    }
+}
 
 /// One call of [`ArrayOps::convert`].
 #[derive(Clone, Debug)]
@@ -78,8 +107,11 @@ pub(crate) fn whole_rows(len: usize, row_len: usize) -> Result<usize> {
     Ok(len / row_len.max(1))
 }
 
-/// Conversion and broadcasting on a backend's buffers.
+/// Filling, conversion and broadcasting on a backend's buffers.
 pub trait ArrayOps {
+    /// Queues the filling.
+    fn fill(&self, request: &Checked<FillRequest>) -> Result<()>;
+
     /// Queues the conversion that [`Engine::convert`] describes.
     fn convert(&self, request: &Checked<ConvertRequest>) -> Result<()>;
 
@@ -88,6 +120,20 @@ pub trait ArrayOps {
 }
 
 impl Engine {
+    /// Writes `value` to every element.
+    pub fn fill<T: Element>(&self, output: &mut impl Output<T>, value: T) -> Result<()> {
+        let request = FillRequest::new(output.raw().clone(), RawValue::new(value), None);
+        self.backend().array_ops().fill(&request.check(self.queue())?)
+    }
+
+    /// Writes `first + index × step` to each element, computed in `T`: integers wrap, and floats
+    /// round the index, the product and the sum.
+    #[doc(alias("arange", "sequence"))]
+    pub fn iota<T: Scalar>(&self, output: &mut impl Output<T>, first: T, step: T) -> Result<()> {
+        let request = FillRequest::new(output.raw().clone(), RawValue::new(first), Some(RawValue::new(step)));
+        self.backend().array_ops().fill(&request.check(self.queue())?)
+    }
+
     /// Converts each component to the output's type. A plain number can also become a complex one.
     ///
     /// A float result is rounded to nearest. An integer result is rounded towards zero and

@@ -1,6 +1,8 @@
 //! The seam above the algorithms: what a backend can compute.
 
-use crate::{ArrayOps, ComplexOps, Device, Dft, Extrema, FloatEq, Queue, Sort, Statistics};
+use crate::{
+    ArrayOps, ComplexOps, Device, Dft, ElementType, Extrema, FloatEq, Queue, Result, Sort, Statistics,
+};
 
 /// A device's memory and its implementation of each compute trait.
 ///
@@ -33,6 +35,30 @@ pub trait Backend: Send + Sync {
     /// Sorting.
     fn sort(&self) -> &dyn Sort;
 
-    /// Conversion, and multiplication broadcast over rows.
+    /// Filling, conversion, and multiplication broadcast over rows.
     fn array_ops(&self) -> &dyn ArrayOps;
+
+    /// See [`Engine::new_stream`](crate::Engine::new_stream).
+    fn new_stream(&self) -> Result<Box<dyn Backend>> {
+        Err(self.queue().info().unsupported("more than one stream"))
+    }
+
+    /// See [`Engine::precompile`](crate::Engine::precompile). The default has nothing to compile.
+    fn precompile(&self, element: ElementType) -> Result<()> {
+        let _ = element;
+        Ok(())
+    }
+
+    /// See [`Engine::idle_scratch_bytes`](crate::Engine::idle_scratch_bytes). The default keeps none.
+    fn idle_scratch_bytes(&self) -> u64 {
+        0
+    }
+
+    /// See [`Engine::limit_idle_scratch`](crate::Engine::limit_idle_scratch).
+    fn limit_idle_scratch(&self, bytes: u64) {
+        let _ = bytes;
+    }
+
+    /// See [`Engine::trim_scratch`](crate::Engine::trim_scratch).
+    fn trim_scratch(&self) {}
 }

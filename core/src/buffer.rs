@@ -43,6 +43,10 @@ impl<T> Buffer<T> {
     pub(crate) fn new(raw: RawView) -> Self {
         Self { raw, element: PhantomData }
     }
+
+    pub(crate) fn allocation_mut(&mut self) -> Result<&mut crate::Allocation> {
+        self.raw.allocation_mut()
+    }
 }
 
 macro_rules! readable {

@@ -29,6 +29,11 @@ pub unsafe trait Device: Queue {
     /// `arguments` must match the kernel's parameters in number, order and size, and with them
     /// the kernel must stay inside its allocations and its local memory.
     unsafe fn launch(&self, kernel: &Kernel, groups: u32, arguments: &[Argument<'_>]) -> Result<()>;
+
+    /// Opens another queue on the same device and context.
+    fn new_stream(&self) -> Result<Box<dyn Device>> {
+        Err(self.info().unsupported("more than one stream"))
+    }
 }
 
 /// One kernel in the neutral dialect, ready to follow a prelude.

@@ -11,7 +11,7 @@ use crate::{Backend, Buffer, DeviceInfo, Element, HostElement, Input, Output, Qu
 /// Clones share the device and its queue, and any thread may use one. Operations are queued and
 /// run in order; only a call that returns data to the host waits.
 #[derive(Clone)]
-pub struct Engine(Arc<dyn Backend>);
+pub struct Engine(pub(crate) Arc<dyn Backend>);
 
 impl Engine {
     /// Wraps any backend.

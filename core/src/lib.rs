@@ -18,15 +18,19 @@ mod error;
 mod extrema;
 mod float_eq;
 mod info;
+mod kernel;
 mod key;
+mod native;
 mod profile;
 mod queue;
 mod rank;
+mod service;
 mod sort;
 mod statistics;
+mod transfer;
 mod view;
 
-pub use array_ops::{ArrayOps, ConvertRequest, MultiplyRowsRequest};
+pub use array_ops::{ArrayOps, ConvertRequest, FillRequest, MultiplyRowsRequest};
 pub use backend::Backend;
 pub use buffer::{Buffer, Input, Output, View, ViewMut};
 pub use complex::Complex;
@@ -45,7 +49,9 @@ pub use extrema::{
 };
 pub use float_eq::{CompareRequest, Comparison, DistanceRequest, FloatEq, MaskRequest, Tolerance};
 pub use info::{Capabilities, Component, DeviceInfo, DeviceKind};
+pub use kernel::KernelArgument;
 pub use key::{Condition, Key, Order};
+pub use native::{NativeMemory, NativeQueue};
 pub use profile::{Activity, Span};
 pub use queue::{Allocation, Owner, Queue};
 pub use sort::{Payload, Sort, SortOrder, SortRequest};
@@ -53,4 +59,5 @@ pub use statistics::{
     Bins, CountRequest, DescribeOptions, FloatSums, Grouping, Histogram, Moments, QuantileMethod,
     QuantilePosition, RawSummaries, Statistics, StatisticsRequest, Summary,
 };
+pub use transfer::{Completion, HostBuffer, HostMemory, Marker, Transfer, TransferError};
 pub use view::{Checked, RawView};

@@ -5,7 +5,8 @@ use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use crate::{Activity, DeviceInfo, Error, Result, Span};
+use crate::transfer::{Pageable, Reached};
+use crate::{Activity, DeviceInfo, Error, HostMemory, Marker, NativeMemory, NativeQueue, Result, Span};
 
 /// Tells one opened device from every other in the process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +70,13 @@ impl Allocation {
         self.handle.get(owner)
     }
 
+    /// Passes the allocation from one owner to another, and returns its handle for the new one to amend.
+    pub fn pass<H: Any>(&mut self, from: Owner, to: Owner) -> Result<&mut H> {
+        self.handle::<H>(from)?;
+        self.handle.owner = to;
+        self.handle.handle.downcast_mut().ok_or(Error::ForeignResource)
+    }
+
     /// As [`handle`](Self::handle), if also `bytes` bytes from `offset` lie inside the allocation.
     pub fn access<H: Any>(&self, owner: Owner, offset: usize, bytes: usize) -> Result<&H> {
         let handle = self.handle(owner)?;
@@ -122,5 +130,64 @@ pub trait Queue: Send + Sync {
     /// on this queue meanwhile, in order. The default knows only the total.
     fn profile(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Vec<Span>> {
         Ok(vec![Span::new(Activity::Kernel, "all work", self.time(work)?)])
+    }
+
+    /// Marks the work queued so far. The default waits for it.
+    fn marker(&self) -> Result<Box<dyn Marker>> {
+        self.synchronize()?;
+        Ok(Box::new(Reached))
+    }
+
+    /// Allocates page-locked host memory, of more than 0 bytes. Dropping it first waits for the
+    /// work queued here. The default is ordinary memory, which suits the default transfers.
+    fn allocate_host(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {
+        Ok(Box::new(Pageable::new(bytes)?))
+    }
+
+    /// As [`write`](Self::write), but it need not wait. The default does.
+    ///
+    /// # Safety
+    ///
+    /// `data` must stay allocated and unchanged until the work queued so far is done.
+    unsafe fn write_async(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {
+        self.write(to, offset, data)
+    }
+
+    /// As [`read`](Self::read), but it need not wait. The default does.
+    ///
+    /// # Safety
+    ///
+    /// `data` must stay allocated and untouched until the work queued so far is done.
+    unsafe fn read_async(&self, from: &Allocation, offset: usize, data: &mut [u8]) -> Result<()> {
+        self.read(from, offset, data)
+    }
+
+    /// Becomes the owner of `allocation`, which is `from`'s and has no work left on it. If the two
+    /// queues do not share their memory, it changes nothing and the error is [`Error::ForeignResource`].
+    fn claim(&self, allocation: &mut Allocation, from: Owner) -> Result<()> {
+        let _ = (allocation, from);
+        Err(self.info().unsupported("passing a buffer between streams"))
+    }
+
+    /// The driver's own handles to this queue, if it has any.
+    fn native(&self) -> Option<NativeQueue> {
+        None
+    }
+
+    /// The driver's own handle to the byte at `offset`.
+    fn native_memory(&self, allocation: &Allocation, offset: usize) -> Result<NativeMemory> {
+        let _ = (allocation, offset);
+        Err(self.info().unsupported("sharing its memory"))
+    }
+
+    /// An allocation of the `bytes` bytes at `start`, which it never frees. `start` is not null, and
+    /// is a pointer on a 16-byte boundary or the start of an OpenCL buffer.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Engine::wrap`](crate::Engine::wrap), for all the bytes that will be accessed.
+    unsafe fn wrap(&self, start: NativeMemory, bytes: usize) -> Result<Allocation> {
+        let _ = (start, bytes);
+        Err(self.info().unsupported("wrapping a caller's memory"))
     }
 }

@@ -20,10 +20,20 @@ impl RawView {
     pub fn allocate(queue: &dyn Queue, element: ElementType, len: usize) -> Result<Self> {
         let bytes = len as u128 * element.size() as u128;
         at_most("a buffer in bytes", bytes, isize::MAX as u128)?;
-        let allocation = queue.allocate(bytes as usize)?;
+        Self::of(queue.allocate(bytes as usize)?, element, len)
+    }
+
+    /// The first `len` elements of `allocation`.
+    pub(crate) fn of(allocation: Allocation, element: ElementType, len: usize) -> Result<Self> {
         // Kernels trust a view's length, and a queue is safe code that could hand back anything.
+        let bytes = len as u128 * element.size() as u128;
         at_most("a view of the backend's allocation in bytes", bytes, allocation.bytes() as u128)?;
         Ok(Self { allocation: Arc::new(allocation), element, offset: 0, len })
+    }
+
+    pub(crate) fn allocation_mut(&mut self) -> Result<&mut Allocation> {
+        Arc::get_mut(&mut self.allocation)
+            .ok_or_else(|| Error::InvalidArgument("the buffer still has a raw view".into()))
     }
 
     /// The memory viewed.

@@ -1,9 +1,11 @@
-//! Conversion between element types, and multiplication broadcast over rows.
+//! Filling, conversion between element types, and multiplication broadcast over rows.
 
 use std::ops::Mul;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use wavelane_core::{ArrayOps, Checked, Complex, ConvertRequest, MultiplyRowsRequest, Result, ScalarType};
+use wavelane_core::{
+    ArrayOps, Checked, Complex, ConvertRequest, FillRequest, MultiplyRowsRequest, Result, ScalarType,
+};
 
 use crate::CpuBackend;
 use crate::memory::{Span, borrow};
@@ -80,7 +82,34 @@ fn narrow<T: Convert>(wide: Wide, output: &mut [u8], adds_imaginary_parts: bool)
     }
 }
 
+/// Fills `output`, whose first element has the index `start`.
+fn fill(request: &FillRequest, start: usize, output: &mut [u8]) {
+    fn each<T: Pod>(output: &mut [u8], start: usize, value: impl Fn(u64) -> T) {
+        cast_slice_mut(output).iter_mut().zip(start as u64..).for_each(|(to, index)| *to = value(index));
+    }
+    let (element, first, step) = (request.output.element(), request.first, request.step.unwrap_or_default());
+    let integer = |index: u64| first.get::<u64>().wrapping_add(index.wrapping_mul(step.get()));
+    match (request.step.is_some() && element.scalar().is_float(), element.size()) {
+        (true, 4) => each(output, start, |index| first.get::<f32>() + index as f32 * step.get::<f32>()),
+        (true, _) => each(output, start, |index| first.get::<f64>() + index as f64 * step.get::<f64>()),
+        (_, 1) => each(output, start, |index| integer(index) as u8),
+        (_, 2) => each(output, start, |index| integer(index) as u16),
+        (_, 4) => each(output, start, |index| integer(index) as u32),
+        (_, 8) => each(output, start, integer),
+        _ => each(output, start, |_| first.get::<[u64; 2]>()),
+    }
+}
+
 impl ArrayOps for CpuBackend {
+    fn fill(&self, request: &Checked<FillRequest>) -> Result<()> {
+        let (_timed, size) = (self.workers.kernel("fill"), request.output.element().size());
+        borrow(&[], &Span::of_views(self.owner, [&request.output])?, |_, output| {
+            self.workers
+                .each_piece(output[0], GRAIN * size, &|piece, output| fill(request, piece * GRAIN, output));
+        });
+        Ok(())
+    }
+
     fn convert(&self, request: &Checked<ConvertRequest>) -> Result<()> {
         let _timed = self.workers.kernel("convert");
         let (from, to) = (request.input.element(), request.output.element());

@@ -46,6 +46,11 @@ impl Backend for CpuBackend {
         self
     }
 
+    fn new_stream(&self) -> Result<Box<dyn Backend>> {
+        let (info, budget, workers) = (self.info.clone(), self.budget.clone(), self.workers.clone());
+        Ok(Box::new(Self { info, owner: Owner::unique(), budget, workers }))
+    }
+
     fn complex_ops(&self) -> &dyn ComplexOps {
         self
     }
@@ -120,6 +125,10 @@ impl Queue for CpuBackend {
         let _timed = self.workers.profiler.time(Activity::Transfer, "within device");
         borrow(&[from], &[to], |from, to| self.workers.copy(from[0], to[0]));
         Ok(())
+    }
+
+    fn claim(&self, allocation: &mut Allocation, from: Owner) -> Result<()> {
+        allocation.pass::<Memory>(from, self.owner).map(drop)
     }
 
     fn synchronize(&self) -> Result<()> {

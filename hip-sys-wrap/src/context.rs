@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::ptr::null_mut;
 
-use wavelane_core::Result;
+use wavelane_core::{NativeQueue, Result};
 
 use crate::discovery::Card;
 use crate::raw::runtime::{Common, Handle, STREAM_NON_BLOCKING};
@@ -13,9 +13,11 @@ use crate::runtime::{Failure, Platform, Runtime, call};
 #[derive(Debug)]
 pub(crate) struct Context {
     pub(crate) card: &'static Card,
-    /// On NVIDIA, the card's primary context, which the CUDA runtime shares.
-    primary: Handle,
+    /// On NVIDIA, the caller's context or else the card's primary one, which the CUDA runtime shares.
+    context: Handle,
     stream: Handle,
+    holds_primary: bool,
+    owns_stream: bool,
 }
 
 // SAFETY: contexts and streams belong to no thread; `enter` makes the card current on the caller's.
@@ -31,13 +33,39 @@ impl Context {
             unsafe { call!(runtime, nvidia.retain_context, &mut primary, card.device) }
                 .map_err(|failure| failure.on(&card.info))?;
         }
-        let (mut context, mut stream) = (Self { card, primary, stream: null_mut() }, null_mut());
-        context.with(|on| {
-            // SAFETY: the pointer is to a local.
-            unsafe { call!(on, on.functions.create_stream, &mut stream, STREAM_NON_BLOCKING) }
-        })?;
-        context.stream = stream;
-        Ok(context)
+        Self { card, context: primary, stream: null_mut(), holds_primary: true, owns_stream: false }
+            .with_own_stream()
+    }
+
+    /// A host program's context and stream, which stay its own.
+    pub(crate) fn borrowed(card: &'static Card, context: Handle, stream: Handle) -> Self {
+        Self { card, context, stream, holds_primary: false, owns_stream: false }
+    }
+
+    /// Another stream in the same context.
+    pub(crate) fn sibling(&self) -> Result<Self> {
+        if self.holds_primary {
+            Self::open(self.card)
+        } else {
+            Self::borrowed(self.card, self.context, null_mut()).with_own_stream()
+        }
+    }
+
+    fn with_own_stream(mut self) -> Result<Self> {
+        let mut stream = null_mut();
+        // SAFETY: the pointer is to a local.
+        self.with(|on| unsafe { call!(on, on.functions.create_stream, &mut stream, STREAM_NON_BLOCKING) })?;
+        (self.stream, self.owns_stream) = (stream, true);
+        Ok(self)
+    }
+
+    pub(crate) fn shares_memory_with(&self, other: &Self) -> bool {
+        std::ptr::eq(self.card, other.card) && self.context == other.context
+    }
+
+    pub(crate) fn native(&self) -> NativeQueue {
+        let (device, context, stream) = (self.card.device, self.context, self.stream);
+        self.card.runtime.pick([NativeQueue::Hip { device, stream }, NativeQueue::Cuda { context, stream }])
     }
 
     /// Runs `calls` with the card current on this thread, and then puts back what was current.
@@ -55,6 +83,12 @@ impl Context {
         release(&self.card.runtime.common);
     }
 
+    /// As [`release`](Self::release), for something that the runtime itself keeps while it is in use.
+    pub(crate) fn release_at_once(&self, release: impl FnOnce(&Common)) {
+        let _current = self.enter();
+        release(&self.card.runtime.common);
+    }
+
     fn enter(&self) -> Result<Current<'_>, Failure> {
         let (runtime, device) = (&*self.card.runtime, self.card.device);
         let mut previous = device;
@@ -67,7 +101,7 @@ impl Context {
                         call!(runtime, amd.set_current_device, device)?;
                     }
                 }
-                Platform::Nvidia(nvidia) => call!(runtime, nvidia.push_context, self.primary)?,
+                Platform::Nvidia(nvidia) => call!(runtime, nvidia.push_context, self.context)?,
             }
         }
         let displaced = (previous != device).then_some(previous);
@@ -77,11 +111,11 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        if !self.stream.is_null() {
+        if self.owns_stream {
             // SAFETY: the stream is ours, and nothing that could use it is left.
             self.release(|functions| _ = unsafe { (functions.destroy_stream.call)(self.stream) });
         }
-        if let Platform::Nvidia(nvidia) = &self.card.runtime.platform {
+        if let (Platform::Nvidia(nvidia), true) = (&self.card.runtime.platform, self.holds_primary) {
             // SAFETY: this undoes the retain in `open`.
             unsafe { (nvidia.release_context.call)(self.card.device) };
         }

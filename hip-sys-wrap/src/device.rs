@@ -6,19 +6,22 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use wavelane_core::{
-    Allocation, Argument, Device, DeviceInfo, Error, Kernel, KernelSource, Owner, Queue, Result,
+    Allocation, Argument, Device, DeviceInfo, Error, HostMemory, Kernel, KernelSource, Marker, NativeMemory,
+    NativeQueue, Owner, Queue, Result,
 };
 use wavelane_driver_support::{DiskCache, OpenOptions};
 
 use crate::context::Context;
-use crate::discovery::Card;
 use crate::module::Module;
 use crate::raw::runtime::Address;
-use crate::resources::{Memory, Staging};
+use crate::resources::{Event, Memory, Pinned};
 use crate::runtime::call;
 use crate::stopwatch::Stopwatches;
 
-/// An open AMD or NVIDIA card, with a stream of its own.
+/// A download this small comes sooner through page-locked memory.
+const SMALL_DOWNLOAD_BYTES: usize = 64 << 10;
+
+/// An open AMD or NVIDIA card, and one stream on it.
 ///
 /// Every call leaves the thread's current device or context as it found it.
 #[derive(Debug)]
@@ -26,18 +29,20 @@ pub struct HipDevice {
     context: Arc<Context>,
     owner: Owner,
     cache: Option<DiskCache>,
-    staging: Mutex<Staging>,
+    options: OpenOptions,
+    staging: Mutex<Pinned>,
     stopwatches: Stopwatches,
 }
 
 impl HipDevice {
-    pub(crate) fn open(card: &'static Card, options: &OpenOptions) -> Result<Self> {
-        let context = Arc::new(Context::open(card)?);
-        let staging = Mutex::new(Staging::new(&context)?);
+    pub(crate) fn new(context: Context, options: &OpenOptions) -> Result<Self> {
+        let (context, cache) = (Arc::new(context), DiskCache::for_options(options));
+        let staging = Mutex::new(Pinned::new(&context, SMALL_DOWNLOAD_BYTES)?);
         Ok(Self {
             context,
             owner: Owner::unique(),
-            cache: DiskCache::for_options(options),
+            cache,
+            options: options.clone(),
             staging,
             stopwatches: Stopwatches::default(),
         })
@@ -47,15 +52,9 @@ impl HipDevice {
         Ok(allocation.access::<Memory>(self.owner, offset, bytes)?.at(offset))
     }
 
-    /// # Safety
-    ///
-    /// `from` must start `data.len()` bytes of an allocation on this card.
-    unsafe fn download(&self, from: Address, data: &mut [u8]) -> Result<()> {
-        self.stopwatches.extend()?;
-        // SAFETY: both ranges are in bounds, and `data` stays borrowed until the wait is over.
-        self.context.with(|on| unsafe {
-            call!(on, on.functions.download, data.as_mut_ptr().cast(), from, data.len(), on.stream)
-        })?;
+    fn download(&self, from: &Allocation, offset: usize, data: &mut [u8]) -> Result<()> {
+        // SAFETY: `data` stays borrowed until the wait is over.
+        unsafe { self.read_async(from, offset, data) }?;
         let marked = self.stopwatches.mark();
         self.synchronize().and(marked)
     }
@@ -76,33 +75,47 @@ impl Queue for HipDevice {
     }
 
     fn write(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {
+        // SAFETY: `data` stays borrowed until the wait is over.
+        unsafe { self.write_async(to, offset, data) }?;
+        if data.is_empty() { Ok(()) } else { self.synchronize() }
+    }
+
+    fn read(&self, from: &Allocation, offset: usize, data: &mut [u8]) -> Result<()> {
+        if data.is_empty() {
+            return self.address(from, offset, 0).map(drop);
+        }
+        if let Ok(mut staging) = self.staging.try_lock()
+            && let Some(staged) = staging.bytes_mut().get_mut(..data.len())
+        {
+            self.download(from, offset, staged)?;
+            data.copy_from_slice(staged);
+            return Ok(());
+        }
+        self.download(from, offset, data)
+    }
+
+    unsafe fn write_async(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {
         let to = self.address(to, offset, data.len())?;
         if data.is_empty() {
             return Ok(());
         }
         self.stopwatches.extend()?;
-        self.context.with(|on| {
-            // SAFETY: both ranges are in bounds, and `data` stays borrowed until the wait is over.
-            unsafe { call!(on, on.functions.upload, to, data.as_ptr().cast(), data.len(), on.stream) }?;
-            on.wait()
+        // SAFETY: both ranges are in bounds, and the caller keeps `data`.
+        self.context.with(|on| unsafe {
+            call!(on, on.functions.upload, to, data.as_ptr().cast(), data.len(), on.stream)
         })
     }
 
-    fn read(&self, from: &Allocation, offset: usize, data: &mut [u8]) -> Result<()> {
+    unsafe fn read_async(&self, from: &Allocation, offset: usize, data: &mut [u8]) -> Result<()> {
         let from = self.address(from, offset, data.len())?;
         if data.is_empty() {
             return Ok(());
         }
-        if let Ok(mut staging) = self.staging.try_lock()
-            && let Some(staged) = staging.first(data.len())
-        {
-            // SAFETY: the range was checked for this length.
-            unsafe { self.download(from, staged) }?;
-            data.copy_from_slice(staged);
-            return Ok(());
-        }
-        // SAFETY: as above.
-        unsafe { self.download(from, data) }
+        self.stopwatches.extend()?;
+        // SAFETY: both ranges are in bounds, and the caller keeps `data`.
+        self.context.with(|on| unsafe {
+            call!(on, on.functions.download, data.as_mut_ptr().cast(), from, data.len(), on.stream)
+        })
     }
 
     fn copy(
@@ -132,6 +145,37 @@ impl Queue for HipDevice {
     fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
         self.stopwatches.time(&self.context, work)
     }
+
+    fn marker(&self) -> Result<Box<dyn Marker>> {
+        let event = Event::new(&self.context)?;
+        event.record()?;
+        Ok(Box::new(event))
+    }
+
+    fn allocate_host(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {
+        Ok(Box::new(Pinned::new(&self.context, bytes.max(1))?))
+    }
+
+    fn claim(&self, allocation: &mut Allocation, from: Owner) -> Result<()> {
+        if !allocation.handle::<Memory>(from)?.context.shares_memory_with(&self.context) {
+            return Err(Error::ForeignResource);
+        }
+        allocation.pass::<Memory>(from, self.owner)?.context = self.context.clone();
+        Ok(())
+    }
+
+    fn native(&self) -> Option<NativeQueue> {
+        Some(self.context.native())
+    }
+
+    fn native_memory(&self, allocation: &Allocation, offset: usize) -> Result<NativeMemory> {
+        self.address(allocation, offset, 0).map(NativeMemory::Pointer)
+    }
+
+    unsafe fn wrap(&self, start: NativeMemory, bytes: usize) -> Result<Allocation> {
+        let NativeMemory::Pointer(address) = start else { return Err(Error::ForeignResource) };
+        Ok(Allocation::new(self.owner, bytes, Memory::borrowed(&self.context, address)))
+    }
 }
 
 // SAFETY: one stream orders all work, the limits are the driver's, the prelude defines the dialect,
@@ -139,6 +183,10 @@ impl Queue for HipDevice {
 unsafe impl Device for HipDevice {
     fn compile(&self, source: &KernelSource) -> Result<Kernel> {
         Ok(Kernel::new(self.owner, source, Module::build(&self.context, self.cache.as_ref(), source)?))
+    }
+
+    fn new_stream(&self) -> Result<Box<dyn Device>> {
+        Ok(Box::new(Self::new(self.context.sibling()?, &self.options)?))
     }
 
     unsafe fn launch(&self, kernel: &Kernel, groups: u32, arguments: &[Argument<'_>]) -> Result<()> {

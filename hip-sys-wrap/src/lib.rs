@@ -13,6 +13,7 @@
 //! # Ok::<(), wavelane_core::Error>(())
 //! ```
 
+mod adopt;
 mod amd;
 mod compiler;
 mod context;
@@ -27,7 +28,7 @@ mod runtime;
 mod search;
 mod stopwatch;
 
-use wavelane_core::{DeviceInfo, Error, Result};
+use wavelane_core::{DeviceInfo, Error, NativeQueue, Result};
 
 #[doc(hidden)]
 pub use compiler::compile_without_device;
@@ -54,5 +55,16 @@ pub fn open_with(index: usize, options: &OpenOptions) -> Result<HipDevice> {
         selector: format!("hip:{index}"),
         reason: format!("the last HIP device is hip:{}", cards.len() - 1),
     })?;
-    HipDevice::open(card, options)
+    HipDevice::new(context::Context::open(card)?, options)
+}
+
+/// Works on a host program's own stream, of HIP or CUDA.
+///
+/// # Safety
+///
+/// The handles must be live, be of the runtime that this crate loads, and outlive the device and
+/// all that it makes.
+pub unsafe fn adopt(queue: NativeQueue, options: &OpenOptions) -> Result<HipDevice> {
+    // SAFETY: the caller vouches for the handles.
+    HipDevice::new(unsafe { adopt::context_of(queue) }?, options)
 }

@@ -5,16 +5,17 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 use std::time::Duration;
 
-use wavelane_core::{Error, Result};
+use wavelane_core::{Error, HostMemory, Marker, Result};
 
 use crate::context::Context;
-use crate::raw::runtime::{Address, Handle};
+use crate::raw::runtime::{Address, Handle, NOT_READY};
 use crate::runtime::call;
 
 /// Memory on a card. Its address is null if it has no bytes.
 pub(crate) struct Memory {
-    context: Arc<Context>,
+    pub(crate) context: Arc<Context>,
     pub(crate) address: Address,
+    is_borrowed: bool,
 }
 
 // SAFETY: the address is only ever handed to the runtime, which takes it on any thread.
@@ -25,7 +26,7 @@ unsafe impl Sync for Memory {}
 impl Memory {
     pub(crate) fn zeroed(context: &Arc<Context>, bytes: usize) -> Result<Self> {
         let info = &context.card.info;
-        let mut memory = Self { context: context.clone(), address: null_mut() };
+        let mut memory = Self { context: context.clone(), address: null_mut(), is_borrowed: false };
         if bytes == 0 {
             return Ok(memory);
         }
@@ -46,6 +47,10 @@ impl Memory {
         }
     }
 
+    pub(crate) fn borrowed(context: &Arc<Context>, address: Address) -> Self {
+        Self { context: context.clone(), address, is_borrowed: true }
+    }
+
     pub(crate) fn at(&self, offset: usize) -> Address {
         self.address.wrapping_byte_add(offset)
     }
@@ -53,45 +58,59 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        if !self.address.is_null() {
+        if !self.address.is_null() && !self.is_borrowed {
             // SAFETY: the allocation is ours, and the work on it is done.
             self.context.release(|functions| _ = unsafe { (functions.free.call)(self.address) });
         }
     }
 }
 
-/// A little page-locked host memory, which a card fills sooner than it does ordinary memory.
+/// Page-locked host memory.
 #[derive(Debug)]
-pub(crate) struct Staging {
+pub(crate) struct Pinned {
     context: Arc<Context>,
     host: *mut c_void,
+    bytes: usize,
 }
 
 // SAFETY: it is plain memory, which any thread may use and free.
-unsafe impl Send for Staging {}
+unsafe impl Send for Pinned {}
+// SAFETY: it is written only through `&mut self`.
+unsafe impl Sync for Pinned {}
 
-impl Staging {
-    const BYTES: usize = 64 << 10;
-
-    pub(crate) fn new(context: &Arc<Context>) -> Result<Self> {
+impl Pinned {
+    /// `bytes` is not 0.
+    pub(crate) fn new(context: &Arc<Context>, bytes: usize) -> Result<Self> {
         let mut host = null_mut();
         // SAFETY: the pointer is to a local.
-        context.with(|on| unsafe { call!(on, on.functions.allocate_pinned, &mut host, Self::BYTES, 0) })?;
+        match context.with(|on| unsafe { call!(on, on.functions.allocate_pinned, &mut host, bytes, 0) }) {
+            Err(Error::OutOfMemory { .. }) => {
+                Err(Error::OutOfMemory { device: "the host".into(), needed: bytes as u64 })
+            }
+            other => other,
+        }?;
         // SAFETY: this is exactly the new allocation.
-        unsafe { host.write_bytes(0, Self::BYTES) };
-        Ok(Self { context: context.clone(), host })
-    }
-
-    /// The first `len` bytes, if there are so many.
-    pub(crate) fn first(&mut self, len: usize) -> Option<&mut [u8]> {
-        // SAFETY: the memory is initialised, this long, and borrowed along with `self`.
-        (len <= Self::BYTES).then(|| unsafe { std::slice::from_raw_parts_mut(self.host.cast(), len) })
+        unsafe { host.write_bytes(0, bytes) };
+        Ok(Self { context: context.clone(), host, bytes })
     }
 }
 
-impl Drop for Staging {
+// SAFETY: the allocation stays where it is until the drop.
+unsafe impl HostMemory for Pinned {
+    fn bytes(&self) -> &[u8] {
+        // SAFETY: the memory is initialised, this long, and borrowed along with `self`.
+        unsafe { std::slice::from_raw_parts(self.host.cast(), self.bytes) }
+    }
+
+    fn bytes_mut(&mut self) -> &mut [u8] {
+        // SAFETY: as above.
+        unsafe { std::slice::from_raw_parts_mut(self.host.cast(), self.bytes) }
+    }
+}
+
+impl Drop for Pinned {
     fn drop(&mut self) {
-        // SAFETY: the allocation is ours, and the transfers into it are done.
+        // SAFETY: the allocation is ours, and the transfers with it are done.
         self.context.release(|functions| _ = unsafe { (functions.free_pinned.call)(self.host) });
     }
 }
@@ -132,9 +151,24 @@ impl Event {
     }
 }
 
+impl Marker for Event {
+    fn is_reached(&self) -> Result<bool> {
+        // SAFETY: the event is live.
+        self.context.with(|on| match unsafe { (on.functions.query_event.call)(self.event) } {
+            NOT_READY => Ok(false),
+            status => on.check(on.functions.query_event.name, status).map(|()| true),
+        })
+    }
+
+    fn wait(&self) -> Result<()> {
+        // SAFETY: the event is live.
+        self.context.with(|on| unsafe { call!(on, on.functions.wait_for_event, self.event) })
+    }
+}
+
 impl Drop for Event {
     fn drop(&mut self) {
         // SAFETY: the event is ours.
-        self.context.release(|functions| _ = unsafe { (functions.destroy_event.call)(self.event) });
+        self.context.release_at_once(|functions| _ = unsafe { (functions.destroy_event.call)(self.event) });
     }
 }

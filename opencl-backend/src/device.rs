@@ -2,34 +2,36 @@
 
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use cl3::OpenClRuntime;
-use opencl3::command_queue::{
-    CL_QUEUE_PROFILING_ENABLE, create_command_queue, finish, release_command_queue,
-};
-use opencl3::context::context::{create_context, release_context};
+use cl3::memory::{CL_MEM_CONTEXT, CL_MEM_SIZE, get_mem_object_info, retain_mem_object};
+use opencl3::command_queue::finish;
 use opencl3::error_codes::{
     CL_INVALID_BUFFER_SIZE, CL_OUT_OF_RESOURCES, CL_SUCCESS, DLOPEN_FUNCTION_NOT_AVAILABLE,
 };
 use opencl3::event::release_event;
 use opencl3::kernel::set_kernel_arg;
 use opencl3::memory::{CL_MEM_READ_WRITE, create_buffer, release_mem_object};
-use opencl3::types::{CL_BLOCKING, cl_event, cl_int, cl_mem};
+use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING, cl_bool, cl_event, cl_int, cl_mem};
 use wavelane_core::{
-    Allocation, Argument, Device, DeviceInfo, DeviceKind, Error, Kernel, KernelSource, Owner, Queue, Result,
+    Allocation, Argument, Device, DeviceInfo, Error, HostMemory, Kernel, KernelSource, Marker, NativeMemory,
+    NativeQueue, Owner, Queue, Result,
 };
 use wavelane_driver_support::{DiskCache, OpenOptions, lock};
 
 use crate::compile::{Built, build};
-use crate::describe::Found;
+use crate::connection::Connection;
 use crate::handle::Handle;
-use crate::staging::Staging;
+use crate::marker::Event;
+use crate::pinned::Pinned;
 use crate::status::failure;
 use crate::stopwatch::Stopwatches;
-use crate::turns::{self, Turn};
+use crate::turns::Turn;
 
+/// A download this small comes sooner through page-locked memory.
+const SMALL_DOWNLOAD_BYTES: usize = 64 << 10;
 const POCL_PLATFORM: &str = "Portable Computing Language";
 /// Keeps each fill's size well inside 32 bits, whatever a driver counts it in.
 const LARGEST_FILL_BYTES: usize = 1 << 30;
@@ -46,38 +48,31 @@ impl Memory {
 /// An open OpenCL device.
 #[derive(Debug)]
 pub struct OpenClDevice {
-    found: &'static Found,
+    options: OpenOptions,
     owner: Owner,
     cache: Option<DiskCache>,
     // Fields drop in this order, and each needs those after it.
     stopwatches: Stopwatches,
-    staging: Mutex<Staging>,
-    queue: Handle,
-    context: Handle,
+    staging: Mutex<Pinned>,
+    connection: Arc<Connection>,
 }
 
 impl OpenClDevice {
-    pub(crate) fn open(found: &'static Found, options: &OpenOptions) -> Result<Self> {
-        let (info, device) = (&found.info, found.device.id());
-        if info.kind == DeviceKind::Emulator {
-            turns::require();
-        }
-        let _turn = Turn::take();
-        let context =
-            create_context(&[device], null(), None, null_mut()).map_err(failure(info, "clCreateContext"))?;
-        // SAFETY: both objects are new, the device is the context's, and the queue outlives `staging`.
-        let (context, queue, staging) = unsafe {
-            let context = Handle::new(context, release_context);
-            let queue = create_command_queue(context.get(), device, CL_QUEUE_PROFILING_ENABLE)
-                .map_err(failure(info, "clCreateCommandQueue"))?;
-            let queue = Handle::new(queue, release_command_queue);
-            let staging = Staging::new(&context, &queue).map_err(failure(info, "clEnqueueMapBuffer"))?;
-            (context, queue, Mutex::new(staging))
-        };
+    pub(crate) fn new(connection: Connection, options: &OpenOptions) -> Result<Self> {
+        let (info, connection) = (&connection.found.info, Arc::new(connection));
+        let staging =
+            Pinned::new(&connection, SMALL_DOWNLOAD_BYTES).map_err(failure(info, "clEnqueueMapBuffer"))?;
         // PoCL has a cache of its own, and compiles a kernel a second time to give out its binary.
         let cache = DiskCache::for_options(options).filter(|_| info.platform != POCL_PLATFORM);
-        let owner = Owner::unique();
-        Ok(Self { found, owner, cache, stopwatches: Stopwatches::default(), staging, queue, context })
+        let (owner, stopwatches) = (Owner::unique(), Stopwatches::default());
+        Ok(Self {
+            options: options.clone(),
+            owner,
+            cache,
+            stopwatches,
+            staging: Mutex::new(staging),
+            connection,
+        })
     }
 
     /// Queues one command through cl3's raw table, because its wrappers make an event for each.
@@ -90,8 +85,10 @@ impl OpenClDevice {
         let _turn = Turn::take();
         let mut event = null_mut();
         let wanted = if self.stopwatches.any_running() { &raw mut event } else { null_mut() };
-        let status =
-            cl3::load_library().as_ref().ok().and_then(|table| command(table, self.queue.get(), wanted));
+        let status = cl3::load_library()
+            .as_ref()
+            .ok()
+            .and_then(|table| command(table, self.connection.queue.get(), wanted));
         if status != Some(CL_SUCCESS) {
             return Err(failure(self.info(), call)(status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE)));
         }
@@ -106,7 +103,7 @@ impl OpenClDevice {
         let _turn = Turn::take();
         // SAFETY: there is no host pointer, and the buffer is new.
         let buffer = unsafe {
-            let buffer = create_buffer(self.context.get(), CL_MEM_READ_WRITE, bytes, null_mut());
+            let buffer = create_buffer(self.connection.context.get(), CL_MEM_READ_WRITE, bytes, null_mut());
             Handle::new(buffer.map_err(failure(self.info(), "clCreateBuffer"))?, release_mem_object)
         };
         let (memory, filled) = (buffer.get(), bytes.min(LARGEST_FILL_BYTES));
@@ -126,17 +123,55 @@ impl OpenClDevice {
         Ok(buffer)
     }
 
-    fn read_into(&self, memory: &Memory, offset: usize, data: &mut [u8]) -> Result<()> {
+    /// # Safety
+    ///
+    /// Unless it blocks, as for [`Queue::write_async`].
+    unsafe fn upload(&self, to: &Allocation, offset: usize, data: &[u8], blocks: cl_bool) -> Result<()> {
+        let memory: &Memory = to.access(self.owner, offset, data.len())?;
+        if data.is_empty() {
+            return Ok(());
+        }
+        let (len, host) = (data.len(), data.as_ptr().cast());
+        self.enqueue("clEnqueueWriteBuffer", |cl, queue, event| {
+            cl.clEnqueueWriteBuffer(queue, memory.get(), blocks, offset, len, host, 0, null(), event)
+        })
+    }
+
+    /// # Safety
+    ///
+    /// Unless it blocks, as for [`Queue::read_async`].
+    unsafe fn download(
+        &self,
+        from: &Allocation,
+        offset: usize,
+        data: &mut [u8],
+        blocks: cl_bool,
+    ) -> Result<()> {
+        let memory: &Memory = from.access(self.owner, offset, data.len())?;
+        if data.is_empty() {
+            return Ok(());
+        }
         let (len, host) = (data.len(), data.as_mut_ptr().cast());
         self.enqueue("clEnqueueReadBuffer", |cl, queue, event| {
-            cl.clEnqueueReadBuffer(queue, memory.get(), CL_BLOCKING, offset, len, host, 0, null(), event)
+            cl.clEnqueueReadBuffer(queue, memory.get(), blocks, offset, len, host, 0, null(), event)
         })
+    }
+
+    /// The size of a live buffer, if it is in this device's context.
+    fn size_of_own(&self, buffer: cl_mem) -> Result<usize> {
+        let _turn = Turn::take();
+        let ask =
+            |name| get_mem_object_info(buffer, name).map_err(failure(self.info(), "clGetMemObjectInfo"));
+        if ask(CL_MEM_CONTEXT)?.to_ptr() != self.connection.context.get() as isize {
+            return Err(Error::ForeignResource);
+        }
+        Ok(ask(CL_MEM_SIZE)?.to_size())
     }
 }
 
 impl Queue for OpenClDevice {
     fn info(&self) -> &DeviceInfo {
-        &self.found.info
+        &self.connection.found.info
     }
 
     fn owner(&self) -> Owner {
@@ -158,29 +193,31 @@ impl Queue for OpenClDevice {
     }
 
     fn write(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {
-        let memory: &Memory = to.access(self.owner, offset, data.len())?;
-        if data.is_empty() {
-            return Ok(());
-        }
-        let (len, host) = (data.len(), data.as_ptr().cast());
-        self.enqueue("clEnqueueWriteBuffer", |cl, queue, event| {
-            cl.clEnqueueWriteBuffer(queue, memory.get(), CL_BLOCKING, offset, len, host, 0, null(), event)
-        })
+        // SAFETY: it blocks.
+        unsafe { self.upload(to, offset, data, CL_BLOCKING) }
     }
 
     fn read(&self, from: &Allocation, offset: usize, data: &mut [u8]) -> Result<()> {
-        let memory: &Memory = from.access(self.owner, offset, data.len())?;
-        if data.is_empty() {
-            return Ok(());
-        }
         if let Ok(mut staging) = self.staging.try_lock()
-            && let Some(staged) = staging.first(data.len())
+            && let Some(staged) = staging.bytes_mut().get_mut(..data.len())
         {
-            self.read_into(memory, offset, staged)?;
+            // SAFETY: it blocks.
+            unsafe { self.download(from, offset, staged, CL_BLOCKING) }?;
             data.copy_from_slice(staged);
             return Ok(());
         }
-        self.read_into(memory, offset, data)
+        // SAFETY: it blocks.
+        unsafe { self.download(from, offset, data, CL_BLOCKING) }
+    }
+
+    unsafe fn write_async(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {
+        // SAFETY: the caller keeps `data`.
+        unsafe { self.upload(to, offset, data, CL_NON_BLOCKING) }
+    }
+
+    unsafe fn read_async(&self, from: &Allocation, offset: usize, data: &mut [u8]) -> Result<()> {
+        // SAFETY: the caller keeps `data`.
+        unsafe { self.download(from, offset, data, CL_NON_BLOCKING) }
     }
 
     fn copy(
@@ -206,7 +243,7 @@ impl Queue for OpenClDevice {
 
     fn synchronize(&self) -> Result<()> {
         let _turn = Turn::take();
-        finish(self.queue.get()).map_err(failure(self.info(), "clFinish"))
+        finish(self.connection.queue.get()).map_err(failure(self.info(), "clFinish"))
     }
 
     /// Where the driver keeps no clock, as in older rusticl, this is the time on the host's.
@@ -218,6 +255,52 @@ impl Queue for OpenClDevice {
         self.synchronize()?;
         Ok(measurement.elapsed().unwrap_or_else(|| started.elapsed()))
     }
+
+    fn marker(&self) -> Result<Box<dyn Marker>> {
+        Ok(Box::new(Event::mark(&self.connection)?))
+    }
+
+    fn allocate_host(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {
+        let pinned = Pinned::new(&self.connection, bytes.max(1)).map_err(|code| {
+            match failure(self.info(), "clEnqueueMapBuffer")(code) {
+                Error::OutOfMemory { .. }
+                | Error::Driver { code: CL_INVALID_BUFFER_SIZE | CL_OUT_OF_RESOURCES, .. } => {
+                    Error::OutOfMemory { device: "the host".into(), needed: bytes as u64 }
+                }
+                other => other,
+            }
+        });
+        Ok(Box::new(pinned?))
+    }
+
+    fn claim(&self, allocation: &mut Allocation, from: Owner) -> Result<()> {
+        if let Memory(Some(buffer)) = allocation.handle(from)? {
+            self.size_of_own(buffer.get())?;
+        }
+        allocation.pass::<Memory>(from, self.owner).map(drop)
+    }
+
+    fn native(&self) -> Option<NativeQueue> {
+        Some(NativeQueue::OpenCl { queue: self.connection.queue.get() })
+    }
+
+    fn native_memory(&self, allocation: &Allocation, offset: usize) -> Result<NativeMemory> {
+        Ok(NativeMemory::OpenCl { buffer: allocation.access::<Memory>(self.owner, offset, 0)?.get(), offset })
+    }
+
+    unsafe fn wrap(&self, start: NativeMemory, bytes: usize) -> Result<Allocation> {
+        let NativeMemory::OpenCl { buffer, offset: 0 } = start else { return Err(Error::ForeignResource) };
+        let (_turn, len) = (Turn::take(), self.size_of_own(buffer)?);
+        if bytes > len {
+            return Err(Error::OutOfRange { start: 0, end: bytes, len });
+        }
+        // SAFETY: the buffer is live, and the reference that is taken is the one that is given up.
+        let buffer = unsafe {
+            retain_mem_object(buffer).map_err(failure(self.info(), "clRetainMemObject"))?;
+            Handle::new(buffer, release_mem_object)
+        };
+        Ok(Allocation::new(self.owner, bytes, Memory(Some(buffer))))
+    }
 }
 
 // SAFETY: the queue is in order, the limits are the driver's, the prelude defines the dialect, and
@@ -225,8 +308,12 @@ impl Queue for OpenClDevice {
 unsafe impl Device for OpenClDevice {
     fn compile(&self, source: &KernelSource) -> Result<Kernel> {
         let _turn = Turn::take();
-        let built = build(self.found, &self.context, self.cache.as_ref(), source)?;
+        let built = build(self.connection.found, &self.connection.context, self.cache.as_ref(), source)?;
         Ok(Kernel::new(self.owner, source, Mutex::new(built)))
+    }
+
+    fn new_stream(&self) -> Result<Box<dyn Device>> {
+        Ok(Box::new(Self::new(self.connection.sibling()?, &self.options)?))
     }
 
     unsafe fn launch(&self, kernel: &Kernel, groups: u32, arguments: &[Argument<'_>]) -> Result<()> {

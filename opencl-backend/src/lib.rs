@@ -11,16 +11,18 @@
 //! ```
 
 mod compile;
+mod connection;
 mod describe;
 mod device;
 mod discovery;
 mod handle;
-mod staging;
+mod marker;
+mod pinned;
 mod status;
 mod stopwatch;
 mod turns;
 
-use wavelane_core::{DeviceInfo, Error, Result};
+use wavelane_core::{DeviceInfo, Error, NativeQueue, Result};
 
 pub use device::OpenClDevice;
 pub use discovery::notices;
@@ -46,5 +48,18 @@ pub fn open_with(index: usize, options: &OpenOptions) -> Result<OpenClDevice> {
         selector: format!("opencl:{index}"),
         reason: format!("the last OpenCL device is opencl:{}", all.len() - 1),
     })?;
-    OpenClDevice::open(found, options)
+    OpenClDevice::new(connection::Connection::open(found)?, options)
+}
+
+/// Works on a host program's own in-order queue, which it retains.
+///
+/// # Safety
+///
+/// The queue must be live, and of the OpenCL loader that this crate loads.
+pub unsafe fn adopt(queue: NativeQueue, options: &OpenOptions) -> Result<OpenClDevice> {
+    let NativeQueue::OpenCl { queue } = queue else {
+        return Err(Error::InvalidArgument(format!("{queue:?} is no OpenCL queue")));
+    };
+    // SAFETY: the caller vouches for the queue.
+    OpenClDevice::new(unsafe { connection::Connection::adopt(queue) }?, options)
 }

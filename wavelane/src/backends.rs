@@ -1,6 +1,6 @@
 //! The table of backends. It is the only place that knows which were built in.
 
-use wavelane_core::{DeviceInfo, Engine, Error, Result};
+use wavelane_core::{DeviceInfo, Engine, Error, NativeQueue, Result};
 
 pub(crate) struct Entry {
     pub name: &'static str,
@@ -13,6 +13,7 @@ pub(crate) struct Calls {
     pub devices: fn() -> Result<Vec<DeviceInfo>>,
     /// Takes an index into `devices`.
     pub open: fn(usize) -> Result<Engine>,
+    pub adopt: Option<unsafe fn(NativeQueue) -> Result<Engine>>,
     pub notices: fn() -> Vec<String>,
 }
 
@@ -40,6 +41,8 @@ const HIP: Option<Calls> = cfg_select! {
     feature = "hip" => Some(Calls {
         devices: wavelane_hip_sys_wrap::devices,
         open: |index| Ok(on_device(wavelane_hip_sys_wrap::open(index)?)),
+        // SAFETY: it is called only as an unsafe function, by a caller who vouches for the handles.
+        adopt: Some(|queue| Ok(on_device(unsafe { wavelane_hip_sys_wrap::adopt(queue, &Default::default()) }?))),
         notices: Vec::new,
     }),
     _ => None,
@@ -49,6 +52,8 @@ const OPENCL: Option<Calls> = cfg_select! {
     feature = "opencl" => Some(Calls {
         devices: wavelane_opencl_backend::devices,
         open: |index| Ok(on_device(wavelane_opencl_backend::open(index)?)),
+        // SAFETY: it is called only as an unsafe function, by a caller who vouches for the handles.
+        adopt: Some(|queue| Ok(on_device(unsafe { wavelane_opencl_backend::adopt(queue, &Default::default()) }?))),
         notices: wavelane_opencl_backend::notices,
     }),
     _ => None,
@@ -58,6 +63,7 @@ const CPU: Option<Calls> = cfg_select! {
     feature = "cpu" => Some(Calls {
         devices: || Ok(vec![wavelane_cpu_backend::describe(Default::default())]),
         open: |_| wavelane_cpu_backend::CpuBackend::new().map(Engine::new),
+        adopt: None,
         notices: Vec::new,
     }),
     _ => None,

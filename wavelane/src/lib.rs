@@ -57,15 +57,18 @@
 //! `hip`, `opencl` and `cpu` each build one backend in. All are on by default. To write a backend
 //! or a device of your own, see the `wavelane-core` crate.
 
+mod adopt;
 mod backends;
 mod discovery;
 mod selector;
 
+pub use adopt::adopt;
 pub use discovery::{Inventory, Unavailable, devices, devices_of, find, open};
 pub use wavelane_core::{
-    Activity, Bins, Buffer, Capabilities, Comparison, Complex, Component, Condition, DescribeOptions,
-    DeviceInfo, DeviceKind, DftPass, DftPlan, DftShape, Element, ElementType, Elementwise, Engine, Error,
-    Extremum, Float, Histogram, HostElement, Input, Key, Layout, MinMax, Moments, NanPolicy, Normalization,
-    Output, PlanSummary, QuantileMethod, Real, RealDftPlan, Result, Rows, Scalar, ScalarType, Search,
-    SortOrder, Span, SplitDftPlan, Strategy, Summary, Tolerance, View, ViewMut,
+    Activity, Bins, Buffer, Capabilities, Comparison, Completion, Complex, Component, Condition,
+    DescribeOptions, DeviceInfo, DeviceKind, DftPass, DftPlan, DftShape, Element, ElementType, Elementwise,
+    Engine, Error, Extremum, Float, Histogram, HostBuffer, HostElement, Input, Kernel, KernelArgument,
+    KernelSource, Key, Layout, MinMax, Moments, NanPolicy, NativeMemory, NativeQueue, Normalization, Output,
+    PlanSummary, QuantileMethod, Real, RealDftPlan, Result, Rows, Scalar, ScalarType, Search, SortOrder,
+    Span, SplitDftPlan, Strategy, Summary, Tolerance, Transfer, TransferError, View, ViewMut,
 };

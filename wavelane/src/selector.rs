@@ -70,7 +70,10 @@ mod tests {
     }
 
     fn backend(name: &'static str, devices: fn() -> Result<Vec<DeviceInfo>>) -> Entry {
-        Entry { name, calls: Some(Calls { devices, open: |_| unreachable!(), notices: Vec::new }) }
+        Entry {
+            name,
+            calls: Some(Calls { devices, open: |_| unreachable!(), adopt: None, notices: Vec::new }),
+        }
     }
 
     fn rack() -> [Entry; 3] {

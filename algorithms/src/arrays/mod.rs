@@ -1,16 +1,16 @@
-//! Conversion between element types, and multiplication broadcast over rows.
+//! Filling, conversion between element types, and multiplication broadcast over rows.
 
 use bytemuck::{Pod, Zeroable};
 use wavelane_core::{
-    Argument, ArrayOps, Capabilities, Checked, ConvertRequest, ElementType, KernelSource,
+    Argument, ArrayOps, Capabilities, Checked, ConvertRequest, ElementType, FillRequest, KernelSource,
     MultiplyRowsRequest, RawView, Result,
 };
 
 use crate::DeviceBackend;
-use crate::complex::{ARITHMETIC, include_real};
 use crate::scan::{Run, rank, streaming_source};
 
 const CONVERT_DEPTH: u32 = 8;
+const FILL_DEPTH: u32 = 8;
 
 /// `Side` in `convert.h`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -37,6 +37,16 @@ impl Side {
     }
 }
 
+/// The kernel for elements of this size, which counts in floats or else in integers.
+pub(crate) fn fill_source(&(bytes, is_float): &(usize, bool), device: &Capabilities) -> KernelSource {
+    streaming_source("fill", 256, device)
+        .define("DEPTH", FILL_DEPTH)
+        .define("ELEMENT_BYTES", bytes)
+        .define("IS_FLOAT", u8::from(is_float))
+        .define("element", if bytes == 16 { "u64x2".into() } else { format!("u{}", 8 * bytes) })
+        .include(include_str!("fill.h"))
+}
+
 pub(crate) fn convert_source((): &(), device: &Capabilities) -> KernelSource {
     rank::include_widening(streaming_source("convert", 256, device), device)
         .define("DEPTH", CONVERT_DEPTH)
@@ -49,15 +59,32 @@ fn multiply_depth(input: ElementType) -> u32 {
 }
 
 pub(crate) fn multiply_source(&[input, factors]: &[ElementType; 2], device: &Capabilities) -> KernelSource {
-    include_real(streaming_source("multiply_rows", 256, device), input.scalar())
+    streaming_source("multiply_rows", 256, device)
+        .complex(input.scalar())
         .define("DEPTH", multiply_depth(input))
         .define("COMPLEX_INPUT", input.components() - 1)
         .define("COMPLEX_FACTORS", factors.components() - 1)
-        .include(ARITHMETIC)
         .include(include_str!("multiply_rows.h"))
 }
 
 impl ArrayOps for DeviceBackend {
+    fn fill(&self, request: &Checked<FillRequest>) -> Result<()> {
+        let (runtime, output, element) =
+            (&*self.runtime, Run::from(&request.output), request.output.element());
+        if output.len == 0 {
+            return Ok(());
+        }
+        let kernel = runtime
+            .kernel(&(element.size(), request.step.is_some() && element.scalar().is_float()), fill_source)?;
+        let ([first, first_upper], step) =
+            (request.first.get::<[u64; 2]>(), request.step.map_or(0, |step| step.get::<u64>()));
+        let own = [&output.len, &first, &first_upper, &step].map(Argument::value);
+        let groups =
+            runtime.groups_for(&kernel, output.len.div_ceil((FILL_DEPTH * kernel.group_size()).into()));
+        // SAFETY: the arguments are those of `fill.h`, for the output's own length and element size.
+        unsafe { runtime.launch(&kernel, groups, &[&own[..], &output.arguments()].concat()) }
+    }
+
     fn convert(&self, request: &Checked<ConvertRequest>) -> Result<()> {
         let (runtime, input) = (&*self.runtime, request.input.components());
         if input.is_empty() {

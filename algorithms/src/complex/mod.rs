@@ -8,9 +8,6 @@ use wavelane_core::{
 use crate::DeviceBackend;
 use crate::scan::{SCAN, Tiling};
 
-/// The formulas of the host's `Complex`. Goes after [`include_real`].
-pub(crate) const ARITHMETIC: &str = include_str!("arithmetic.h");
-
 /// `Task` in `visitor.h`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -18,11 +15,6 @@ struct Task {
     offsets: [u64; 4],
     op: u32,
     arity: u32,
-}
-
-/// Adds `real.h`: the types `real` and `cplx` in this precision.
-pub(crate) fn include_real(source: KernelSource, precision: ScalarType) -> KernelSource {
-    source.define("DOUBLE_PRECISION", u8::from(precision == ScalarType::F64)).include(include_str!("real.h"))
 }
 
 /// `values` rounded to a float type, as the device stores them.
@@ -41,15 +33,11 @@ fn tiling(precision: ScalarType) -> Tiling {
 }
 
 pub(crate) fn source(&precision: &ScalarType, device: &Capabilities) -> KernelSource {
-    let mut source = include_real(tiling(precision).source("complex_elementwise", device), precision);
+    let mut source = tiling(precision).source("complex_elementwise", device).complex(precision);
     for &op in ComplexOp::ALL {
         source = source.define(&format!("OP_{op:?}"), op as u32);
     }
-    source
-        .include(ARITHMETIC)
-        .include(include_str!("visitor.h"))
-        .include(SCAN)
-        .include(include_str!("kernel.h"))
+    source.include(include_str!("visitor.h")).include(SCAN).include(include_str!("kernel.h"))
 }
 
 impl ComplexOps for DeviceBackend {

@@ -3,7 +3,6 @@
 use wavelane_core::{Capabilities, ElementType, KernelSource, NanPolicy, Order, ScalarType};
 
 use super::planner::Stage;
-use crate::complex::{ARITHMETIC, include_real};
 use crate::scan::{rank, streaming_source};
 
 pub(super) const GROUP_SIZE: u32 = 256;
@@ -53,7 +52,7 @@ pub(crate) fn source(variant: &Variant, device: &Capabilities) -> KernelSource {
     // Only a pair has a length, and that of integers is an f64.
     let precision = if scalar.is_float() { scalar } else { ScalarType::F64 };
     if element.components() == 2 && (device.fp64 || precision == ScalarType::F32) {
-        source = include_real(source, precision).include(ARITHMETIC);
+        source = source.complex(precision);
     }
     source
         .include(include_str!("element.h"))

@@ -2,8 +2,10 @@
 
 pub(crate) mod source;
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
-use wavelane_core::{Argument, Checked, Queue, Result, ScalarType, Sort, SortOrder, SortRequest};
+use wavelane_core::{Argument, Checked, Kernel, Queue, Result, ScalarType, Sort, SortOrder, SortRequest};
 
 use self::source::{Tile, Widths};
 use crate::DeviceBackend;
@@ -111,6 +113,22 @@ impl<'a> Shuttle<'a> {
     }
 }
 
+pub(crate) struct Kernels {
+    count: Arc<Kernel>,
+    sum: Arc<Kernel>,
+    scatter: Arc<Kernel>,
+    tile: Tile,
+}
+
+impl Kernels {
+    pub(crate) fn new(runtime: &Runtime, widths: Widths) -> Result<Self> {
+        let scatter = runtime.kernel(&widths, source::scatter_source)?;
+        let tile = Tile::new(widths, scatter.group_size(), &runtime.capabilities);
+        let count = runtime.kernel(&(widths.key, tile), source::count_source)?;
+        Ok(Self { count, sum: runtime.kernel(&(), source::sum_source)?, scatter, tile })
+    }
+}
+
 /// A sort of one or more keys.
 pub(crate) struct Sorting<'a> {
     pub(crate) keys: Run<'a>,
@@ -130,10 +148,7 @@ impl Sorting<'_> {
             key: self.scalar.size(),
             payload: self.payload.map_or(0, |payload| payload.element_size),
         };
-        let scatter = runtime.kernel(&widths, source::scatter_source)?;
-        let tile = Tile::new(widths, scatter.group_size(), &runtime.capabilities);
-        let count = runtime.kernel(&(widths.key, tile), source::count_source)?;
-        let sum = runtime.kernel(&(), source::sum_source)?;
+        let Kernels { count, sum, scatter, tile } = Kernels::new(runtime, widths)?;
 
         let mut coding = Pass::coding(self.scalar, self.order);
         coding.last_code = self.bound.map_or(coding.last_code, |bound| u64::from(bound) - 1);

@@ -74,6 +74,17 @@ hipError_t hipEventSynchronize(hipEvent_t handle) {
     });
 }
 
+// Work that was still waiting runs now, but this call says that it is not done yet.
+hipError_t hipEventQuery(hipEvent_t handle) {
+    return api_call(__func__, [=] {
+        const auto event = find(state().events, handle);
+        if (!event) return hipErrorInvalidHandle;
+        if (event->card.lost != hipSuccess || event->reached || !event->recorded) return event->card.lost;
+        drain_streams_of(event->card);
+        return hipErrorNotReady;
+    });
+}
+
 hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start_handle, hipEvent_t end_handle) {
     return api_call(__func__, [=] {
         const auto start = find(state().events, start_handle), end = find(state().events, end_handle);

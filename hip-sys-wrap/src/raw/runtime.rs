@@ -50,6 +50,7 @@ function_table! {
         fn destroy_event(event: Handle) -> Status = [hipEventDestroy, cuEventDestroy_v2];
         fn record_event(event: Handle, stream: Handle) -> Status = [hipEventRecord, cuEventRecord];
         fn wait_for_event(event: Handle) -> Status = [hipEventSynchronize, cuEventSynchronize];
+        fn query_event(event: Handle) -> Status = [hipEventQuery, cuEventQuery];
         fn elapsed(milliseconds: *mut f32, start: Handle, end: Handle) -> Status
             = [hipEventElapsedTime, cuEventElapsedTime];
 
@@ -91,6 +92,8 @@ function_table! {
         fn error_name(status: Status, name: *mut *const c_char) -> Status = [cuGetErrorName];
         fn retain_context(context: *mut Handle, device: c_int) -> Status = [cuDevicePrimaryCtxRetain];
         fn release_context(device: c_int) -> Status = [cuDevicePrimaryCtxRelease_v2];
+        fn current_context(context: *mut Handle) -> Status = [cuCtxGetCurrent];
+        fn context_device(device: *mut c_int) -> Status = [cuCtxGetDevice];
         fn push_context(context: Handle) -> Status = [cuCtxPushCurrent_v2];
         fn pop_context(context: *mut Handle) -> Status = [cuCtxPopCurrent_v2];
         fn set_function_attribute(function: Handle, attribute: c_int, value: c_int) -> Status
@@ -136,6 +139,7 @@ pub(crate) const OUT_OF_MEMORY: Status = 2;
 pub(crate) const NO_DEVICE: Status = 100;
 pub(crate) const INVALID_DEVICE: Status = 101;
 pub(crate) const NOT_FOUND: Status = 500;
+pub(crate) const NOT_READY: Status = 600;
 /// Deinitialised, uncorrectable memory error, illegal address, time-out, context destroyed,
 /// assertion and launch failure: no work succeeds after one.
 pub(crate) const DEVICE_LOST: [Status; 7] = [4, 214, 700, 702, 709, 710, 719];

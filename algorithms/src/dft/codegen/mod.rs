@@ -10,7 +10,6 @@ use wavelane_core::KernelSource;
 use super::limits::Limits;
 use super::pass::{Format, Pass, Routine, Symmetry};
 use super::tile::{Joining, Stage, Tile};
-use crate::complex::include_real;
 
 /// What one prefetch hint brings in.
 const CACHE_LINE_BYTES: usize = 128;
@@ -70,7 +69,8 @@ impl Variant {
     }
 
     fn ports(&self, source: KernelSource, limits: &Limits) -> KernelSource {
-        include_real(source, limits.precision)
+        source
+            .complex(limits.precision)
             .define("DIGITS", self.digits)
             .define("SOURCE_FORMAT", constant(self.formats[0]))
             .define("TARGET_FORMAT", constant(self.formats[1]))

@@ -24,7 +24,7 @@ macro_rules! common_facts {
             hipMemcpyHtoDAsync(_ _ _ _) hipMemcpyDtoHAsync(_ _ _ _) hipMemcpyDtoDAsync(_ _ _ _)
             hipStreamCreateWithFlags(_ _) hipStreamDestroy(_) hipStreamSynchronize(_)
             hipEventCreateWithFlags(_ _) hipEventDestroy(_) hipEventRecord(_ _) hipEventSynchronize(_)
-            hipEventElapsedTime(_ _ _) hipModuleLoadData(_ _) hipModuleUnload(_) hipModuleGetFunction(_ _ _)
+            hipEventQuery(_) hipEventElapsedTime(_ _ _) hipModuleLoadData(_ _) hipModuleUnload(_) hipModuleGetFunction(_ _ _)
             hipFuncGetAttribute(_ _ _) hipModuleLaunchKernel(_ _ _ _ _ _ _ _ _ _ _)
         }
         $constant! { $facts, hipError_t:

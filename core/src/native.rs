@@ -1,0 +1,99 @@
+//! The handles that Wavelane shares with a program that has HIP, CUDA or OpenCL code of its own.
+
+use std::ffi::c_void;
+
+use crate::device::at_most;
+use crate::{Buffer, Element, Engine, Error, Input, RawView, Result};
+
+/// A stream or queue, with what it belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NativeQueue {
+    /// HIP on AMD.
+    Hip {
+        /// As `hipGetDevice` gives it.
+        device: i32,
+        /// A `hipStream_t`; null for the default stream.
+        stream: *mut c_void,
+    },
+    /// CUDA, or HIP on NVIDIA.
+    Cuda {
+        /// A `CUcontext`; null for the one current on this thread, which is the CUDA runtime's.
+        context: *mut c_void,
+        /// A `CUstream` or `cudaStream_t`; null for the default stream.
+        stream: *mut c_void,
+    },
+    /// OpenCL.
+    OpenCl {
+        /// An in-order `cl_command_queue`. `clGetCommandQueueInfo` gives its context and device.
+        queue: *mut c_void,
+    },
+}
+
+/// The place of an element on a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NativeMemory {
+    /// A device pointer of HIP or CUDA.
+    Pointer(*mut c_void),
+    /// A place in an OpenCL buffer.
+    OpenCl {
+        /// A `cl_mem`.
+        buffer: *mut c_void,
+        /// Bytes from its start.
+        offset: usize,
+    },
+}
+
+impl Engine {
+    /// The stream or queue that this engine's work runs on, valid as long as the engine. Work that
+    /// the caller puts on it keeps its order with Wavelane's. `None` for the CPU backend.
+    pub fn native_queue(&self) -> Option<NativeQueue> {
+        self.queue().native()
+    }
+
+    /// Where `view` starts, valid as long as its buffer. For an empty buffer the handle is null.
+    pub fn native_memory<T: Element>(&self, view: &impl Input<T>) -> Result<NativeMemory> {
+        self.queue().native_memory(view.raw().allocation(), view.raw().byte_range().start)
+    }
+
+    /// A buffer of the `len` elements at `memory`, which is neither copied nor ever freed.
+    /// `memory` must be aligned to the size of an element.
+    ///
+    /// # Safety
+    ///
+    /// The elements must be in this engine's context, and stay allocated until the buffer is dropped
+    /// and the work queued on it is done. Meanwhile other work may touch them only in the order of
+    /// this engine's stream, and no call may write a buffer that overlaps another of its arguments.
+    /// An OpenCL buffer made from a host pointer must start on a 16-byte boundary.
+    pub unsafe fn wrap<T: Element>(&self, memory: NativeMemory, len: usize) -> Result<Buffer<T>> {
+        // Kernels take an allocation to start on a 16-byte boundary, and touch nothing outside their views.
+        let (start, offset) = match memory {
+            NativeMemory::Pointer(address) => {
+                (NativeMemory::Pointer(address.map_addr(|address| address & !15)), address.addr() % 16)
+            }
+            NativeMemory::OpenCl { buffer, offset } => (NativeMemory::OpenCl { buffer, offset: 0 }, offset),
+        };
+        let size = T::TYPE.size();
+        if !offset.is_multiple_of(size) {
+            return Err(Error::InvalidArgument(format!(
+                "{memory:?} is not aligned to the {size} bytes of {}",
+                T::TYPE
+            )));
+        }
+        if let NativeMemory::Pointer(handle) | NativeMemory::OpenCl { buffer: handle, .. } = start
+            && handle.is_null()
+        {
+            return if len == 0 {
+                self.zeros(0)
+            } else {
+                Err(Error::InvalidArgument("the memory to wrap is null".into()))
+            };
+        }
+        let bytes = offset as u128 + len as u128 * size as u128;
+        at_most("a buffer in bytes", bytes, isize::MAX as u128)?;
+        // SAFETY: the caller vouches for the elements, and the view leaves out the bytes before them.
+        let allocation = unsafe { self.queue().wrap(start, bytes as usize) }?;
+        Ok(Buffer::new(RawView::of(allocation, T::TYPE, offset / size + len)?.slice(offset / size..)?))
+    }
+}

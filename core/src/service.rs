@@ -1,0 +1,45 @@
+//! What a long-running program needs: more streams, a bound on memory, and no compiling mid-request.
+
+use crate::{Buffer, Element, Engine, Result};
+
+impl Engine {
+    /// Another engine on the same device and context, whose work runs independently of this one's.
+    ///
+    /// It has its own buffers, plans, scratch and kernels. [`take_over`](Self::take_over) moves a
+    /// buffer between the two.
+    pub fn new_stream(&self) -> Result<Self> {
+        self.backend().new_stream().map(|backend| Self(backend.into()))
+    }
+
+    /// Makes `buffer`, which is `from`'s, this engine's, with no copy. The two must share a context,
+    /// as streams do. It waits for the work queued on `from`.
+    pub fn take_over<T: Element>(&self, from: &Self, buffer: &mut Buffer<T>) -> Result<()> {
+        from.synchronize()?;
+        self.queue().claim(buffer.allocation_mut()?, from.queue().owner())
+    }
+
+    /// Compiles or loads the kernels that work on `T` needs, on all cores, so that no later call has to.
+    ///
+    /// That leaves out keys, and payloads of other sizes than 4 bytes: a call on one element compiles
+    /// those. A plan compiles its own when it is made.
+    pub fn precompile<T: Element>(&self) -> Result<()> {
+        self.info().require(T::TYPE)?;
+        self.backend().precompile(T::TYPE)
+    }
+
+    /// The device memory kept between calls, so that a warm call allocates nothing.
+    pub fn idle_scratch_bytes(&self) -> u64 {
+        self.backend().idle_scratch_bytes()
+    }
+
+    /// Keeps at most `bytes` of scratch between calls from now on. A call that needs more still
+    /// gets it, and waits for its work to free it again. At first there is no limit.
+    pub fn limit_idle_scratch(&self, bytes: u64) {
+        self.backend().limit_idle_scratch(bytes);
+    }
+
+    /// Frees all idle scratch now, on the device and on the host.
+    pub fn trim_scratch(&self) {
+        self.backend().trim_scratch();
+    }
+}

@@ -1,0 +1,255 @@
+//! Page-locked host memory, and transfers and waits that do not block.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use crate::device::at_most;
+use crate::{Element, Engine, Error, HostElement, Input, Output, Result};
+
+/// Zeroed host memory that starts on a 16-byte boundary.
+///
+/// # Safety
+///
+/// Both methods must give the same bytes, at an address that never changes.
+pub unsafe trait HostMemory: Send + Sync {
+    /// The memory.
+    fn bytes(&self) -> &[u8];
+
+    /// The same, to write.
+    fn bytes_mut(&mut self) -> &mut [u8];
+}
+
+/// Ordinary memory, for a device that has no better.
+pub(crate) struct Pageable {
+    words: Vec<u128>,
+    bytes: usize,
+}
+
+impl Pageable {
+    pub(crate) fn new(bytes: usize) -> Result<Self> {
+        let refusal = |()| Error::OutOfMemory { device: "the host".into(), needed: bytes as u64 };
+        Ok(Self { words: bytemuck::try_zeroed_vec(bytes.div_ceil(16)).map_err(refusal)?, bytes })
+    }
+}
+
+// SAFETY: the vector never grows.
+unsafe impl HostMemory for Pageable {
+    fn bytes(&self) -> &[u8] {
+        &bytemuck::cast_slice(&self.words)[..self.bytes]
+    }
+
+    fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut bytemuck::cast_slice_mut(&mut self.words)[..self.bytes]
+    }
+}
+
+/// A point in a queue, as a device implements it.
+pub trait Marker: Send + Sync {
+    /// Whether the work before it is done. It never blocks, and polling alone makes that work run.
+    fn is_reached(&self) -> Result<bool>;
+
+    /// Waits for the work before it.
+    fn wait(&self) -> Result<()>;
+}
+
+/// The marker of a queue that has nothing left to do.
+pub(crate) struct Reached;
+
+impl Marker for Reached {
+    fn is_reached(&self) -> Result<bool> {
+        Ok(true)
+    }
+
+    fn wait(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// The end of the work that was queued when [`Engine::completion`] was called.
+pub struct Completion(Box<dyn Marker>);
+
+impl Completion {
+    /// Whether that work is done, or its failure. It never blocks.
+    pub fn is_done(&self) -> Result<bool> {
+        self.0.is_reached()
+    }
+
+    /// Waits for that work, but not for any queued since.
+    pub fn wait(&self) -> Result<()> {
+        self.0.wait()
+    }
+}
+
+/// A slice in host memory that the device reaches directly, so that transfers run at the bus's
+/// speed and need not block. [`Engine::host_buffer`] makes one.
+pub struct HostBuffer<H> {
+    memory: Box<dyn HostMemory>,
+    element: PhantomData<H>,
+}
+
+impl<H: HostElement> Deref for HostBuffer<H> {
+    type Target = [H];
+
+    fn deref(&self) -> &[H] {
+        bytemuck::cast_slice(self.memory.bytes())
+    }
+}
+
+impl<H: HostElement> DerefMut for HostBuffer<H> {
+    fn deref_mut(&mut self) -> &mut [H] {
+        bytemuck::cast_slice_mut(self.memory.bytes_mut())
+    }
+}
+
+/// A transfer in progress, which holds its host buffer until it is done. Dropping it waits.
+#[must_use = "dropping a transfer waits for it, and frees its buffer"]
+pub struct Transfer<H> {
+    /// `None` once it has been given back.
+    host: Option<HostBuffer<H>>,
+    completion: Completion,
+}
+
+impl<H> Transfer<H> {
+    /// Whether it is done, or its failure. It never blocks.
+    pub fn is_done(&self) -> Result<bool> {
+        self.completion.is_done()
+    }
+
+    /// Waits for it, and gives the buffer back.
+    pub fn wait(mut self) -> Result<HostBuffer<H>, TransferError<H>> {
+        let (outcome, host) =
+            (self.completion.wait(), self.host.take().expect("it is taken only here and on drop"));
+        match outcome {
+            Ok(()) => Ok(host),
+            Err(error) => Err(TransferError::after_queuing(error, host)),
+        }
+    }
+}
+
+impl<H> Drop for Transfer<H> {
+    fn drop(&mut self) {
+        if let Some(host) = self.host.take()
+            && let Err(error) = self.completion.wait()
+        {
+            drop(TransferError::after_queuing(error, host));
+        }
+    }
+}
+
+/// A transfer's failure, with its buffer. `?` turns it into the [`Error`].
+#[derive(thiserror::Error)]
+#[error("{error}")]
+#[non_exhaustive]
+pub struct TransferError<H> {
+    /// What went wrong.
+    pub error: Error,
+    /// The buffer; `None` if a failing driver may still be using it, and it is never freed.
+    pub host: Option<HostBuffer<H>>,
+}
+
+impl<H> TransferError<H> {
+    fn after_queuing(error: Error, host: HostBuffer<H>) -> Self {
+        // A lost device does no more work. After any other failure, who knows.
+        let host = if matches!(error, Error::DeviceLost { .. }) {
+            Some(host)
+        } else {
+            std::mem::forget(host);
+            None
+        };
+        Self { error, host }
+    }
+}
+
+impl<H> From<TransferError<H>> for Error {
+    fn from(failure: TransferError<H>) -> Self {
+        failure.error
+    }
+}
+
+macro_rules! opaque_debug {
+    ($($name:ident $(<$parameter:ident>)?),*) => {$(
+        impl$(<$parameter>)? fmt::Debug for $name$(<$parameter>)? {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+
+opaque_debug!(Completion, HostBuffer<H>, Transfer<H>);
+
+impl<H> fmt::Debug for TransferError<H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.error.fmt(f)
+    }
+}
+
+impl Engine {
+    /// Marks the work queued so far, to be polled or waited for from any thread.
+    pub fn completion(&self) -> Result<Completion> {
+        self.queue().marker().map(Completion)
+    }
+
+    /// `len` zeros in page-locked host memory. It is slow to make and cannot be swapped out, so reuse it.
+    ///
+    /// [`write`](Self::write) and [`read`](Self::read) take its slices as they do any other, but faster.
+    pub fn host_buffer<H: HostElement>(&self, len: usize) -> Result<HostBuffer<H>> {
+        let bytes = len as u128 * size_of::<H>() as u128;
+        at_most("a host buffer in bytes", bytes, isize::MAX as u128)?;
+        let memory = if len == 0 {
+            Box::new(Pageable::new(0)?)
+        } else {
+            self.queue().allocate_host(bytes as usize)?
+        };
+        Ok(HostBuffer { memory, element: PhantomData })
+    }
+
+    /// Queues the overwriting of `to` with the first elements of `host`, and returns at once.
+    pub fn write_async<H: HostElement>(
+        &self,
+        host: HostBuffer<H>,
+        to: &mut impl Output<H::Element>,
+    ) -> Result<Transfer<H>, TransferError<H>> {
+        let to = to.raw();
+        // SAFETY: the transfer holds the memory until a later marker is reached.
+        self.start(host, to, |bytes| unsafe {
+            self.queue().write_async(to.allocation(), to.byte_range().start, bytes)
+        })
+    }
+
+    /// Queues the overwriting of the first elements of `host` with `from`, and returns at once.
+    pub fn read_async<H: HostElement>(
+        &self,
+        from: &impl Input<H::Element>,
+        host: HostBuffer<H>,
+    ) -> Result<Transfer<H>, TransferError<H>> {
+        let from = from.raw();
+        // SAFETY: the transfer holds the memory until a later marker is reached.
+        self.start(host, from, |bytes| unsafe {
+            self.queue().read_async(from.allocation(), from.byte_range().start, bytes)
+        })
+    }
+
+    fn start<H: HostElement>(
+        &self,
+        mut host: HostBuffer<H>,
+        view: &crate::RawView,
+        queue: impl FnOnce(&mut [u8]) -> Result<()>,
+    ) -> Result<Transfer<H>, TransferError<H>> {
+        if let Err(error) = view.expect(
+            "the device's side",
+            self.queue().owner(),
+            H::Element::TYPE,
+            view.len().min(host.len()),
+        ) {
+            return Err(TransferError { error, host: Some(host) });
+        }
+        match queue(&mut host.memory.bytes_mut()[..view.byte_range().len()]).and_then(|()| self.completion())
+        {
+            Ok(completion) => Ok(Transfer { host: Some(host), completion }),
+            Err(error) if self.synchronize().is_ok() => Err(TransferError { error, host: Some(host) }),
+            Err(error) => Err(TransferError::after_queuing(error, host)),
+        }
+    }
+}
