@@ -49,6 +49,13 @@ impl<T> Buffer<T> {
     }
 }
 
+impl<T: Element> Buffer<T> {
+    /// A buffer of the same memory as `raw`, if that holds `T`s.
+    pub fn from_raw(raw: RawView) -> Result<Self> {
+        raw.expect_type("the buffer", |element| element == T::TYPE).map(|()| Self::new(raw))
+    }
+}
+
 macro_rules! readable {
     ($holder:ident $(, $borrow:lifetime)? => $view:lifetime) => {
         impl<$($borrow,)? T> sealed::Sealed for $holder<$($borrow,)? T> {}

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use crate::device::at_most;
-use crate::{Buffer, Element, Engine, Error, Input, RawView, Result};
+use crate::{Buffer, Element, ElementType, Engine, Error, Input, Queue, RawView, Result};
 
 /// A stream or queue, with what it belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +67,18 @@ impl Engine {
     /// this engine's stream, and no call may write a buffer that overlaps another of its arguments.
     /// An OpenCL buffer made from a host pointer must start on a 16-byte boundary.
     pub unsafe fn wrap<T: Element>(&self, memory: NativeMemory, len: usize) -> Result<Buffer<T>> {
+        // SAFETY: the caller vouches for the memory.
+        unsafe { RawView::wrap(self.queue(), T::TYPE, memory, len) }.map(Buffer::new)
+    }
+}
+
+impl RawView {
+    /// [`Engine::wrap`], for an element type known at run time.
+    ///
+    /// # Safety
+    ///
+    /// As for that.
+    pub unsafe fn wrap(queue: &dyn Queue, element: ElementType, memory: NativeMemory, len: usize) -> Result<Self> {
         // Kernels take an allocation to start on a 16-byte boundary, and touch nothing outside their views.
         let (start, offset) = match memory {
             NativeMemory::Pointer(address) => {
@@ -74,18 +86,18 @@ impl Engine {
             }
             NativeMemory::OpenCl { buffer, offset } => (NativeMemory::OpenCl { buffer, offset: 0 }, offset),
         };
-        let size = T::TYPE.size();
+        let size = element.size();
         if !offset.is_multiple_of(size) {
             return Err(Error::InvalidArgument(format!(
                 "{memory:?} is not aligned to the {size} bytes of {}",
-                T::TYPE
+                element
             )));
         }
         if let NativeMemory::Pointer(handle) | NativeMemory::OpenCl { buffer: handle, .. } = start
             && handle.is_null()
         {
             return if len == 0 {
-                self.zeros(0)
+                Self::allocate(queue, element, 0)
             } else {
                 Err(Error::InvalidArgument("the memory to wrap is null".into()))
             };
@@ -93,7 +105,7 @@ impl Engine {
         let bytes = offset as u128 + len as u128 * size as u128;
         at_most("a buffer in bytes", bytes, isize::MAX as u128)?;
         // SAFETY: the caller vouches for the elements, and the view leaves out the bytes before them.
-        let allocation = unsafe { self.queue().wrap(start, bytes as usize) }?;
-        Ok(Buffer::new(RawView::of(allocation, T::TYPE, offset / size + len)?.slice(offset / size..)?))
+        let allocation = unsafe { queue.wrap(start, bytes as usize) }?;
+        Self::of(allocation, element, offset / size + len)?.slice(offset / size..)
     }
 }

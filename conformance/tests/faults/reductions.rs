@@ -172,6 +172,10 @@ impl Sort for Faulty {
 }
 
 impl ArrayOps for Faulty {
+    fn fill(&self, request: &Checked<FillRequest>) -> Result<()> {
+        self.cpu.fill(request)
+    }
+
     fn convert(&self, request: &Checked<ConvertRequest>) -> Result<()> {
         if (self.fault, request.output.element().scalar()) != (Fault::ConversionWraps, U8) {
             return self.cpu.convert(request);

@@ -1,0 +1,151 @@
+//! Buffers, and moving their elements.
+
+use std::ffi::c_void;
+
+use wavelane::{Buffer, Element, Engine, Error, NativeMemory, NativeQueue, Result};
+use wavelane_core::{ConvertRequest, Queue, RawView};
+
+use crate::engine::wl_engine;
+use crate::status::{Out, array, create, destroy, given, guard, invalid, wl_status};
+use crate::types::{element_of, wl_type};
+
+/// Elements of one type on a device: a whole allocation, or a part of one.
+pub struct wl_buffer {
+    pub(crate) engine: Engine,
+    pub(crate) view: RawView,
+}
+
+impl wl_buffer {
+    pub(crate) fn queue(&self) -> &dyn Queue {
+        self.engine.backend().queue()
+    }
+
+    pub(crate) fn typed<T: Element>(&self) -> Result<Buffer<T>> {
+        Buffer::from_raw(self.view.clone())
+    }
+
+    /// The bytes of a transfer, which must be of this buffer's type and length.
+    fn transferred(&self, element: wl_type, len: usize) -> Result<std::ops::Range<usize>> {
+        match element_of(element)? {
+            actual if actual != self.view.element() => Err(Error::WrongType { what: "the host's array", actual }),
+            _ if len != self.view.len() => {
+                Err(Error::LengthMismatch { what: "the host's array", expected: self.view.len(), actual: len })
+            }
+            _ => Ok(self.view.byte_range()),
+        }
+    }
+}
+
+/// Makes a buffer of `len` zeros.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wl_buffer_new(engine: Option<&wl_engine>, element: wl_type, len: usize, created: *mut *mut wl_buffer) -> wl_status {
+    let make = || {
+        let engine = given(engine, "engine")?.engine.clone();
+        Ok(wl_buffer { view: RawView::allocate(engine.backend().queue(), element_of(element)?, len)?, engine })
+    };
+    // SAFETY: the place is null or writable.
+    unsafe { create(created, make) }
+}
+
+/// Makes a buffer of the caller's `len` elements, `offset` bytes into a device pointer or a cl_mem.
+/// They are neither copied nor freed, and must stay until the work queued on them is done.
+/// No call may write memory that it also takes through another wrapping.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wl_buffer_wrap(
+    engine: Option<&wl_engine>,
+    element: wl_type,
+    memory: *mut c_void,
+    offset: usize,
+    len: usize,
+    created: *mut *mut wl_buffer,
+) -> wl_status {
+    let make = || {
+        let engine = given(engine, "engine")?.engine.clone();
+        let memory = match engine.native_queue() {
+            _ if memory.is_null() && len > 0 => return Err(invalid("`memory` is NULL")),
+            Some(NativeQueue::OpenCl { .. }) => NativeMemory::OpenCl { buffer: memory, offset },
+            _ => NativeMemory::Pointer(memory.wrapping_byte_add(offset)),
+        };
+        // SAFETY: the caller vouches for the memory.
+        Ok(wl_buffer { view: unsafe { RawView::wrap(engine.backend().queue(), element_of(element)?, memory, len) }?, engine })
+    };
+    // SAFETY: the place is null or writable.
+    unsafe { create(created, make) }
+}
+
+/// Makes a view of `len` elements from `start`, with no copy. It keeps the memory alive.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wl_buffer_slice(buffer: Option<&wl_buffer>, start: usize, len: usize, created: *mut *mut wl_buffer) -> wl_status {
+    let make = || {
+        let wl_buffer { engine, view } = given(buffer, "buffer")?;
+        Ok(wl_buffer { engine: engine.clone(), view: view.slice(start..start.saturating_add(len))? })
+    };
+    // SAFETY: the place is null or writable.
+    unsafe { create(created, make) }
+}
+
+/// NULL does nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wl_buffer_free(buffer: *mut wl_buffer) {
+    // SAFETY: the caller gives the handle up.
+    unsafe { destroy(buffer) }
+}
+
+/// The number of elements; 0 for NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn wl_buffer_len(buffer: Option<&wl_buffer>) -> usize {
+    buffer.map_or(0, |buffer| buffer.view.len())
+}
+
+/// Where the buffer starts: a device pointer and 0, or a cl_mem and the bytes into it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wl_buffer_native(buffer: Option<&wl_buffer>, memory: *mut *mut c_void, offset: *mut usize) -> wl_status {
+    guard(|| {
+        // SAFETY: the places are null or writable.
+        let (buffer, places) = unsafe { (given(buffer, "buffer")?, (Out::new(memory, "memory")?, Out::new(offset, "offset")?)) };
+        let (memory, offset) = match buffer.queue().native_memory(buffer.view.allocation(), buffer.view.byte_range().start)? {
+            NativeMemory::Pointer(address) => (address, 0),
+            NativeMemory::OpenCl { buffer, offset } => (buffer, offset),
+            _ => return Err(buffer.engine.info().unsupported("sharing its memory with C")),
+        };
+        places.0.set(memory);
+        places.1.set(offset);
+        Ok(())
+    })
+}
+
+/// Overwrites the buffer with `data`, which has its type and length and is finished with on return.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wl_write(to: Option<&wl_buffer>, element: wl_type, data: *const c_void, len: usize) -> wl_status {
+    guard(|| {
+        let to = given(to, "to")?;
+        let bytes = to.transferred(element, len)?;
+        // SAFETY: the caller says that `data` has `len` such elements.
+        to.queue().write(to.view.allocation(), bytes.start, unsafe { array(data.cast(), bytes.len(), "data") }?)
+    })
+}
+
+/// Waits for the queued work and overwrites `data`, which has the buffer's type and length.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wl_read(from: Option<&wl_buffer>, element: wl_type, data: *mut c_void, len: usize) -> wl_status {
+    guard(|| {
+        let from = given(from, "from")?;
+        let bytes = from.transferred(element, len)?;
+        if len == 0 {
+            return Ok(());
+        }
+        // SAFETY: the caller says that `data` has room for `len` such elements. They are only written.
+        let data = given((!data.is_null()).then(|| unsafe { std::slice::from_raw_parts_mut(data.cast(), bytes.len()) }), "data")?;
+        from.queue().read(from.view.allocation(), bytes.start, data)
+    })
+}
+
+/// Copies between buffers of one length, converting to the output's type. Floats round to nearest.
+/// Integers round towards zero and saturate, and NaN becomes 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn wl_convert(input: Option<&wl_buffer>, output: Option<&wl_buffer>) -> wl_status {
+    guard(|| {
+        let (input, output) = (given(input, "input")?, given(output, "output")?);
+        input.engine.backend().array_ops().convert(&ConvertRequest::new(input.view.clone(), output.view.clone()).check(input.queue())?)
+    })
+}

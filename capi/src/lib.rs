@@ -1,0 +1,15 @@
+//! Wavelane's C API. `include/wavelane.h` is generated from this crate.
+//!
+//! Choices are plain integers, because a C enum can hold any value and a Rust one cannot.
+
+#![allow(non_camel_case_types, reason = "these are the header's names")]
+#![allow(clippy::missing_safety_doc, reason = "the header states once what every pointer must be")]
+#![allow(missing_docs, reason = "a constant or field that its name explains needs no comment in the header")]
+
+pub mod buffer;
+pub mod complex;
+pub mod dft;
+pub mod engine;
+pub mod reductions;
+pub mod status;
+pub mod types;

@@ -1,0 +1,77 @@
+//! Sharing a stream and memory. A second engine stands in for the host program.
+
+use wavelane::{Complex, DftShape, Error, KernelSource, NativeMemory, NativeQueue, Result};
+
+use crate::open;
+
+#[test]
+fn the_cpu_backend_says_what_it_lacks() -> Result<()> {
+    let cpu = wavelane::open("cpu")?;
+    assert_eq!(cpu.native_queue(), None);
+    assert!(matches!(cpu.native_memory(&cpu.zeros::<u8>(1)?), Err(Error::Unsupported { .. })));
+    assert!(matches!(cpu.compile(&KernelSource::new("any", 1)), Err(Error::Unsupported { .. })));
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a device with kernels"]
+fn an_adopted_stream_keeps_its_order_and_its_owner() -> Result<()> {
+    let host = open();
+    let mut memory = host.zeros::<f32>(5004)?;
+    // SAFETY: `host` outlives the guest and all that it makes.
+    let guest = unsafe { wavelane::adopt(host.native_queue().unwrap()) }?;
+    assert_eq!((guest.native_queue(), guest.info()), (host.native_queue(), host.info()));
+    for start in 0..4 {
+        let place = host.native_memory(&memory.slice(start..)?)?;
+        // SAFETY: the elements lie inside `memory`, which is touched only on the same stream.
+        let mut wrapped = unsafe { guest.wrap::<f32>(place, 5000) }?;
+        assert_eq!(guest.native_memory(&wrapped)?, place);
+        host.iota(&mut memory, 0.0, 1.0)?;
+        let found = guest.min_max(&wrapped)?.unwrap();
+        assert_eq!((found.min.value, found.max.value), (start as f32, start as f32 + 4999.0));
+        guest.fill(&mut wrapped, -1.0)?;
+        drop(wrapped);
+        let expected = (0..5004).map(|index| if (start..start + 5000).contains(&index) { -1.0 } else { index as f32 });
+        assert!(host.download(&memory)?.into_iter().eq(expected));
+    }
+
+    // SAFETY: as above.
+    let mut signal = unsafe { guest.wrap::<Complex<f32>>(host.native_memory(&memory.slice(6..)?)?, 16) }?;
+    guest.plan_dft::<f32>(DftShape::new([16]))?.forward_in_place(&mut signal)?;
+    drop((signal, guest));
+    assert_eq!(host.download(&memory.slice(5..9)?)?, [-1.0, -16.0, -16.0, 0.0]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a device with kernels"]
+fn bad_handles_are_refused() -> Result<()> {
+    let (engine, null) = (open(), std::ptr::null_mut());
+    let bytes = engine.zeros::<u8>(64)?;
+    let odd = engine.native_memory(&bytes.slice(2..)?)?;
+    let other_kind = match odd {
+        NativeMemory::Pointer(buffer) => NativeMemory::OpenCl { buffer, offset: 0 },
+        _ => NativeMemory::Pointer(std::ptr::without_provenance_mut(16)),
+    };
+    // SAFETY: each is refused before it is used.
+    unsafe {
+        assert!(matches!(engine.wrap::<f32>(odd, 1), Err(Error::InvalidArgument(why)) if why.contains("aligned")));
+        assert!(matches!(engine.wrap::<u8>(NativeMemory::Pointer(null), 1), Err(Error::InvalidArgument(_))));
+        assert!(matches!(engine.wrap::<u16>(odd, usize::MAX), Err(Error::TooLarge { .. })));
+        assert!(matches!(engine.wrap::<u8>(other_kind, 1), Err(Error::ForeignResource)));
+        let impossible = match engine.native_queue() {
+            Some(NativeQueue::OpenCl { .. }) => NativeQueue::OpenCl { queue: null },
+            _ => NativeQueue::Hip { device: 99, stream: null },
+        };
+        assert!(wavelane::adopt(impossible).is_err());
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a device with kernels"]
+fn a_compiler_s_message_counts_the_caller_s_lines() {
+    let source = KernelSource::new("broken", 1).complex(wavelane::ScalarType::F32).include("\n\nKERNEL void broken() { no_such_name; }");
+    let Err(Error::Compile { log, .. }) = open().compile(&source) else { panic!("it should not compile") };
+    assert!(log.contains("no_such_name") && (log.contains(":3:") || log.contains("(3)")), "{log}");
+}

@@ -1,0 +1,68 @@
+//! Streams, the scratch pool and compiling ahead.
+
+use wavelane::{Activity, Bins, DescribeOptions, Error, Result, SortOrder, Tolerance};
+
+use crate::open;
+
+#[test]
+fn a_buffer_passes_between_streams_with_its_queued_work_done() -> Result<()> {
+    let first = open();
+    let (second, mut buffer) = (first.new_stream()?, first.zeros(5000)?);
+    for round in 0..3 {
+        first.iota(&mut buffer, round, 1)?;
+        assert_eq!(second.download(&buffer), Err(Error::ForeignResource));
+        second.take_over(&first, &mut buffer)?;
+        assert_eq!(first.download(&buffer), Err(Error::ForeignResource));
+        assert!(second.download(&buffer)?.into_iter().eq(round..round + 5000));
+        first.take_over(&second, &mut buffer)?;
+    }
+    assert_eq!(first.take_over(&second, &mut buffer), Err(Error::ForeignResource));
+    second.take_over(&first, &mut buffer)?;
+    drop(first);
+    assert_eq!(second.max(&buffer)?.map(|found| found.value), Some(5001));
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a device with kernels"]
+fn idle_scratch_keeps_to_its_limit_and_can_be_trimmed() -> Result<()> {
+    let engine = open();
+    let sorted_ends = || {
+        let mut keys = engine.zeros(20_000)?;
+        engine.iota(&mut keys, 19_999f32, -1.0)?;
+        engine.sort(&mut keys, SortOrder::Ascending)?;
+        engine.download(&keys).map(|keys| (keys[0], keys[19_999]))
+    };
+    sorted_ends()?;
+    assert!(engine.idle_scratch_bytes() >= 80_000);
+    engine.limit_idle_scratch(40_000);
+    assert!((1..=40_000).contains(&engine.idle_scratch_bytes()));
+    assert_eq!(sorted_ends()?, (0.0, 19_999.0));
+    assert!(engine.idle_scratch_bytes() <= 40_000);
+    engine.trim_scratch();
+    assert_eq!(engine.idle_scratch_bytes(), 0);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a device with kernels"]
+fn nothing_compiles_after_precompiling() -> Result<()> {
+    let engine = open();
+    let compiled = |work: &mut dyn FnMut() -> Result<()>| {
+        Ok(engine.profile(work)?.into_iter().filter(|span| span.activity == Activity::Compile).map(|span| span.name).collect())
+    };
+    let ahead: Result<Vec<String>> = compiled(&mut || engine.precompile::<f32>());
+    assert!(ahead?.contains(&"sieve".into()));
+    let later = compiled(&mut || {
+        let (mut values, mut ids) = (engine.zeros::<f32>(300)?, engine.zeros(300)?);
+        engine.iota(&mut values, 0.0, 1.0)?;
+        engine.describe_groups(&values, &ids, 2, &DescribeOptions::default())?;
+        engine.describe(&values)?;
+        engine.min_max(&values)?;
+        engine.histogram(&values, &Bins::uniform(4, 0.0, 300.0)?)?;
+        engine.compare(&values, &values, Tolerance::default())?;
+        engine.sort_pairs(&mut values, &mut ids, SortOrder::Descending)
+    });
+    assert_eq!(later, Ok(Vec::new()));
+    Ok(())
+}
