@@ -32,6 +32,7 @@ impl Profiler {
     }
 
     pub(crate) fn compiling<T>(&self, source: &KernelSource, compile: impl FnOnce() -> T) -> T {
+        let _span = tracing::info_span!(target: "wavelane", "compile", kernel = source.entry).entered();
         let (started, outcome) = (Instant::now(), compile());
         self.note(Activity::Compile, &source.entry, started.elapsed());
         outcome
@@ -44,6 +45,7 @@ impl Profiler {
         name: &str,
         mut queue: impl FnMut() -> Result<()>,
     ) -> Result<()> {
+        let _span = tracing::trace_span!(target: "wavelane", "queue", command = name).entered();
         if !self.is_recording() {
             return queue();
         }

@@ -9,7 +9,9 @@
 
 #include <chrono>
 #include <cstdint>
+#include <cstring>
 #include <functional>
+#include <memory>
 
 #include "serve.h"
 
@@ -82,6 +84,25 @@ class Nvidia : public Peer {
         };
     }
 
+    // "upload" or "download", then "-pinned" or "-pageable".
+    void prepare_transfer(const std::string &name, size_t bytes) {
+        output.reserve(bytes);
+        std::shared_ptr<void> host;
+        if (name.find("pinned") != std::string::npos) {
+            void *pinned;
+            REQUIRE(cudaMallocHost(&pinned, bytes));
+            host.reset(pinned, cudaFreeHost);
+        } else {
+            host.reset(std::malloc(bytes), std::free);
+        }
+        std::memset(host.get(), 1, bytes);
+        void *to = name[0] == 'u' ? output.start : host.get(), *from = name[0] == 'u' ? host.get() : output.start;
+        work = [host, to, from, bytes] {
+            REQUIRE(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
+            REQUIRE(cudaDeviceSynchronize());
+        };
+    }
+
     void prepare_fft(FftArguments fft) {
         output.reserve(fft.spectrum_bytes());
         if (planned) {
@@ -122,7 +143,7 @@ public:
     }
 
     void prepare(const std::string &name, std::istream &arguments) override {
-        call_to_result = name == "minmax";
+        call_to_result = name == "minmax" || name.find("load-") != std::string::npos;
         if (name == "fft") {
             return prepare_fft(FftArguments(arguments));
         }
@@ -156,6 +177,8 @@ public:
                 found[0] = ends.first - values;
                 found[1] = ends.second - values;
             };
+        } else if (call_to_result) {
+            prepare_transfer(name, count);
         } else if (name == "copy") {
             output.reserve(count * sizeof(float));
             work = [this, values, count] { REQUIRE(cudaMemcpyAsync(output.start, values, count * sizeof(float), cudaMemcpyDeviceToDevice)); };

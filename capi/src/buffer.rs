@@ -27,10 +27,14 @@ impl wl_buffer {
     /// The bytes of a transfer, which must be of this buffer's type and length.
     fn transferred(&self, element: wl_type, len: usize) -> Result<std::ops::Range<usize>> {
         match element_of(element)? {
-            actual if actual != self.view.element() => Err(Error::WrongType { what: "the host's array", actual }),
-            _ if len != self.view.len() => {
-                Err(Error::LengthMismatch { what: "the host's array", expected: self.view.len(), actual: len })
+            actual if actual != self.view.element() => {
+                Err(Error::WrongType { what: "the host's array", actual })
             }
+            _ if len != self.view.len() => Err(Error::LengthMismatch {
+                what: "the host's array",
+                expected: self.view.len(),
+                actual: len,
+            }),
             _ => Ok(self.view.byte_range()),
         }
     }
@@ -38,10 +42,18 @@ impl wl_buffer {
 
 /// Makes a buffer of `len` zeros.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wl_buffer_new(engine: Option<&wl_engine>, element: wl_type, len: usize, created: *mut *mut wl_buffer) -> wl_status {
+pub unsafe extern "C" fn wl_buffer_new(
+    engine: Option<&wl_engine>,
+    element: wl_type,
+    len: usize,
+    created: *mut *mut wl_buffer,
+) -> wl_status {
     let make = || {
         let engine = given(engine, "engine")?.engine.clone();
-        Ok(wl_buffer { view: RawView::allocate(engine.backend().queue(), element_of(element)?, len)?, engine })
+        Ok(wl_buffer {
+            view: RawView::allocate(engine.backend().queue(), element_of(element)?, len)?,
+            engine,
+        })
     };
     // SAFETY: the place is null or writable.
     unsafe { create(created, make) }
@@ -67,7 +79,10 @@ pub unsafe extern "C" fn wl_buffer_wrap(
             _ => NativeMemory::Pointer(memory.wrapping_byte_add(offset)),
         };
         // SAFETY: the caller vouches for the memory.
-        Ok(wl_buffer { view: unsafe { RawView::wrap(engine.backend().queue(), element_of(element)?, memory, len) }?, engine })
+        Ok(wl_buffer {
+            view: unsafe { RawView::wrap(engine.backend().queue(), element_of(element)?, memory, len) }?,
+            engine,
+        })
     };
     // SAFETY: the place is null or writable.
     unsafe { create(created, make) }
@@ -75,7 +90,12 @@ pub unsafe extern "C" fn wl_buffer_wrap(
 
 /// Makes a view of `len` elements from `start`, with no copy. It keeps the memory alive.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wl_buffer_slice(buffer: Option<&wl_buffer>, start: usize, len: usize, created: *mut *mut wl_buffer) -> wl_status {
+pub unsafe extern "C" fn wl_buffer_slice(
+    buffer: Option<&wl_buffer>,
+    start: usize,
+    len: usize,
+    created: *mut *mut wl_buffer,
+) -> wl_status {
     let make = || {
         let wl_buffer { engine, view } = given(buffer, "buffer")?;
         Ok(wl_buffer { engine: engine.clone(), view: view.slice(start..start.saturating_add(len))? })
@@ -99,15 +119,21 @@ pub extern "C" fn wl_buffer_len(buffer: Option<&wl_buffer>) -> usize {
 
 /// Where the buffer starts: a device pointer and 0, or a cl_mem and the bytes into it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wl_buffer_native(buffer: Option<&wl_buffer>, memory: *mut *mut c_void, offset: *mut usize) -> wl_status {
+pub unsafe extern "C" fn wl_buffer_native(
+    buffer: Option<&wl_buffer>,
+    memory: *mut *mut c_void,
+    offset: *mut usize,
+) -> wl_status {
     guard(|| {
         // SAFETY: the places are null or writable.
-        let (buffer, places) = unsafe { (given(buffer, "buffer")?, (Out::new(memory, "memory")?, Out::new(offset, "offset")?)) };
-        let (memory, offset) = match buffer.queue().native_memory(buffer.view.allocation(), buffer.view.byte_range().start)? {
-            NativeMemory::Pointer(address) => (address, 0),
-            NativeMemory::OpenCl { buffer, offset } => (buffer, offset),
-            _ => return Err(buffer.engine.info().unsupported("sharing its memory with C")),
-        };
+        let (buffer, places) =
+            unsafe { (given(buffer, "buffer")?, (Out::new(memory, "memory")?, Out::new(offset, "offset")?)) };
+        let (memory, offset) =
+            match buffer.queue().native_memory(buffer.view.allocation(), buffer.view.byte_range().start)? {
+                NativeMemory::Pointer(address) => (address, 0),
+                NativeMemory::OpenCl { buffer, offset } => (buffer, offset),
+                _ => return Err(buffer.engine.info().unsupported("sharing its memory with C")),
+            };
         places.0.set(memory);
         places.1.set(offset);
         Ok(())
@@ -116,18 +142,29 @@ pub unsafe extern "C" fn wl_buffer_native(buffer: Option<&wl_buffer>, memory: *m
 
 /// Overwrites the buffer with `data`, which has its type and length and is finished with on return.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wl_write(to: Option<&wl_buffer>, element: wl_type, data: *const c_void, len: usize) -> wl_status {
+pub unsafe extern "C" fn wl_write(
+    to: Option<&wl_buffer>,
+    element: wl_type,
+    data: *const c_void,
+    len: usize,
+) -> wl_status {
     guard(|| {
         let to = given(to, "to")?;
         let bytes = to.transferred(element, len)?;
         // SAFETY: the caller says that `data` has `len` such elements.
-        to.queue().write(to.view.allocation(), bytes.start, unsafe { array(data.cast(), bytes.len(), "data") }?)
+        to.queue()
+            .write(to.view.allocation(), bytes.start, unsafe { array(data.cast(), bytes.len(), "data") }?)
     })
 }
 
 /// Waits for the queued work and overwrites `data`, which has the buffer's type and length.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wl_read(from: Option<&wl_buffer>, element: wl_type, data: *mut c_void, len: usize) -> wl_status {
+pub unsafe extern "C" fn wl_read(
+    from: Option<&wl_buffer>,
+    element: wl_type,
+    data: *mut c_void,
+    len: usize,
+) -> wl_status {
     guard(|| {
         let from = given(from, "from")?;
         let bytes = from.transferred(element, len)?;
@@ -135,7 +172,10 @@ pub unsafe extern "C" fn wl_read(from: Option<&wl_buffer>, element: wl_type, dat
             return Ok(());
         }
         // SAFETY: the caller says that `data` has room for `len` such elements. They are only written.
-        let data = given((!data.is_null()).then(|| unsafe { std::slice::from_raw_parts_mut(data.cast(), bytes.len()) }), "data")?;
+        let data = given(
+            (!data.is_null()).then(|| unsafe { std::slice::from_raw_parts_mut(data.cast(), bytes.len()) }),
+            "data",
+        )?;
         from.queue().read(from.view.allocation(), bytes.start, data)
     })
 }
@@ -146,6 +186,10 @@ pub unsafe extern "C" fn wl_read(from: Option<&wl_buffer>, element: wl_type, dat
 pub extern "C" fn wl_convert(input: Option<&wl_buffer>, output: Option<&wl_buffer>) -> wl_status {
     guard(|| {
         let (input, output) = (given(input, "input")?, given(output, "output")?);
-        input.engine.backend().array_ops().convert(&ConvertRequest::new(input.view.clone(), output.view.clone()).check(input.queue())?)
+        input
+            .engine
+            .backend()
+            .array_ops()
+            .convert(&ConvertRequest::new(input.view.clone(), output.view.clone()).check(input.queue())?)
     })
 }

@@ -27,12 +27,21 @@ pub const WL_ABS_SCALED: wl_complex_op = 12;
 /// a + b * i, of real a and b.
 pub const WL_FROM_PARTS: wl_complex_op = 13;
 
-fn apply(op: ComplexOp, inputs: [Option<&wl_buffer>; 3], factor: f64, output: Option<&wl_buffer>) -> Result<()> {
+fn apply(
+    op: ComplexOp,
+    inputs: [Option<&wl_buffer>; 3],
+    factor: f64,
+    output: Option<&wl_buffer>,
+) -> Result<()> {
     let output = given(output, "output")?;
     if inputs[op.arity()..].iter().any(Option::is_some) {
         return Err(invalid(format!("{op:?} takes {} inputs, and the others must be NULL", op.arity())));
     }
-    let inputs = inputs.into_iter().zip(["a", "b", "c"]).take(op.arity()).map(|(input, name)| Ok(given(input, name)?.view.clone()));
+    let inputs = inputs
+        .into_iter()
+        .zip(["a", "b", "c"])
+        .take(op.arity())
+        .map(|(input, name)| Ok(given(input, name)?.view.clone()));
     let mut request = ComplexRequest::new(op, inputs.collect::<Result<_>>()?, output.view.clone());
     request.factor = factor;
     output.engine.backend().complex_ops().apply(&request.check(output.queue())?)
@@ -40,7 +49,13 @@ fn apply(op: ComplexOp, inputs: [Option<&wl_buffer>; 3], factor: f64, output: Op
 
 /// Queues the operation. Inputs that it does not take are NULL, and the output may be one of the others.
 #[unsafe(no_mangle)]
-pub extern "C" fn wl_complex(op: wl_complex_op, a: Option<&wl_buffer>, b: Option<&wl_buffer>, c: Option<&wl_buffer>, output: Option<&wl_buffer>) -> wl_status {
+pub extern "C" fn wl_complex(
+    op: wl_complex_op,
+    a: Option<&wl_buffer>,
+    b: Option<&wl_buffer>,
+    c: Option<&wl_buffer>,
+    output: Option<&wl_buffer>,
+) -> wl_status {
     use ComplexOp::*;
     let all = [Add, Sub, Mul, Div, DivScaled, MulAdd, Neg, Conj, Re, Im, NormSqr, Abs, AbsScaled, FromParts];
     guard(|| apply(chosen(&all, op, "wl_complex_op")?, [a, b, c], 1.0, output))
@@ -48,6 +63,10 @@ pub extern "C" fn wl_complex(op: wl_complex_op, a: Option<&wl_buffer>, b: Option
 
 /// Queues a * factor. The output may be `a`.
 #[unsafe(no_mangle)]
-pub extern "C" fn wl_complex_scale(a: Option<&wl_buffer>, factor: f64, output: Option<&wl_buffer>) -> wl_status {
+pub extern "C" fn wl_complex_scale(
+    a: Option<&wl_buffer>,
+    factor: f64,
+    output: Option<&wl_buffer>,
+) -> wl_status {
     guard(|| apply(ComplexOp::Scale, [a, None, None], factor, output))
 }

@@ -31,14 +31,13 @@ macro_rules! planner {
         fn $name<T: Real>(engine: &Engine, shape: DftShape) -> Result<wl_plan> {
             let plan = engine.$make::<T>(shape)?;
             let spectrum_len = plan.spectrum_len();
-            let transform: Transform = Box::new(move |forward, signal, spectrum| {
-                match (forward, std::ptr::eq(signal, spectrum)) {
+            let transform: Transform =
+                Box::new(move |forward, signal, spectrum| match (forward, std::ptr::eq(signal, spectrum)) {
                     (true, true) => plan.forward_in_place(&mut spectrum.typed()?),
                     (false, true) => plan.inverse_in_place(&mut spectrum.typed()?),
                     (true, false) => plan.forward(&signal.typed()?, &mut spectrum.typed()?),
                     (false, false) => plan.inverse(&spectrum.typed()?, &mut signal.typed()?),
-                }
-            });
+                });
             Ok(wl_plan { transform, spectrum_len })
         }
     };
@@ -61,7 +60,8 @@ pub unsafe extern "C" fn wl_plan_dft(
     created: *mut *mut wl_plan,
 ) -> wl_status {
     let make = || {
-        let all = [Normalization::Backward, Normalization::Ortho, Normalization::Forward, Normalization::None];
+        let all =
+            [Normalization::Backward, Normalization::Ortho, Normalization::Forward, Normalization::None];
         // SAFETY: the caller says that there are so many lengths.
         let shape = DftShape::new(unsafe { array(lengths, axes, "lengths") }?).batch(batch);
         let plan = match element_of(signal)? {
@@ -71,7 +71,10 @@ pub unsafe extern "C" fn wl_plan_dft(
             ElementType::Scalar(ScalarType::F64) => plan_real::<f64>,
             actual => return Err(Error::WrongType { what: "a signal", actual }),
         };
-        plan(&given(engine, "engine")?.engine, shape.normalization(chosen(&all, normalization, "wl_normalization")?))
+        plan(
+            &given(engine, "engine")?.engine,
+            shape.normalization(chosen(&all, normalization, "wl_normalization")?),
+        )
     };
     // SAFETY: the place is null or writable.
     unsafe { create(created, make) }
@@ -92,12 +95,20 @@ pub extern "C" fn wl_plan_spectrum_len(plan: Option<&wl_plan>) -> usize {
 
 /// Queues the forward transform. With one handle for both it is in place, in a complex buffer.
 #[unsafe(no_mangle)]
-pub extern "C" fn wl_dft_forward(plan: Option<&wl_plan>, signal: Option<&wl_buffer>, spectrum: Option<&wl_buffer>) -> wl_status {
+pub extern "C" fn wl_dft_forward(
+    plan: Option<&wl_plan>,
+    signal: Option<&wl_buffer>,
+    spectrum: Option<&wl_buffer>,
+) -> wl_status {
     guard(|| (given(plan, "plan")?.transform)(true, given(signal, "signal")?, given(spectrum, "spectrum")?))
 }
 
 /// Queues the inverse transform, likewise.
 #[unsafe(no_mangle)]
-pub extern "C" fn wl_dft_inverse(plan: Option<&wl_plan>, spectrum: Option<&wl_buffer>, signal: Option<&wl_buffer>) -> wl_status {
+pub extern "C" fn wl_dft_inverse(
+    plan: Option<&wl_plan>,
+    spectrum: Option<&wl_buffer>,
+    signal: Option<&wl_buffer>,
+) -> wl_status {
     guard(|| (given(plan, "plan")?.transform)(false, given(signal, "signal")?, given(spectrum, "spectrum")?))
 }

@@ -14,7 +14,10 @@ pub struct wl_engine {
 }
 
 fn named(engine: Result<Engine>) -> Result<wl_engine> {
-    engine.map(|engine| wl_engine { name: CString::new(engine.info().name.clone()).unwrap_or_default(), engine })
+    engine.map(|engine| wl_engine {
+        name: CString::new(engine.info().name.clone()).unwrap_or_default(),
+        engine,
+    })
 }
 
 /// Opens "auto", "cpu", "hip", "opencl", "hip:1" or "opencl:" and a part of a name.
@@ -31,7 +34,11 @@ pub unsafe extern "C" fn wl_open(selector: *const c_char, created: *mut *mut wl_
 
 /// Works on the caller's hipStream_t, of an AMD card. It must outlive every handle made on it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wl_adopt_hip(device: i32, stream: *mut c_void, created: *mut *mut wl_engine) -> wl_status {
+pub unsafe extern "C" fn wl_adopt_hip(
+    device: i32,
+    stream: *mut c_void,
+    created: *mut *mut wl_engine,
+) -> wl_status {
     // SAFETY: the caller vouches for the stream and the place.
     unsafe { create(created, || named(wavelane::adopt(NativeQueue::Hip { device, stream }))) }
 }
@@ -39,7 +46,11 @@ pub unsafe extern "C" fn wl_adopt_hip(device: i32, stream: *mut c_void, created:
 /// Works on the caller's cudaStream_t or CUstream. A NULL context is this thread's current one.
 /// Both must outlive every handle made on them.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wl_adopt_cuda(context: *mut c_void, stream: *mut c_void, created: *mut *mut wl_engine) -> wl_status {
+pub unsafe extern "C" fn wl_adopt_cuda(
+    context: *mut c_void,
+    stream: *mut c_void,
+    created: *mut *mut wl_engine,
+) -> wl_status {
     // SAFETY: the caller vouches for the handles and the place.
     unsafe { create(created, || named(wavelane::adopt(NativeQueue::Cuda { context, stream }))) }
 }
@@ -66,13 +77,21 @@ pub extern "C" fn wl_device_name(engine: Option<&wl_engine>) -> *const c_char {
 
 /// The engine's stream or cl_command_queue, and on NVIDIA's HIP its CUcontext; elsewhere that is NULL.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wl_native_queue(engine: Option<&wl_engine>, context: *mut *mut c_void, queue: *mut *mut c_void) -> wl_status {
+pub unsafe extern "C" fn wl_native_queue(
+    engine: Option<&wl_engine>,
+    context: *mut *mut c_void,
+    queue: *mut *mut c_void,
+) -> wl_status {
     guard(|| {
         // SAFETY: the places are null or writable.
-        let (engine, places) = unsafe { (&given(engine, "engine")?.engine, (Out::new(context, "context")?, Out::new(queue, "queue")?)) };
+        let (engine, places) = unsafe {
+            (&given(engine, "engine")?.engine, (Out::new(context, "context")?, Out::new(queue, "queue")?))
+        };
         let (context, queue) = match engine.native_queue() {
             Some(NativeQueue::Cuda { context, stream }) => (context, stream),
-            Some(NativeQueue::Hip { stream: queue, .. } | NativeQueue::OpenCl { queue }) => (null_mut(), queue),
+            Some(NativeQueue::Hip { stream: queue, .. } | NativeQueue::OpenCl { queue }) => {
+                (null_mut(), queue)
+            }
             _ => return Err(engine.info().unsupported("sharing its queue")),
         };
         places.0.set(context);

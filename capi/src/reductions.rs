@@ -78,38 +78,69 @@ pub struct wl_summary {
 }
 
 impl From<Summary> for wl_summary {
-    fn from(Summary { count, missing, min, max, sum, mean, variance, std, q1, median, q3, .. }: Summary) -> Self {
+    fn from(
+        Summary { count, missing, min, max, sum, mean, variance, std, q1, median, q3, .. }: Summary,
+    ) -> Self {
         Self { count, missing, min, max, sum, mean, variance, deviation: std, q1, median, q3 }
     }
 }
 
 /// Finds both extrema. NaN is skipped, or with `nan_wins` the first is both.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wl_min_max(input: Option<&wl_buffer>, key: wl_key, nan_wins: bool, result: *mut wl_extrema) -> wl_status {
+pub unsafe extern "C" fn wl_min_max(
+    input: Option<&wl_buffer>,
+    key: wl_key,
+    nan_wins: bool,
+    result: *mut wl_extrema,
+) -> wl_status {
     guard(|| {
         // SAFETY: the place is null or writable.
         let (input, result) = (given(input, "input")?, unsafe { Out::new(result, "result") }?);
         let search = Search::from(chosen(&[Key::value(), Key::value().abs()], key, "wl_key")?);
-        let request = ExtremaRequest::new(input.view.clone(), search.nan(if nan_wins { NanPolicy::Wins } else { NanPolicy::Skip }))?;
+        let request = ExtremaRequest::new(
+            input.view.clone(),
+            search.nan(if nan_wins { NanPolicy::Wins } else { NanPolicy::Skip }),
+        )?;
         let found = input.engine.backend().extrema().min_max(&request.check(input.queue())?)?;
-        let both = found.map_or([(WL_NO_INDEX, [0.0; 2]); 2], |both| [both.min, both.max].map(|one| (one.index, one.value.get())));
+        let both = found.map_or([(WL_NO_INDEX, [0.0; 2]); 2], |both| {
+            [both.min, both.max].map(|one| (one.index, one.value.get()))
+        });
         let [min, max] = both.map(|(_, bytes)| wl_value { as_complex_f64: bytes });
         result.set(wl_extrema { min_index: both[0].0, max_index: both[1].0, min, max });
         Ok(())
     })
 }
 
-fn pairs(left: &wl_buffer, right: Option<&wl_buffer>, ulps: u64, equal_nan: bool) -> wavelane::Result<CompareRequest> {
-    Ok(CompareRequest::new(left.view.clone(), given(right, "right")?.view.clone(), Tolerance::ulps(ulps).equal_nan(equal_nan)))
+fn pairs(
+    left: &wl_buffer,
+    right: Option<&wl_buffer>,
+    ulps: u64,
+    equal_nan: bool,
+) -> wavelane::Result<CompareRequest> {
+    Ok(CompareRequest::new(
+        left.view.clone(),
+        given(right, "right")?.view.clone(),
+        Tolerance::ulps(ulps).equal_nan(equal_nan),
+    ))
 }
 
 /// Compares real or complex floats, which are equal within `ulps` inclusive.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wl_compare(left: Option<&wl_buffer>, right: Option<&wl_buffer>, ulps: u64, equal_nan: bool, result: *mut wl_comparison) -> wl_status {
+pub unsafe extern "C" fn wl_compare(
+    left: Option<&wl_buffer>,
+    right: Option<&wl_buffer>,
+    ulps: u64,
+    equal_nan: bool,
+    result: *mut wl_comparison,
+) -> wl_status {
     guard(|| {
         // SAFETY: the place is null or writable.
         let (left, result) = (given(left, "left")?, unsafe { Out::new(result, "result") }?);
-        let found = left.engine.backend().float_eq().compare(&pairs(left, right, ulps, equal_nan)?.check(left.queue())?)?;
+        let found = left
+            .engine
+            .backend()
+            .float_eq()
+            .compare(&pairs(left, right, ulps, equal_nan)?.check(left.queue())?)?;
         result.set(wl_comparison {
             count: found.count,
             mismatches: found.mismatches,
@@ -124,30 +155,49 @@ pub unsafe extern "C" fn wl_compare(left: Option<&wl_buffer>, right: Option<&wl_
 
 /// Queues the writing of 1 to `mask`, of WL_U8, for each equal pair, and 0 for each other.
 #[unsafe(no_mangle)]
-pub extern "C" fn wl_equal_mask(left: Option<&wl_buffer>, right: Option<&wl_buffer>, ulps: u64, equal_nan: bool, mask: Option<&wl_buffer>) -> wl_status {
+pub extern "C" fn wl_equal_mask(
+    left: Option<&wl_buffer>,
+    right: Option<&wl_buffer>,
+    ulps: u64,
+    equal_nan: bool,
+    mask: Option<&wl_buffer>,
+) -> wl_status {
     guard(|| {
         let left = given(left, "left")?;
-        let request = MaskRequest::new(pairs(left, right, ulps, equal_nan)?, given(mask, "mask")?.view.clone());
+        let request =
+            MaskRequest::new(pairs(left, right, ulps, equal_nan)?, given(mask, "mask")?.view.clone());
         left.engine.backend().float_eq().mask(&request.check(left.queue())?)
     })
 }
 
 /// Summarises integers or floats. The variance divides by the count less `ddof`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wl_describe(input: Option<&wl_buffer>, ddof: u64, result: *mut wl_summary) -> wl_status {
+pub unsafe extern "C" fn wl_describe(
+    input: Option<&wl_buffer>,
+    ddof: u64,
+    result: *mut wl_summary,
+) -> wl_status {
     guard(|| {
         // SAFETY: the place is null or writable.
         let (input, result) = (given(input, "input")?, unsafe { Out::new(result, "result") }?);
         let options = DescribeOptions::default().ddof(ddof);
-        with_scalar!(input, T => input.engine.describe_with(&input.typed::<T>()?, &options)).map(|summary| result.set(summary.into()))
+        with_scalar!(input, T => input.engine.describe_with(&input.typed::<T>()?, &options))
+            .map(|summary| result.set(summary.into()))
     })
 }
 
 /// Summarises each of `groups` groups into `results`. `ids`, of WL_U32, has each value's group, from 0.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wl_describe_groups(input: Option<&wl_buffer>, ids: Option<&wl_buffer>, groups: usize, ddof: u64, results: *mut wl_summary) -> wl_status {
+pub unsafe extern "C" fn wl_describe_groups(
+    input: Option<&wl_buffer>,
+    ids: Option<&wl_buffer>,
+    groups: usize,
+    ddof: u64,
+    results: *mut wl_summary,
+) -> wl_status {
     guard(|| {
-        let (input, ids, options) = (given(input, "input")?, given(ids, "ids")?.typed()?, DescribeOptions::default().ddof(ddof));
+        let (input, ids, options) =
+            (given(input, "input")?, given(ids, "ids")?.typed()?, DescribeOptions::default().ddof(ddof));
         let summaries = with_scalar!(input, T => input.engine.describe_groups(&input.typed::<T>()?, &ids, groups, &options))?;
         // SAFETY: the caller says that there is room for each group.
         unsafe { write_all(results, summaries.into_iter().map(wl_summary::from)) }
@@ -156,10 +206,19 @@ pub unsafe extern "C" fn wl_describe_groups(input: Option<&wl_buffer>, ids: Opti
 
 /// Writes `count` exact quantiles to `results`, each at a point from 0 to 1.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn wl_quantiles(input: Option<&wl_buffer>, points: *const f64, count: usize, method: wl_quantile_method, results: *mut f64) -> wl_status {
+pub unsafe extern "C" fn wl_quantiles(
+    input: Option<&wl_buffer>,
+    points: *const f64,
+    count: usize,
+    method: wl_quantile_method,
+    results: *mut f64,
+) -> wl_status {
     use QuantileMethod::*;
     guard(|| {
-        let (input, method) = (given(input, "input")?, chosen(&[Linear, Lower, Higher, Nearest, Midpoint], method, "wl_quantile_method")?);
+        let (input, method) = (
+            given(input, "input")?,
+            chosen(&[Linear, Lower, Higher, Nearest, Midpoint], method, "wl_quantile_method")?,
+        );
         // SAFETY: the caller says that both arrays are this long. The first is finished with before the second is written.
         unsafe {
             let found = with_scalar!(input, T => input.engine.quantiles(&input.typed::<T>()?, array(points, count, "points")?, method))?;
@@ -173,14 +232,21 @@ pub unsafe extern "C" fn wl_quantiles(input: Option<&wl_buffer>, points: *const 
 /// `results` is null or has room for all of `values`.
 unsafe fn write_all<T>(results: *mut T, values: impl IntoIterator<Item = T>) -> wavelane::Result<()> {
     // SAFETY: the caller vouches for the room, and a null fails at the first value.
-    values.into_iter().enumerate().try_for_each(|(place, value)| unsafe { Out::new(results.wrapping_add(place), "results") }.map(|out| out.set(value)))
+    values.into_iter().enumerate().try_for_each(|(place, value)| {
+        unsafe { Out::new(results.wrapping_add(place), "results") }.map(|out| out.set(value))
+    })
 }
 
 /// Queues a stable sort in place, with NaN last. `values` is NULL, or moves with the keys.
 #[unsafe(no_mangle)]
-pub extern "C" fn wl_sort(keys: Option<&wl_buffer>, values: Option<&wl_buffer>, descending: bool) -> wl_status {
+pub extern "C" fn wl_sort(
+    keys: Option<&wl_buffer>,
+    values: Option<&wl_buffer>,
+    descending: bool,
+) -> wl_status {
     guard(|| {
-        let (keys, order) = (given(keys, "keys")?, if descending { SortOrder::Descending } else { SortOrder::Ascending });
+        let (keys, order) =
+            (given(keys, "keys")?, if descending { SortOrder::Descending } else { SortOrder::Ascending });
         let mut request = SortRequest::new(keys.view.clone(), keys.view.clone(), order);
         if let Some(values) = values {
             request = request.carrying(values.view.clone(), values.view.clone());

@@ -55,12 +55,14 @@ pub(crate) fn guard(call: impl FnOnce() -> Result<()>) -> wl_status {
         Ok(Ok(())) => return WL_OK,
         Ok(Err(error)) => (status_of(&error), error.to_string()),
         Err(panic) => {
-            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            let text =
+                panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             (WL_INTERNAL_ERROR, format!("a fault in Wavelane: {}", text.unwrap_or("unknown")))
         }
     };
     // A thread that is ending has nowhere to keep it.
-    let _ = LAST_ERROR.try_with(|last| last.replace(CString::new(message.replace('\0', " ")).unwrap_or_default()));
+    let _ = LAST_ERROR
+        .try_with(|last| last.replace(CString::new(message.replace('\0', " ")).unwrap_or_default()));
     status
 }
 

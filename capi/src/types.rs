@@ -34,7 +34,8 @@ pub struct wl_complex_f64 {
 }
 
 const _: () = assert!(
-    align_of::<wl_complex_f32>() == align_of::<Complex<f32>>() && align_of::<wl_complex_f64>() == align_of::<Complex<f64>>()
+    align_of::<wl_complex_f32>() == align_of::<Complex<f32>>()
+        && align_of::<wl_complex_f64>() == align_of::<Complex<f64>>()
 );
 
 pub(crate) fn element_of(code: wl_type) -> Result<ElementType> {

@@ -123,6 +123,7 @@ impl Engine {
     /// Writes `value` to every element.
     pub fn fill<T: Element>(&self, output: &mut impl Output<T>, value: T) -> Result<()> {
         let request = FillRequest::new(output.raw().clone(), RawValue::new(value), None);
+        span!("fill", self, output.raw());
         self.backend().array_ops().fill(&request.check(self.queue())?)
     }
 
@@ -131,6 +132,7 @@ impl Engine {
     #[doc(alias("arange", "sequence"))]
     pub fn iota<T: Scalar>(&self, output: &mut impl Output<T>, first: T, step: T) -> Result<()> {
         let request = FillRequest::new(output.raw().clone(), RawValue::new(first), Some(RawValue::new(step)));
+        span!("fill", self, output.raw());
         self.backend().array_ops().fill(&request.check(self.queue())?)
     }
 
@@ -144,6 +146,7 @@ impl Engine {
         output: &mut impl Output<U>,
     ) -> Result<()> {
         let request = ConvertRequest::new(input.raw().clone(), output.raw().clone());
+        span!("convert", self, input.raw());
         self.backend().array_ops().convert(&request.check(self.queue())?)
     }
 
@@ -170,6 +173,7 @@ impl Engine {
 
     fn multiply_raw_rows(&self, input: &RawView, factors: &RawView, output: &RawView) -> Result<()> {
         let request = MultiplyRowsRequest::new(input.clone(), factors.clone(), output.clone());
+        span!("multiply_rows", self, input);
         self.backend().array_ops().multiply_rows(&request.check(self.queue())?)
     }
 }

@@ -252,6 +252,7 @@ impl Elementwise<'_> {
     fn run(self, op: ComplexOp, inputs: &[&RawView], output: &RawView, factor: f64) -> Result<()> {
         let inputs = inputs.iter().copied().cloned().collect();
         let request = ComplexRequest { op, inputs, output: output.clone(), factor };
+        span!("complex", self.0, output);
         self.0.backend().complex_ops().apply(&request.check(self.0.queue())?)
     }
 }

@@ -60,6 +60,7 @@ impl Engine {
     pub fn write<H: HostElement>(&self, data: &[H], to: &mut impl Output<H::Element>) -> Result<()> {
         let to = to.raw();
         to.expect("the destination", self.queue().owner(), H::Element::TYPE, data.len())?;
+        span!("write", self, to);
         self.queue().write(to.allocation(), to.byte_range().start, bytemuck::cast_slice(data))
     }
 
@@ -67,6 +68,7 @@ impl Engine {
     pub fn read<H: HostElement>(&self, from: &impl Input<H::Element>, data: &mut [H]) -> Result<()> {
         let from = from.raw();
         from.expect("the source", self.queue().owner(), H::Element::TYPE, data.len())?;
+        span!("read", self, from);
         self.queue().read(from.allocation(), from.byte_range().start, bytemuck::cast_slice_mut(data))
     }
 
@@ -78,6 +80,7 @@ impl Engine {
     pub(crate) fn copy_raw(&self, from: &RawView, to: &RawView) -> Result<()> {
         to.expect("the destination", self.queue().owner(), from.element(), from.len())?;
         let bytes = from.byte_range();
+        span!("copy", self, from);
         self.queue().copy(from.allocation(), bytes.start, to.allocation(), to.byte_range().start, bytes.len())
     }
 

@@ -187,6 +187,7 @@ impl Engine {
         mask: &mut impl Output<u8>,
     ) -> Result<()> {
         let pairs = CompareRequest::new(left.raw().clone(), right.raw().clone(), tolerance);
+        span!("equal_mask", self, left.raw());
         self.backend().float_eq().mask(&MaskRequest::new(pairs, mask.raw().clone()).check(self.queue())?)
     }
 
@@ -199,6 +200,7 @@ impl Engine {
         distances: &mut impl Output<u64>,
     ) -> Result<()> {
         let request = DistanceRequest::new(left.raw().clone(), right.raw().clone(), distances.raw().clone());
+        span!("ulp_distances", self, left.raw());
         self.backend().float_eq().distances(&request.check(self.queue())?)
     }
 
@@ -210,6 +212,7 @@ impl Engine {
         tolerance: Tolerance,
     ) -> Result<Comparison> {
         let pairs = CompareRequest::new(left.raw().clone(), right.raw().clone(), tolerance);
+        span!("compare", self, left.raw());
         self.backend().float_eq().compare(&pairs.check(self.queue())?)
     }
 }

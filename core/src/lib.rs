@@ -5,6 +5,14 @@
 //!   [`Checked`].
 //! * [`Device`] compiles and launches kernels; `wavelane-algorithms` turns any into a backend.
 
+/// Enters a `tracing` span for an operation on `$view`, until the end of the block.
+macro_rules! span {
+    ($name:literal, $engine:expr, $view:expr) => {
+        let (device, view): (&str, &$crate::RawView) = (&$engine.info().id, $view);
+        let _span = tracing::debug_span!(target: "wavelane", $name, device, element = %view.element(), len = view.len()).entered();
+    };
+}
+
 mod array_ops;
 mod backend;
 mod buffer;

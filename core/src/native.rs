@@ -78,7 +78,12 @@ impl RawView {
     /// # Safety
     ///
     /// As for that.
-    pub unsafe fn wrap(queue: &dyn Queue, element: ElementType, memory: NativeMemory, len: usize) -> Result<Self> {
+    pub unsafe fn wrap(
+        queue: &dyn Queue,
+        element: ElementType,
+        memory: NativeMemory,
+        len: usize,
+    ) -> Result<Self> {
         // Kernels take an allocation to start on a 16-byte boundary, and touch nothing outside their views.
         let (start, offset) = match memory {
             NativeMemory::Pointer(address) => {

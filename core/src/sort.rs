@@ -134,6 +134,7 @@ impl Engine {
     }
 
     fn run_sort(&self, request: SortRequest) -> Result<()> {
+        span!("sort", self, &request.keys);
         self.backend().sort().sort(&request.check(self.queue())?)
     }
 }

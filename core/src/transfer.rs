@@ -245,6 +245,7 @@ impl Engine {
         ) {
             return Err(TransferError { error, host: Some(host) });
         }
+        span!("transfer", self, view);
         match queue(&mut host.memory.bytes_mut()[..view.byte_range().len()]).and_then(|()| self.completion())
         {
             Ok(completion) => Ok(Transfer { host: Some(host), completion }),

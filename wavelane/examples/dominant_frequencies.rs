@@ -16,7 +16,8 @@ fn tone_of(signal: usize) -> usize {
 
 fn main() -> wavelane::Result<()> {
     let gpu = wavelane::open(&std::env::args().nth(1).unwrap_or("auto".into()))?;
-    let wave = |cycles: usize, sample: usize| (TAU * (cycles * sample % SAMPLES) as f32 / SAMPLES as f32).cos();
+    let wave =
+        |cycles: usize, sample: usize| (TAU * (cycles * sample % SAMPLES) as f32 / SAMPLES as f32).cos();
     // 16-bit samples, with an offset and a weaker second tone.
     let sample = |at: usize| 3000.0 + 9000.0 * wave(tone_of(at / SAMPLES), at) + 4000.0 * wave(300, at);
     let recorded: Vec<i16> = (0..SIGNALS * SAMPLES).map(|at| sample(at) as i16).collect();
@@ -31,11 +32,20 @@ fn main() -> wavelane::Result<()> {
     // The window spreads the offset over the first two bins.
     let bins = plan.spectrum_len() / SIGNALS;
     let (mut peaks, mut frequencies) = (gpu.zeros(SIGNALS)?, gpu.zeros(SIGNALS)?);
-    gpu.max_of_rows(&spectra, Rows::new(bins).columns(2..bins), Key::value().length(), &mut peaks, &mut frequencies)?;
+    gpu.max_of_rows(
+        &spectra,
+        Rows::new(bins).columns(2..bins),
+        Key::value().length(),
+        &mut peaks,
+        &mut frequencies,
+    )?;
 
     // This is the first call that waits.
     let summary = gpu.describe(&frequencies)?;
-    println!("{} peaks from {} to {} cycles, median {}", summary.count, summary.min, summary.max, summary.median);
+    println!(
+        "{} peaks from {} to {} cycles, median {}",
+        summary.count, summary.min, summary.max, summary.median
+    );
     assert!(gpu.download(&frequencies)?.into_iter().eq((0..SIGNALS).map(|signal| tone_of(signal) as u64)));
     Ok(())
 }

@@ -34,7 +34,8 @@ fn float_equality(gpu: &Engine) -> Result<()> {
 }
 
 fn statistics(gpu: &Engine) -> Result<()> {
-    let (readings, stations) = (gpu.upload(&[4.0f32, 9.5, f32::NAN, -1.5, 12.0])?, gpu.upload(&[0, 1, 1, 0, 1])?);
+    let (readings, stations) =
+        (gpu.upload(&[4.0f32, 9.5, f32::NAN, -1.5, 12.0])?, gpu.upload(&[0u32, 1, 1, 0, 1])?);
     assert_eq!(gpu.describe(&readings)?.median, 6.75);
     assert_eq!(gpu.describe_groups(&readings, &stations, 2, &DescribeOptions::default())?[1].mean, 10.75);
     assert_eq!(gpu.histogram(&readings, &Bins::uniform(2, 0.0, 20.0)?)?.counts, [2, 1]);

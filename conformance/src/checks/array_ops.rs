@@ -1,10 +1,10 @@
-//! Conversion between element types, and multiplication broadcast over rows.
+//! Filling, conversion between element types, and multiplication broadcast over rows.
 
 use num_complex::Complex64;
 use proptest::prelude::*;
 use wavelane_core::ElementType::{self, Complex, Scalar, Vector2};
 use wavelane_core::ScalarType::{self, F32, F64};
-use wavelane_core::{ComplexOp, ConvertRequest, MultiplyRowsRequest};
+use wavelane_core::{ComplexOp, ConvertRequest, FillRequest, MultiplyRowsRequest, RawValue};
 
 use super::Test;
 use crate::array::Array;
@@ -17,6 +17,9 @@ use crate::oracle::complex::Formulas;
 pub(super) fn tests() -> Vec<Test> {
     let mut tests =
         Vec::from(SCALARS.map(|ty| Test::on(ty, "array/convert", move |context| convert(context, ty))));
+    for ty in [ScalarType::U8, ScalarType::I16, ScalarType::I64, F32, F64] {
+        tests.push(Test::on(ty, "array/fill", move |context| fill(context, ty)));
+    }
     for ty in FLOATS {
         let kinds = [
             ("real", Scalar(ty), Scalar(ty)),
@@ -30,6 +33,43 @@ pub(super) fn tests() -> Vec<Test> {
         }));
     }
     tests
+}
+
+fn fill(context: &Context, ty: ScalarType) -> Verdict {
+    let (backend, poison) = (context.engine.backend(), 0x5a5a_5a5a_5a5a_5a5a & ty.all_ones());
+    let check = |element: ElementType, first: [u64; 2], step: Option<u64>, expected: Vec<u64>| {
+        let bytes =
+            first.map(|part| part.to_le_bytes()[..ty.size()].to_vec())[..element.components()].concat();
+        let target = Array::new(context.engine, element, &vec![poison; expected.len()], expected.len() % 4)?;
+        let request = FillRequest::new(target.view(), RawValue::from_bytes(&bytes), step.map(RawValue::new));
+        backend.array_ops().fill(&request.check(backend.queue())?)?;
+        for (index, (obtained, expected)) in target.read()?.into_iter().zip(expected).enumerate() {
+            ensure!(
+                obtained == expected,
+                "scalar {index} of {element}: {}",
+                difference(ty, obtained, expected)
+            );
+        }
+        Ok(())
+    };
+    let (first, step) = if ty.is_float() {
+        (ty.encode(-7.3), ty.encode(0.1))
+    } else {
+        (ty.all_ones() - 6, ty.all_ones() / 5)
+    };
+    let counted = |index: u64| match ty {
+        F32 => (-7.3 + index as f32 * 0.1).to_bits().into(),
+        F64 => (-7.3 + index as f64 * 0.1).to_bits(),
+        _ => first.wrapping_add(index.wrapping_mul(step)) & ty.all_ones(),
+    };
+    // As floats these are a signalling NaN and −0, which any arithmetic would change.
+    let fragile = [ty.ends()[1].wrapping_add(1) & ty.all_ones(), ty.all_ones() / 2 + 1];
+    for len in [0, 1, 255, 2049] {
+        check(Scalar(ty), [first, 0], Some(step), (0..len as u64).map(counted).collect())?;
+        check(Scalar(ty), fragile, None, vec![fragile[0]; len])?;
+        check(Vector2(ty), fragile, None, fragile.repeat(len))?;
+    }
+    Ok(())
 }
 
 /// As Rust's `as`, but integers saturate too.

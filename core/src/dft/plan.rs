@@ -18,12 +18,16 @@ struct Planned {
 impl Planned {
     fn new<T: Real>(engine: &Engine, shape: &DftShape, storage: DftStorage) -> Result<Self> {
         engine.info().require(T::TYPE)?;
+        let _span =
+            tracing::debug_span!(target: "wavelane", "plan_dft", device = engine.info().id, ?shape).entered();
         let problem = Arc::new(shape.check(T::TYPE.scalar(), storage)?);
         let plan = engine.backend().dft().plan(&problem)?.into();
         Ok(Self { problem, plan, owner: engine.queue().owner() })
     }
 
     fn run(&self, direction: Direction, signal: Option<&[&RawView]>, spectrum: &[&RawView]) -> Result<()> {
+        let _span =
+            tracing::debug_span!(target: "wavelane", "dft", ?direction, len = spectrum[0].len()).entered();
         let owned = |views: &[&RawView]| views.iter().copied().cloned().collect();
         let request = DftRequest::new(self.problem.clone(), direction, signal.map(owned), owned(spectrum));
         self.plan.execute(&request.check(self.owner)?)

@@ -152,6 +152,7 @@ impl Engine {
     ) -> Result<Option<MinMax<T>>> {
         let request = ExtremaRequest::new(input.raw().clone(), search)?.check(self.queue())?;
         let typed = |found: Extremum<RawValue>| Extremum::new(found.index, found.value.get());
+        span!("min_max", self, input.raw());
         let found = self.backend().extrema().min_max(&request)?;
         Ok(found.map(|both| MinMax::new(typed(both.min), typed(both.max))))
     }

@@ -157,6 +157,7 @@ impl Engine {
         max: Option<RowOutput>,
     ) -> Result<()> {
         let request = RowExtremaRequest::new(ExtremaRequest::new(input.clone(), search)?, rows, min, max);
+        span!("min_max_of_rows", self, input);
         self.backend().extrema().min_max_of_rows(&request.check(self.queue())?)
     }
 }

@@ -96,6 +96,7 @@ impl Histogram {
 impl Engine {
     /// Counts the values in each of `bins`.
     pub fn histogram<T: Scalar>(&self, input: &impl Input<T>, bins: &Bins) -> Result<Histogram> {
+        span!("histogram", self, input.raw());
         let request = CountRequest::new(input.raw().clone(), bins.thresholds(T::TYPE.scalar()));
         Ok(bins.filled(self.backend().statistics().count_ranks(&request.check(self.queue())?)?))
     }

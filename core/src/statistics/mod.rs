@@ -99,6 +99,7 @@ impl Engine {
         quantiles: Vec<f64>,
     ) -> Result<RawSummaries> {
         let request = StatisticsRequest::new(input.clone(), groups, quantiles);
+        span!("summarize", self, input);
         self.backend().statistics().summarize(&request.check(self.queue())?)
     }
 }

@@ -5,5 +5,6 @@ mod service;
 mod transfers;
 
 fn open() -> wavelane::Engine {
-    wavelane::open(&std::env::var("WAVELANE_DEVICE").unwrap_or("cpu".into())).expect("the device does not open")
+    wavelane::open(&std::env::var("WAVELANE_DEVICE").unwrap_or("cpu".into()))
+        .expect("the device does not open")
 }

@@ -31,7 +31,8 @@ fn an_adopted_stream_keeps_its_order_and_its_owner() -> Result<()> {
         assert_eq!((found.min.value, found.max.value), (start as f32, start as f32 + 4999.0));
         guest.fill(&mut wrapped, -1.0)?;
         drop(wrapped);
-        let expected = (0..5004).map(|index| if (start..start + 5000).contains(&index) { -1.0 } else { index as f32 });
+        let expected =
+            (0..5004).map(|index| if (start..start + 5000).contains(&index) { -1.0 } else { index as f32 });
         assert!(host.download(&memory)?.into_iter().eq(expected));
     }
 
@@ -55,7 +56,9 @@ fn bad_handles_are_refused() -> Result<()> {
     };
     // SAFETY: each is refused before it is used.
     unsafe {
-        assert!(matches!(engine.wrap::<f32>(odd, 1), Err(Error::InvalidArgument(why)) if why.contains("aligned")));
+        assert!(
+            matches!(engine.wrap::<f32>(odd, 1), Err(Error::InvalidArgument(why)) if why.contains("aligned"))
+        );
         assert!(matches!(engine.wrap::<u8>(NativeMemory::Pointer(null), 1), Err(Error::InvalidArgument(_))));
         assert!(matches!(engine.wrap::<u16>(odd, usize::MAX), Err(Error::TooLarge { .. })));
         assert!(matches!(engine.wrap::<u8>(other_kind, 1), Err(Error::ForeignResource)));
@@ -71,7 +74,9 @@ fn bad_handles_are_refused() -> Result<()> {
 #[test]
 #[ignore = "needs a device with kernels"]
 fn a_compiler_s_message_counts_the_caller_s_lines() {
-    let source = KernelSource::new("broken", 1).complex(wavelane::ScalarType::F32).include("\n\nKERNEL void broken() { no_such_name; }");
+    let source = KernelSource::new("broken", 1)
+        .complex(wavelane::ScalarType::F32)
+        .include("\n\nKERNEL void broken() { no_such_name; }");
     let Err(Error::Compile { log, .. }) = open().compile(&source) else { panic!("it should not compile") };
     assert!(log.contains("no_such_name") && (log.contains(":3:") || log.contains("(3)")), "{log}");
 }

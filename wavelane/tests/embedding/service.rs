@@ -1,6 +1,8 @@
 //! Streams, the scratch pool and compiling ahead.
 
-use wavelane::{Activity, Bins, DescribeOptions, Error, Result, SortOrder, Tolerance};
+use wavelane::{
+    Activity, Bins, DescribeOptions, Error, KernelArgument, KernelSource, Result, SortOrder, Tolerance,
+};
 
 use crate::open;
 
@@ -49,7 +51,12 @@ fn idle_scratch_keeps_to_its_limit_and_can_be_trimmed() -> Result<()> {
 fn nothing_compiles_after_precompiling() -> Result<()> {
     let engine = open();
     let compiled = |work: &mut dyn FnMut() -> Result<()>| {
-        Ok(engine.profile(work)?.into_iter().filter(|span| span.activity == Activity::Compile).map(|span| span.name).collect())
+        Ok(engine
+            .profile(work)?
+            .into_iter()
+            .filter(|span| span.activity == Activity::Compile)
+            .map(|span| span.name)
+            .collect())
     };
     let ahead: Result<Vec<String>> = compiled(&mut || engine.precompile::<f32>());
     assert!(ahead?.contains(&"sieve".into()));
@@ -64,5 +71,23 @@ fn nothing_compiles_after_precompiling() -> Result<()> {
         engine.sort_pairs(&mut values, &mut ids, SortOrder::Descending)
     });
     assert_eq!(later, Ok(Vec::new()));
+    Ok(())
+}
+
+/// It ends all of this process's work on the device, so it is run by name and alone.
+#[test]
+#[ignore = "needs a device that faults on a bad address"]
+fn alone_a_lost_device_says_so_and_opens_again() -> Result<()> {
+    let engine = open();
+    let stray = KernelSource::new("stray", 1)
+        .include("KERNEL void stray(u64 address) { *(GLOBAL u32 *)address = 1; }");
+    // SAFETY: it is not safe. The device is meant to catch it, and no memory lies there.
+    unsafe { engine.launch(&engine.compile(&stray)?, 1, &[KernelArgument::value(16u64)]) }?;
+    let outcome = engine.synchronize();
+    assert!(matches!(outcome, Err(Error::DeviceLost { .. })), "{outcome:?}");
+    drop(engine);
+
+    let again = open();
+    assert_eq!(again.max(&again.upload(&[1u32, 3, 2])?)?.map(|found| found.index), Some(1));
     Ok(())
 }

@@ -22,7 +22,8 @@ fn a_large_transfer_arrives_whole_and_touches_nothing_else() -> Result<()> {
 #[test]
 fn transfers_keep_the_queue_s_order_and_can_be_polled() -> Result<()> {
     let engine = open();
-    let (mut going, coming, mut buffer) = (engine.host_buffer::<i32>(1001)?, engine.host_buffer::<i32>(1001)?, engine.zeros(1000)?);
+    let (mut going, coming, mut buffer) =
+        (engine.host_buffer::<i32>(1001)?, engine.host_buffer::<i32>(1001)?, engine.zeros(1000)?);
     going.fill(7);
     let upload = engine.write_async(going, &mut buffer)?;
     engine.iota(&mut buffer.slice_mut(997..)?, -1, -2)?;
@@ -45,7 +46,8 @@ fn a_refused_transfer_gives_its_buffer_back_and_a_forgotten_one_is_harmless() ->
     host.copy_from_slice(&[1, 2, 3]);
     let refused = engine.write_async(host, &mut engine.zeros(4)?).expect_err("it is too short");
     assert!(matches!(refused.error, Error::LengthMismatch { .. }));
-    let refused = engine.write_async(refused.host.unwrap(), &mut open().zeros(3)?).expect_err("it is another's");
+    let refused =
+        engine.write_async(refused.host.unwrap(), &mut open().zeros(3)?).expect_err("it is another's");
     assert_eq!(refused.error, Error::ForeignResource);
 
     let mut buffer = engine.zeros(3)?;

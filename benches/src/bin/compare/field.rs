@@ -1,5 +1,7 @@
 //! The contenders, and the one way that all of them are timed.
 
+use std::time::Instant;
+
 use anyhow::{Result, bail};
 use wavelane::{Buffer, Element, Engine};
 use wavelane_algorithms::DeviceBackend;
@@ -10,7 +12,7 @@ use crate::peer::Peer;
 const WARM_UPS: usize = 3;
 const TIMED_RUNS: usize = 30;
 
-/// Runs something once and returns its milliseconds on the device's clock.
+/// Runs something once and returns its milliseconds.
 pub type Runner<'a> = Box<dyn FnMut() -> Result<f64> + 'a>;
 
 pub struct Field {
@@ -50,6 +52,15 @@ pub fn on_device<'a, R>(
     mut work: impl FnMut() -> wavelane::Result<R> + 'a,
 ) -> Runner<'a> {
     Box::new(move || Ok(engine.time(|| work().map(drop))?.as_secs_f64() * 1e3))
+}
+
+/// On the host's clock.
+pub fn call_to_result<'a, R>(mut work: impl FnMut() -> wavelane::Result<R> + 'a) -> Runner<'a> {
+    Box::new(move || {
+        let called = Instant::now();
+        work()?;
+        Ok(called.elapsed().as_secs_f64() * 1e3)
+    })
 }
 
 /// Each runner's median. They take turns, so that a drift in clocks or heat touches all alike.

@@ -8,6 +8,7 @@ mod peer;
 mod planning;
 mod reductions;
 mod statistics;
+mod transfers;
 
 use std::path::PathBuf;
 
@@ -26,6 +27,8 @@ enum Part {
     Reductions,
     /// Extrema, statistics and sorting, on four kinds of data
     Statistics,
+    /// Uploads and downloads, of pinned and of ordinary memory
+    Transfers,
     /// Batches of complex FFTs, with their errors
     Fft,
     /// Real, 2-D, 3-D and single transforms
@@ -40,7 +43,7 @@ enum Part {
 #[derive(Parser)]
 struct Arguments {
     /// What to compare
-    #[arg(default_values = ["reductions", "statistics", "fft", "shapes", "random", "planning"])]
+    #[arg(default_values = ["reductions", "statistics", "transfers", "fft", "shapes", "random", "planning"])]
     parts: Vec<Part>,
     /// hip or opencl, for its first device; hip/64 caps a group's local memory at 64 KiB
     #[arg(long, value_delimiter = ',', default_value = "hip,opencl")]
@@ -99,6 +102,7 @@ fn main() -> Result<()> {
             Part::Random => transforms("Random lengths", Case::random(seed), false)?,
             Part::Reductions => reductions::run(&mut field)?,
             Part::Statistics => statistics::run(&mut field, values)?,
+            Part::Transfers => transfers::run(&mut field)?,
             Part::Planning => planning::run(&devices, &batches)?,
         }
     }

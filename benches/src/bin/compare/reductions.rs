@@ -1,13 +1,11 @@
 //! Float equality, the extrema of a small input and the direct DFT, beside Thrust and plain kernels.
 
-use std::time::Instant;
-
 use anyhow::{Context, Result, ensure};
 use wavelane::{Complex, DftShape, Engine, Real, Tolerance};
 use wavelane_benches::{nudged, uniform};
 use wavelane_conformance::ExactSpectrum;
 
-use crate::field::{Field, Runner, on_device, print_contest_heading, report, upload_all};
+use crate::field::{Field, call_to_result, on_device, print_contest_heading, report, upload_all};
 use crate::peer::Peer;
 
 const FEW_VALUES: usize = 18_732;
@@ -29,13 +27,7 @@ fn few_extrema(peer: &mut Peer, engines: &[&Engine]) -> Result<()> {
     peer.upload(0, &values)?;
     peer.prepare(&format!("minmax {FEW_VALUES}"))?;
     let buffers = upload_all(engines, &values)?;
-    let ours = engines.iter().zip(&buffers).map(|(engine, buffer)| -> Runner<'_> {
-        Box::new(move || {
-            let called = Instant::now();
-            engine.min_max(buffer)?;
-            Ok(called.elapsed().as_secs_f64() * 1e3)
-        })
-    });
+    let ours = engines.iter().zip(&buffers).map(|(engine, buffer)| call_to_result(|| engine.min_max(buffer)));
     report("minimum and maximum of 18,732 f32, call to result", "Thrust `minmax_element`", peer, ours)?;
     let expected = peer.download::<u64>(0..2)?;
     for (engine, buffer) in engines.iter().zip(&buffers) {
