@@ -52,6 +52,37 @@
 //! # Ok::<(), wavelane::Error>(())
 //! ```
 //!
+//! # Keys, groups and sorting
+//!
+//! ```
+//! use wavelane::{DescribeOptions, Key, SortOrder};
+//!
+//! let gpu = wavelane::open("auto")?;
+//! let (mut readings, mut stations) = (gpu.upload(&[4.0f32, 21.5, -1.5, 12.0])?, gpu.upload(&[0u32, 1, 0, 1])?);
+//!
+//! let nearest_to_twenty = gpu.min_by(&readings, (Key::value() - 20.0).abs())?;
+//! assert_eq!(nearest_to_twenty.map(|found| found.index), Some(1));
+//! assert_eq!(gpu.describe_groups(&readings, &stations, 2, &DescribeOptions::default())?[0].mean, 1.25);
+//! gpu.sort_pairs(&mut readings, &mut stations, SortOrder::Descending)?;
+//! assert_eq!(gpu.download(&stations)?, [1, 1, 0, 0]);
+//! # Ok::<(), wavelane::Error>(())
+//! ```
+//!
+//! # Transfers that do not block
+//!
+//! ```
+//! let gpu = wavelane::open("auto")?;
+//! let (mut host, mut samples) = (gpu.host_buffer::<i16>(1000)?, gpu.zeros(1000)?);
+//! host.fill(3);
+//!
+//! let upload = gpu.write_async(host, &mut samples)?;
+//! assert_eq!(gpu.moments(&samples)?.integer_sum(), Some(3000));
+//! let host = upload.wait()?; // ready for the next samples
+//! # Ok::<(), wavelane::Error>(())
+//! ```
+//!
+//! To work inside a program that has GPU code of its own, see [`adopt`] and [`Engine::compile`].
+//!
 //! # Cargo features
 //!
 //! `hip`, `opencl` and `cpu` each build one backend in. All are on by default. To write a backend

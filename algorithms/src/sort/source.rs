@@ -28,7 +28,7 @@ pub(crate) struct Tile {
 impl Tile {
     /// The tile for groups of at most `threads`.
     pub(crate) fn new(widths: Widths, threads: u32, device: &Capabilities) -> Self {
-        let threads = 1 << threads.min(GROUP_SIZE).max(1).ilog2();
+        let threads = 1 << threads.clamp(1, GROUP_SIZE).ilog2();
         // Each wave has a count for each digit, so waves of one thread need fewer digits.
         let (threads, digit_bits) =
             if wave_lanes(threads, device) > 1 { (threads, 8) } else { (threads.min(64), 4) };

@@ -13,11 +13,21 @@ fn few_small_groups_with_no_waves_and_no_doubles() {
         (device.fp64, device.wave_operations) = (false, false);
     });
     assert!(matches!(engine.describe(&engine.upload(&[1f64]).unwrap()), Err(Error::Unsupported { .. })));
-    for family in ["extrema", "float_eq", "statistics", "sort", "array"] {
-        let filter = format!("{family},!64,!8,!16,!/key/");
-        let report = run(&engine, &Options::default().filter(filter).max_len(20_000));
-        assert!(report.passed(), "{report}");
-    }
+    // Each test stands for its kernels, which take longer to compile than to run.
+    let tests = [
+        "extrema/tree",
+        "extrema/atomic",
+        "extrema/rows",
+        "float_eq/near",
+        "statistics/random",
+        "statistics/groups",
+        "statistics/histogram",
+        "sort/indices_u32",
+        "array/convert",
+    ];
+    let filter = tests.map(|test| format!("{test}/f32")).join(",");
+    let report = run(&engine, &Options::default().filter(filter).max_len(20_000));
+    assert!(report.passed(), "{report}");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod native;
 mod service;
+mod spans;
 mod transfers;
 
 fn open() -> wavelane::Engine {
