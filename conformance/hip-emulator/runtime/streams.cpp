@@ -1,5 +1,6 @@
 // Streams and events.
 
+#include <algorithm>
 #include <chrono>
 #include <optional>
 
@@ -31,7 +32,12 @@ hipError_t hipStreamDestroy(hipStream_t handle) {
     return release_call(__func__, [=] {
         const auto stream = find(state().streams, handle);
         state().streams.erase(handle);
-        return stream ? stream->drain() : hipErrorInvalidHandle;
+        if (!stream) return hipErrorInvalidHandle;
+        const hipError_t status = stream->drain();
+        // A lost card works again once its last stream is gone, so that opening it anew can be tested.
+        const auto is_on_card = [&](const auto &entry) { return &entry.second->card == &stream->card; };
+        if (std::none_of(state().streams.begin(), state().streams.end(), is_on_card)) stream->card.lost = hipSuccess;
+        return status;
     });
 }
 

@@ -77,6 +77,9 @@ fn a_compiler_s_message_counts_the_caller_s_lines() {
     let source = KernelSource::new("broken", 1)
         .complex(wavelane::ScalarType::F32)
         .include("\n\nKERNEL void broken() { no_such_name; }");
-    let Err(Error::Compile { log, .. }) = open().compile(&source) else { panic!("it should not compile") };
-    assert!(log.contains("no_such_name") && (log.contains(":3:") || log.contains("(3)")), "{log}");
+    let engine = open();
+    let Err(Error::Compile { log, .. }) = engine.compile(&source) else { panic!("it should not compile") };
+    assert!(log.contains("no_such_name"), "{log}");
+    // NVIDIA's OpenCL ignores `#line`.
+    assert!(log.contains(":3:") || log.contains("(3)") || engine.info().platform == "NVIDIA CUDA", "{log}");
 }

@@ -77,7 +77,7 @@ fn nothing_compiles_after_precompiling() -> Result<()> {
 /// It ends all of this process's work on the device, so it is run by name and alone.
 #[test]
 #[ignore = "needs a device that faults on a bad address"]
-fn alone_a_lost_device_says_so_and_opens_again() -> Result<()> {
+fn alone_a_lost_device_says_so_and_opens_again_if_its_driver_lets_it() -> Result<()> {
     let engine = open();
     let stray = KernelSource::new("stray", 1)
         .include("KERNEL void stray(u64 address) { *(GLOBAL u32 *)address = 1; }");
@@ -85,9 +85,16 @@ fn alone_a_lost_device_says_so_and_opens_again() -> Result<()> {
     unsafe { engine.launch(&engine.compile(&stray)?, 1, &[KernelArgument::value(16u64)]) }?;
     let outcome = engine.synchronize();
     assert!(matches!(outcome, Err(Error::DeviceLost { .. })), "{outcome:?}");
+    let device = engine.info().clone();
     drop(engine);
 
-    let again = open();
+    let again = wavelane::open(&device.id);
+    if device.platform.to_lowercase().contains("nvidia") {
+        // That driver serves the process no more.
+        assert!(matches!(again, Err(Error::DeviceLost { .. })), "{again:?}");
+        return Ok(());
+    }
+    let again = again?;
     assert_eq!(again.max(&again.upload(&[1u32, 3, 2])?)?.map(|found| found.index), Some(1));
     Ok(())
 }
