@@ -79,10 +79,8 @@ pub unsafe extern "C" fn wl_buffer_wrap(
             _ => NativeMemory::Pointer(memory.wrapping_byte_add(offset)),
         };
         // SAFETY: the caller vouches for the memory.
-        Ok(wl_buffer {
-            view: unsafe { RawView::wrap(engine.backend().queue(), element_of(element)?, memory, len) }?,
-            engine,
-        })
+        let view = unsafe { RawView::wrap(engine.backend().queue(), element_of(element)?, memory, len) }?;
+        Ok(wl_buffer { engine, view })
     };
     // SAFETY: the place is null or writable.
     unsafe { create(created, make) }

@@ -231,8 +231,8 @@ pub unsafe extern "C" fn wl_quantiles(
 ///
 /// `results` is null or has room for all of `values`.
 unsafe fn write_all<T>(results: *mut T, values: impl IntoIterator<Item = T>) -> wavelane::Result<()> {
-    // SAFETY: the caller vouches for the room, and a null fails at the first value.
     values.into_iter().enumerate().try_for_each(|(place, value)| {
+        // SAFETY: the caller vouches for the room, and a null fails at the first value.
         unsafe { Out::new(results.wrapping_add(place), "results") }.map(|out| out.set(value))
     })
 }
