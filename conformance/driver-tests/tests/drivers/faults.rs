@@ -27,6 +27,7 @@ fn use_everything() -> Result<Vec<u32>> {
     // SAFETY: each thread touches its own word.
     card.time(&mut || unsafe { card.launch(&kernel, 1, &[Argument::Memory(&memory)]) })?;
     card.copy(&memory, 0, &copy, 0, 8)?;
+    card.marker()?.is_reached()?;
     download(&card, &copy)
 }
 

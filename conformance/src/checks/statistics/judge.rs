@@ -121,9 +121,15 @@ pub(super) fn accuracy(
         )?;
     }
     let widening = if count > ddof as f64 { (count / (count - ddof as f64)).sqrt() } else { f64::NAN };
+    let half = exact.std / 2.0 * widening;
     let (exact, step) =
         (exact.std * widening, if exact.std == 0.0 && min == max { 0.0 } else { STEP * widening.ceil() });
-    expect_within("deviation", std, exact, DEVIATION_ERROR * exact + step)?;
+    if exact.is_infinite() && std.is_finite() {
+        // The widening's own rounding can overflow a deviation that is just finite.
+        expect_within("half the deviation", std / 2.0, half, DEVIATION_ERROR * half)?;
+    } else {
+        expect_within("deviation", std, exact, DEVIATION_ERROR * exact + step)?;
+    }
     expect_within(
         "variance",
         moments.variance(ddof),
