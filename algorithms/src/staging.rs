@@ -95,11 +95,9 @@ impl Staging {
             })
         });
         // After a failure a transfer may still be running, and freeing page-locked memory waits for it.
-        if queue.synchronize().and(outcome.clone()).is_ok() {
-            *lock(&self.0) = lanes;
-            return Ok(());
-        }
-        outcome.and(queue.synchronize())
+        outcome.and(queue.synchronize())?;
+        *lock(&self.0) = lanes;
+        Ok(())
     }
 
     pub(crate) fn write(&self, queue: &dyn Queue, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {
