@@ -20,11 +20,27 @@ pub fn svg_path(text: &str) -> Result<PathBuf, &'static str> {
 }
 
 /// Refuses before the work what could not be written after it.
-pub fn expect_writable<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Outcome {
+pub fn expect_writable<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>) -> Outcome {
+    expect_writable_beside(outputs, [])
+}
+
+/// As [`expect_writable`], and also refuses an output that would replace one of `inputs`.
+pub fn expect_writable_beside<'a>(
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Outcome {
+    let resolved = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
     // Opening a named pipe and closing it again would end its reader.
     let is_special = |path: &Path| fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir());
-    for path in paths.into_iter().filter(|path| !is_standard_output(path) && !is_special(path)) {
-        AtomicFile::create(path).map_err(|error| Failure::file(path, error))?;
+    let mut taken: Vec<PathBuf> = inputs.into_iter().filter_map(resolved).collect();
+    for path in outputs {
+        if resolved(path).is_some_and(|place| taken.contains(&place)) {
+            return Err(Failure::file(path, "it is named twice, and writing it would lose the other"));
+        }
+        taken.extend(resolved(path));
+        if !is_standard_output(path) && !is_special(path) {
+            AtomicFile::create(path).map_err(|error| Failure::file(path, error))?;
+        }
     }
     Ok(())
 }
@@ -46,6 +62,13 @@ pub fn expect_no_terminal(path: &Path) -> Outcome {
         ));
     }
     Ok(())
+}
+
+/// Writes one file by itself.
+pub fn write(path: &Path, text: &str) -> Outcome {
+    let mut files = Files::default();
+    files.write(path, &|file| file.write_all(text.as_bytes()))?;
+    files.commit()
 }
 
 #[derive(Default)]

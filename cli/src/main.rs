@@ -32,6 +32,7 @@ struct Arguments {
 const AFTER_HELP: &str = "\
 Examples:
   wavelane check --device hip --json report.json
+  wavelane bench --device hip,opencl --plot bandwidth.svg
   wavelane stats weather.csv --column TMAX --by month --plot months.svg
   wavelane compare expected.npy obtained.npy --ulps 2
   wavelane fft recording.wav --real -o spectrum.npy
@@ -43,8 +44,8 @@ Exit status: 0 fine, 1 a check failed or files differ, 2 bad usage or input, 3 a
 struct Common {
     /// auto, cpu, hip, opencl, hip:1, or opencl:<part of a name or a PCI address>
     ///
-    /// The default is auto: the first GPU, or else the CPU. `check` takes several, and by default
-    /// checks every device.
+    /// The default is auto: the first GPU, or else the CPU. `bench` and `check` take several, and
+    /// `check` by default takes every device.
     #[arg(
         long,
         short,
@@ -65,6 +66,17 @@ impl Common {
         self.device.iter().map(String::as_str).filter(|selector| !selector.is_empty()).collect()
     }
 
+    /// Every device that any selector matches, each once.
+    fn find(&self) -> Outcome<Vec<wavelane::DeviceInfo>> {
+        let (named, mut devices) = (self.selectors(), Vec::new());
+        for selector in if named.is_empty() { vec!["auto"] } else { named } {
+            let mut found = wavelane::find(selector)?;
+            found.retain(|device| !devices.contains(device));
+            devices.extend(found);
+        }
+        Ok(devices)
+    }
+
     fn open(&self) -> Outcome<wavelane::Engine> {
         match self.selectors()[..] {
             [] => Ok(wavelane::open("auto")?),
@@ -80,7 +92,9 @@ enum Command {
     Devices,
     /// Test that devices compute correctly
     Check(commands::check::Arguments),
-    /// Set saved checks side by side, and name the regressions
+    /// Time the operations on some devices, and verify each result
+    Bench(commands::bench::Arguments),
+    /// Set saved checks or benchmarks side by side
     Report(commands::report::Arguments),
     #[command(hide = true)]
     CheckWorker,
@@ -103,6 +117,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Devices => commands::devices::run(&common),
         Command::Check(arguments) => commands::check::run(&common, &arguments),
+        Command::Bench(arguments) => commands::bench::run(&common, &arguments),
         Command::Report(arguments) => commands::report::run(&common, &arguments),
         Command::CheckWorker => commands::check::serve(),
         Command::Stats(arguments) => commands::stats::run(&common, &arguments),

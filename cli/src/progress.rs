@@ -19,7 +19,14 @@ pub fn reading(name: &str, size: Option<u64>) -> ProgressBar {
 }
 
 pub fn working(what: &str) -> ProgressBar {
-    let bar = styled(ProgressBar::no_length(), "{spinner} {elapsed} {wide_msg}", what);
+    ticking(styled(ProgressBar::no_length(), "{spinner} {elapsed} {wide_msg}", what))
+}
+
+pub fn counting(steps: usize) -> ProgressBar {
+    ticking(styled(ProgressBar::new(steps as u64), "{bar:20} {pos}/{len} {elapsed} {wide_msg}", ""))
+}
+
+fn ticking(bar: ProgressBar) -> ProgressBar {
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(120));
     }

@@ -40,11 +40,7 @@ fn inventory(common: &Common) -> Outcome<Inventory> {
         return Ok(wavelane::devices());
     }
     let mut inventory = Inventory::default();
-    for selector in common.selectors() {
-        let mut found = wavelane::find(selector)?;
-        found.retain(|device| !inventory.devices.contains(device));
-        inventory.devices.extend(found);
-    }
+    inventory.devices = common.find()?;
     Ok(inventory)
 }
 

@@ -1,5 +1,6 @@
 //! One module for each subcommand: its arguments and its work.
 
+pub mod bench;
 pub mod check;
 pub mod compare;
 pub mod completions;

@@ -9,8 +9,7 @@ use clap::ValueEnum;
 use serde_json::Value;
 use wavelane::Engine;
 
-pub use self::csv::write_csv;
-use self::csv::write_objects;
+pub use self::csv::{write_csv, write_objects};
 pub use self::numbers::{exactly, number, rounded, rounded_within, with_digits};
 use crate::failure::{Failure, Outcome};
 

@@ -4,7 +4,8 @@ use plotters::prelude::*;
 use wavelane::Comparison;
 
 use super::axis::Axis;
-use super::{COLOURS, Frame, HEIGHT, Plot};
+use super::style::{BLUE, ORANGE, VERMILION};
+use super::{Frame, HEIGHT, Plot};
 use crate::output::counted;
 
 fn label(bin: usize) -> String {
@@ -20,13 +21,13 @@ pub fn distances(found: &Comparison, limit: u64, type_name: &str) -> Plot {
     let bins = found.histogram.len().max(6);
     let decades = found.histogram.iter().copied().max().unwrap_or(0).max(1).ilog10() + 1;
     let colour = |bin: usize| match Comparison::distances_in(bin) {
-        distances if *distances.end() <= limit => COLOURS[0],
-        distances if *distances.start() > limit => COLOURS[1],
-        _ => COLOURS[4],
+        distances if *distances.end() <= limit => BLUE,
+        distances if *distances.start() > limit => VERMILION,
+        _ => ORANGE,
     };
-    let mut legend = vec![(format!("within {limit}"), COLOURS[0]), ("beyond".into(), COLOURS[1])];
-    if (0..found.histogram.len()).any(|bin| colour(bin) == COLOURS[4]) {
-        legend.insert(1, ("either".into(), COLOURS[4]));
+    let mut legend = vec![(format!("within {limit}"), BLUE), ("beyond".into(), VERMILION)];
+    if (0..found.histogram.len()).any(|bin| colour(bin) == ORANGE) {
+        legend.insert(1, ("either".into(), ORANGE));
     }
     // The bars start below 1, so that a single pair shows.
     let floor = -0.3;

@@ -2,40 +2,31 @@
 
 mod axis;
 mod distances;
+mod rows;
 mod spectrum;
 mod statistics;
-
-use std::error::Error;
+mod style;
 
 use plotters::coord::cartesian::Cartesian2d;
 use plotters::prelude::*;
 
 use self::axis::Axis;
 pub use self::distances::distances;
+pub use self::rows::{Rows, Scale};
 pub use self::spectrum::{MOST_TRACES, Spectrum};
 pub use self::statistics::{bins, boxes, histogram};
+use self::style::{Drawn, INK};
+pub use self::style::{GRID, Plot, colour, css_colour, svg};
 use crate::output::one_line;
 
-type Drawn = Result<(), Box<dyn Error>>;
-pub type Plot = Result<String, Box<dyn Error>>;
 type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<Axis, Axis>>;
 
-/// Okabe and Ito's colours, which stay distinct to most colour-blind readers.
-const COLOURS: [RGBColor; 6] = [
-    RGBColor(0, 114, 178),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
-    RGBColor(230, 159, 0),
-    RGBColor(86, 180, 233),
-];
-const INK: RGBColor = RGBColor(40, 44, 52);
-const GRID: RGBColor = RGBColor(228, 231, 235);
 const WIDTH: u32 = 900;
 const HEIGHT: u32 = 500;
 /// What the titles and the lower axis take of the height.
 const FRAME_HEIGHT: u32 = 130;
 const CHARACTER_WIDTH: u32 = 8;
+const LINE_HEIGHT: u32 = 18;
 
 /// What every plot has around its marks.
 struct Frame<'a> {
@@ -68,39 +59,53 @@ impl Frame<'_> {
             CHARACTER_WIDTH * self.y.0.widest_label() as u32 + if self.y.1.is_empty() { 24 } else { 40 };
         let right = 16 + CHARACTER_WIDTH / 2 * self.x.0.widest_label() as u32;
 
-        let mut svg = String::new();
-        let area = SVGBackend::with_string(&mut svg, (WIDTH, self.height)).into_drawing_area();
-        area.fill(&WHITE)?;
-        area.draw_text(&shortened(&self.title, 84), &font(22), (16, 14))?;
-        area.draw_text(&self.subtitle, &font(16), (16, 42))?;
-        let mut end = WIDTH as i32 - 16;
-        for (name, colour) in self.legend.iter().rev() {
-            end -= 7 * name.chars().count() as i32 + 26;
-            area.draw(&Rectangle::new([(end, 43), (end + 11, 54)], colour.filled()))?;
-            area.draw_text(name, &font(16), (end + 16, 43))?;
+        let legend = self.placed_legend();
+        let taller = legend.last().map_or(0, |&(_, _, (_, line))| line * LINE_HEIGHT);
+
+        svg((WIDTH, self.height.saturating_add(taller)), |area| {
+            area.fill(&WHITE)?;
+            area.draw_text(&shortened(&self.title, 84), &font(22), (16, 14))?;
+            area.draw_text(&self.subtitle, &font(16), (16, 42))?;
+            for (name, colour, (left, line)) in legend {
+                let top = 43 + (line * LINE_HEIGHT) as i32;
+                area.draw(&Rectangle::new([(left, top), (left + 11, top + 11)], colour.filled()))?;
+                area.draw_text(&name, &font(16), (left + 16, top))?;
+            }
+            let mut chart = ChartBuilder::on(area)
+                .margin_top(72 + taller)
+                .margin_left(12)
+                .margin_right(right)
+                .margin_bottom(10)
+                .x_label_area_size(48)
+                .y_label_area_size(labels)
+                .build_cartesian_2d(self.x.0, self.y.0)?;
+            chart
+                .configure_mesh()
+                .light_line_style(TRANSPARENT)
+                .bold_line_style(GRID)
+                .axis_style(INK)
+                .label_style(font(15))
+                .axis_desc_style(font(16))
+                .x_desc(shortened(self.x.1, 100))
+                .y_desc(self.y.1)
+                .draw()?;
+            marks(&mut chart)
+        })
+    }
+
+    /// Each entry with its left edge and its line: beside the subtitle, or with none, one to a line.
+    fn placed_legend(&self) -> Vec<(String, RGBColor, (i32, u32))> {
+        let width = |name: &str| 7 * name.chars().count() as i32 + 26;
+        let entries = self.legend.iter().map(|(name, colour)| (shortened(name, 110), *colour));
+        if self.subtitle.is_empty() {
+            return entries.zip(0..).map(|((name, colour), line)| (name, colour, (16, line))).collect();
         }
-        let mut chart = ChartBuilder::on(&area)
-            .margin_top(72)
-            .margin_left(12)
-            .margin_right(right)
-            .margin_bottom(10)
-            .x_label_area_size(48)
-            .y_label_area_size(labels)
-            .build_cartesian_2d(self.x.0, self.y.0)?;
-        chart
-            .configure_mesh()
-            .light_line_style(TRANSPARENT)
-            .bold_line_style(GRID)
-            .axis_style(INK)
-            .label_style(font(15))
-            .axis_desc_style(font(16))
-            .x_desc(shortened(self.x.1, 100))
-            .y_desc(self.y.1)
-            .draw()?;
-        marks(&mut chart)?;
-        area.present()?;
-        drop(chart);
-        drop(area);
-        Ok(svg)
+        let mut end = WIDTH as i32 - 16 - entries.clone().map(|(name, _)| width(&name)).sum::<i32>();
+        let place = |(name, colour): (String, RGBColor)| {
+            let left = end;
+            end += width(&name);
+            (name, colour, (left, 0))
+        };
+        entries.map(place).collect()
     }
 }

@@ -3,10 +3,11 @@
 use plotters::prelude::*;
 
 use super::axis::Axis;
-use super::{COLOURS, Frame, HEIGHT, Plot, WIDTH};
+use super::style::colour;
+use super::{Frame, HEIGHT, Plot, WIDTH};
 use crate::output::rounded;
 
-pub const MOST_TRACES: usize = COLOURS.len();
+pub const MOST_TRACES: usize = 6;
 /// Below the peak by this much there is only rounding.
 const DEPTH_DB: f64 = 140.0;
 
@@ -55,12 +56,16 @@ impl Spectrum {
             x: (Axis::around(frequency(0), frequency(bins - 1)), &format!("frequency in {unit}")),
             y: (Axis::around(floor, top), "magnitude in dB"),
             height: HEIGHT,
-            legend: (0..self.traces.len()).filter(|_| self.batch > 1).map(name).zip(COLOURS).collect(),
+            legend: (0..self.traces.len())
+                .filter(|_| self.batch > 1)
+                .map(name)
+                .zip((0..).map(colour))
+                .collect(),
         };
         // Each pixel keeps its least and greatest bin, so that no narrow peak is lost.
         let per_pixel = bins.div_ceil(WIDTH as usize);
         frame.draw(&mut |chart| {
-            for (trace, colour) in self.traces.iter().zip(COLOURS).rev() {
+            for (trace, colour) in self.traces.iter().zip((0..MOST_TRACES).map(colour)).rev() {
                 let mut line = Vec::new();
                 for (pixel, run) in trace.chunks(per_pixel).enumerate() {
                     let finite = || run.iter().enumerate().filter(|point| point.1.is_finite());

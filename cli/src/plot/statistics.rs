@@ -4,7 +4,8 @@ use plotters::prelude::*;
 use wavelane::{Bins, Histogram, Summary};
 
 use super::axis::{Axis, round_steps};
-use super::{COLOURS, FRAME_HEIGHT, Frame, HEIGHT, INK, Plot, shortened};
+use super::style::{BLUE, INK, VERMILION};
+use super::{FRAME_HEIGHT, Frame, HEIGHT, Plot, shortened};
 use crate::output::{self, counted, rounded_within};
 
 const MOST_BOXES: usize = 200;
@@ -24,7 +25,7 @@ pub fn histogram(histogram: Option<&Histogram>, all: &Summary, name: &str) -> Pl
         0 => {}
         infinite => subtitle += &format!(", {infinite} infinite"),
     }
-    let lines = [("median", all.median, INK), ("mean", all.mean, COLOURS[1])]
+    let lines = [("median", all.median, INK), ("mean", all.mean, VERMILION)]
         .into_iter()
         .filter(|line| line.1.is_finite());
     let frame = Frame {
@@ -43,7 +44,7 @@ pub fn histogram(histogram: Option<&Histogram>, all: &Summary, name: &str) -> Pl
             // A single outlier still shows.
             let mut bar = Rectangle::new(
                 [(bin[0], (count as f64).max(top / 250.0)), (bin[1], 0.0)],
-                COLOURS[0].mix(0.75).filled(),
+                BLUE.mix(0.75).filled(),
             );
             bar.set_margin(0, 0, 0, 1);
             chart.plotting_area().draw(&bar)?;
@@ -85,7 +86,7 @@ pub fn boxes(groups: &[(Vec<String>, Summary)], name: &str, by: &[String]) -> Pl
         x: (Axis::around(least, greatest), name),
         y: (Axis { range: 0.4 - f64::from(rows)..0.6, ticks }, ""),
         height: FRAME_HEIGHT + rows * (400 / rows).clamp(16, 56),
-        legend: vec![("median".into(), INK), ("mean".into(), COLOURS[1])],
+        legend: vec![("median".into(), INK), ("mean".into(), VERMILION)],
     };
     frame.draw(&mut |chart| {
         for (_, of, row) in
@@ -94,14 +95,14 @@ pub fn boxes(groups: &[(Vec<String>, Summary)], name: &str, by: &[String]) -> Pl
             let area = chart.plotting_area();
             let across = |at: f64, half: f64| [(at, row + half), (at, row - half)];
             for line in [[(of.min, row), (of.max, row)], across(of.min, 0.15), across(of.max, 0.15)] {
-                area.draw(&PathElement::new(line, COLOURS[0]))?;
+                area.draw(&PathElement::new(line, BLUE))?;
             }
-            for style in [RGBColor(190, 220, 240).filled(), COLOURS[0].into()] {
+            for style in [RGBColor(190, 220, 240).filled(), BLUE.into()] {
                 area.draw(&Rectangle::new([(of.q1, row + 0.32), (of.q3, row - 0.32)], style))?;
             }
             area.draw(&PathElement::new(across(of.median, 0.32), INK.stroke_width(2)))?;
             if of.mean.is_finite() {
-                area.draw(&Circle::new((of.mean, row), 3, COLOURS[1].filled()))?;
+                area.draw(&Circle::new((of.mean, row), 3, VERMILION.filled()))?;
             }
         }
         Ok(())

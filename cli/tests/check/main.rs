@@ -1,8 +1,9 @@
-//! `wavelane check` and `wavelane report`.
+//! `wavelane check`, `wavelane bench` and `wavelane report`.
 
 #[path = "../common/mod.rs"]
 mod common;
 
+mod bench;
 mod page;
 #[cfg(target_os = "linux")]
 mod rack;

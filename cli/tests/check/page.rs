@@ -13,6 +13,7 @@ fn spoil(value: &mut Value, key: &str) {
         Value::Object(members) => members.iter_mut().for_each(|(key, member)| spoil(member, key)),
         Value::Array(items) => items.iter_mut().for_each(|item| spoil(item, key)),
         Value::String(_) if ["level", "seed", "status", "scope", "value", "other_unit"].contains(&key) => {}
+        Value::String(text) if text == "benchmark" => {}
         // A test's name ends with its precision, which chooses its plot.
         Value::String(text) => {
             *text = text
@@ -36,20 +37,30 @@ fn hostile_page() -> Folder {
     folder
 }
 
-fn assert_inert(page: &str) {
+fn assert_inert(page: &str, command: &str) {
     for markup in ["<script", "<img", "<i>", "<link", "<iframe", "url(", "href="] {
         assert!(!page.contains(markup), "{markup}");
     }
     assert!(
         page.contains("&lt;script&gt;")
             && page.contains("{{7*7}}")
-            && page.contains("<title>Wavelane check</title>")
+            && page.contains(&format!("<title>Wavelane {command}</title>"))
     );
 }
 
 #[test]
 fn the_page_stands_alone_and_keeps_text_as_text() {
-    assert_inert(&hostile_page().text("page.html"));
+    assert_inert(&hostile_page().text("page.html"), "check");
+}
+
+#[test]
+fn so_does_the_page_of_benchmarks_whose_plots_hold_text() {
+    let folder = Folder::new();
+    folder.save("bench-v1.json", "<i>.json", |saved| spoil(saved, ""));
+    let ended = finish(&mut folder.command("report <i>.json <i>.json --html page.html"));
+    ended.expect(0, &["B speed"]);
+    assert!(!ended.said.contains('\u{1b}'));
+    assert_inert(&folder.text("page.html"), "bench");
 }
 
 #[test]
@@ -72,7 +83,7 @@ fn a_browser_shows_the_matrix_and_the_plots_and_no_markup_from_the_report() {
         .arg(format!("--user-data-dir={}", folder.path("profile").display()))
         .arg(folder.path("page.html"));
     let dom = String::from_utf8(browser.output().unwrap().stdout).unwrap();
-    assert_inert(&dom);
+    assert_inert(&dom, "check");
     let part = |id: &str| dom.split(&format!("id=\"{id}\"")).nth(1).unwrap().split("<h2>").next().unwrap();
     // Two runs of two cards with five tests each, of which one fails.
     assert_eq!([">pass</td>", ">fail</td>"].map(|cell| part("matrix").matches(cell).count()), [18, 2]);

@@ -24,7 +24,8 @@ use self::session::{OPEN, Run, Session};
 use self::worker::Listed;
 pub use self::worker::serve;
 use crate::Common;
-use crate::commands::report::{Saved, read, text};
+use crate::commands::report::checks::{Saved, text};
+use crate::commands::report::read;
 use crate::failure::{Failure, Outcome};
 use crate::output;
 

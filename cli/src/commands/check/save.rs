@@ -6,16 +6,18 @@ use serde_json::json;
 use wavelane_conformance::{Report, Status};
 
 use super::Arguments;
-use crate::commands::report::{Saved, html, junit, prove_writable, write};
+use crate::commands::report::checks::{Saved, html, junit};
+use crate::destination::{self, write};
 use crate::failure::{Failure, Outcome};
 use crate::output;
 
 /// A path that cannot be written should fail before the run, not after it.
 pub fn prepare(arguments: &Arguments) -> Outcome {
     let Arguments { json, junit, html, replay, known_faults, .. } = arguments;
-    let [outputs, inputs]: [Vec<&Path>; 2] = [&[json, junit, html][..], &[replay, known_faults]]
-        .map(|paths| paths.iter().filter_map(|path| path.as_deref()).collect());
-    prove_writable(&outputs, &inputs)
+    destination::expect_writable_beside(
+        [json, junit, html].into_iter().flatten(),
+        replay.iter().chain(known_faults),
+    )
 }
 
 /// Tries every file, whatever becomes of the others.

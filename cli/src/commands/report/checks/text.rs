@@ -31,7 +31,7 @@ pub fn of_check(run: &Saved) -> Output {
     Output { text: paragraphs(parts), json: json!(report), rows: rows.collect() }
 }
 
-pub(super) fn of_runs(runs: &[Saved]) -> Output {
+pub fn of_runs(runs: &[Saved]) -> Output {
     let (columns, changes) = (columns(runs), changes(runs));
     let mut parts = vec![functions(&columns), arithmetic(&columns), totals(&columns)];
     parts.extend(runs.iter().map(problems));

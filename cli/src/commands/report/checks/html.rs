@@ -7,7 +7,9 @@ use wavelane_conformance::{Status, TestResult};
 
 use super::text::{STATUSES, arithmetic_rows, error_cell, names, tested_a_gpu};
 use super::{Column, Saved, changes, columns, plots};
-use crate::failure::{Failure, Outcome};
+use crate::commands::report::page;
+use crate::failure::Outcome;
+use crate::plot::{self, Plot};
 
 type ByName<'a> = HashMap<&'a str, &'a TestResult>;
 
@@ -23,6 +25,7 @@ pub fn render(runs: &[Saved]) -> Outcome<String> {
                "duration": report.duration_seconds, "problems": report.problems, "gpu": tested_a_gpu(report)})
     };
     let values = json!({
+        "title": "Wavelane check",
         "runs": runs.iter().map(run).collect::<Vec<_>>(),
         "columns": columns.iter().enumerate().map(column).collect::<Vec<_>>(),
         "changes": changes(runs),
@@ -30,22 +33,21 @@ pub fn render(runs: &[Saved]) -> Outcome<String> {
         "arithmetic": arithmetic_rows(&columns),
         "functions": functions(&columns, &results),
         "sources": sources(&columns),
-        "plots": all_plots(&columns).map_err(|error| Failure::input(format!("a plot could not be drawn: {error}")))?,
+        "plots": all_plots(&columns).map_err(page::undrawn)?,
     });
-    super::fill("page.html", include_str!("page.html"), &values)
+    page::fill("page.html", concat!(include_str!("../head.html"), include_str!("page.html")), &values)
 }
 
 fn column((index, column): (usize, &Column)) -> Value {
-    let plotters::style::RGBColor(red, green, blue) = plots::colour(index);
     let noted = column
         .results
         .tests
         .iter()
         .filter(|test| matches!(test.status, Status::Fail | Status::ExpectedFailure));
     let failures = noted.map(|test| json!({"name": test.name, "status": test.status, "detail": test.detail}));
-    json!({"title": column.title(), "device": column.results.device, "colour": format!("#{red:02x}{green:02x}{blue:02x}"),
+    json!({"title": column.title(), "device": column.results.device, "colour": plot::css_colour(index),
            "counts": STATUSES.map(|status| column.results.count(status)), "compared": column.results.compared,
-           "seconds": format!("{:.1}", column.results.seconds), "memory": format!("{:.1}", column.results.device.memory_bytes as f64 / f64::from(1 << 30)),
+           "seconds": format!("{:.1}", column.results.seconds),
            "failures": failures.collect::<Vec<_>>()})
 }
 
@@ -99,7 +101,7 @@ fn sources<'a>(columns: &[Column<'a>]) -> std::collections::BTreeSet<&'a str> {
 }
 
 fn all_plots(columns: &[Column]) -> Result<Value, Box<dyn std::error::Error>> {
-    let in_both = |plot: fn(&[Column], &str) -> plots::Plot| {
+    let in_both = |plot: fn(&[Column], &str) -> Plot| {
         let drawn = ["f32", "f64"].into_iter().map(|precision| Ok((precision, plot(columns, precision)?)));
         drawn
             .filter(|plot| !matches!(plot, Ok((_, svg)) if svg.is_empty()))

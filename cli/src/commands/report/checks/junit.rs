@@ -3,6 +3,7 @@
 use serde_json::json;
 use wavelane_conformance::{DeviceReport, Report, Status};
 
+use crate::commands::report::page;
 use crate::failure::Outcome;
 
 pub fn render(report: &Report) -> Outcome<String> {
@@ -24,5 +25,5 @@ pub fn render(report: &Report) -> Outcome<String> {
         "problems": report.problems, "host": report.host.name, "time": report.time.trim_end_matches('Z'),
         "level": report.level, "seed": report.seed.to_string(),
     });
-    super::fill("junit.xml", include_str!("junit.xml"), &values)
+    page::fill("junit.xml", include_str!("junit.xml"), &values)
 }

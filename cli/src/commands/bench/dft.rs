@@ -1,0 +1,90 @@
+//! `wavelane bench dft`: one signal's direct transform in four ways and its FFT, as in OpenJDK HAT's example.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use wavelane::{Complex, DftShape, Engine};
+use wavelane_cpu_backend::{CpuBackend, CpuLimits};
+
+use super::case::Case;
+use super::inputs::scrambled;
+use super::record::Benchmark;
+use super::runner::Task;
+use super::workloads::transforms::{self, Algorithm};
+use crate::failure::{Failure, Outcome};
+use crate::output::{with_digits, write_csv};
+use crate::table::Table;
+
+pub const SIZE: usize = 32_768;
+pub const ITERATIONS: usize = 100;
+pub const SEQUENTIAL: &str = "dft/sequential";
+const PARALLEL: &str = "dft/parallel";
+
+/// Uniform in [0, 1), as the example's.
+fn point(index: usize) -> Complex<f32> {
+    let part = |index: usize| (scrambled(index as u64) >> 40) as f32 / (1 << 24) as f32;
+    Complex::new(part(2 * index), part(2 * index + 1))
+}
+
+pub fn expect_possible(size: usize) -> Outcome {
+    match DftShape::MAX_DIRECT_LENGTH {
+        most if size > most => {
+            Err(Failure::input(format!("a direct DFT has at most {most} points, not {size}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn on_host(size: usize, skip_sequential: bool) -> Outcome<Vec<Task>> {
+    let all = CpuLimits::default();
+    let variants = [(SEQUENTIAL, all.threads(1)), (PARALLEL, all)].into_iter().skip(skip_sequential.into());
+    let task = |(subject, limits)| {
+        let case = transforms::interleaved(subject, Algorithm::Direct, size, 1, point);
+        Ok(Task { engine: Engine::new(CpuBackend::with_limits(limits)?), case })
+    };
+    variants.map(task).collect()
+}
+
+pub fn on_device(size: usize) -> Vec<Case> {
+    vec![
+        transforms::interleaved("dft/interleaved", Algorithm::Direct, size, 1, point),
+        transforms::split("dft/split", size, point),
+        transforms::interleaved("dft/fft", Algorithm::Fast, size, 1, point),
+    ]
+}
+
+/// How many times as fast as each of the host's variants every variant is, transfers included.
+pub fn speed_ups(benchmark: &Benchmark) -> String {
+    let timed: Vec<_> = benchmark
+        .devices
+        .iter()
+        .flat_map(|device| device.results.iter().map(move |result| (device.title(), result)))
+        .filter_map(|(device, result)| Some((device, &result.name, result.figures.end_to_end_seconds?)))
+        .collect();
+    let baselines: Vec<_> = [(SEQUENTIAL, "over one thread"), (PARALLEL, "over all threads")]
+        .into_iter()
+        .filter_map(|(subject, heading)| {
+            Some((heading, timed.iter().find(|row| row.1.starts_with(subject))?.2))
+        })
+        .collect();
+    let row = |(device, name, seconds): &(String, &String, f64)| {
+        let ratios = baselines.iter().map(|(_, baseline)| with_digits(baseline / seconds, 3));
+        [format!("{device} {name}")].into_iter().chain(ratios).collect()
+    };
+    let header = ["speed-up, end to end"].into_iter().chain(baselines.iter().map(|baseline| baseline.0));
+    Table {
+        header: header.map(String::from).collect(),
+        text_columns: 1,
+        rows: timed.iter().map(row).collect(),
+    }
+    .aligned()
+}
+
+/// A column for each variant, and a row of nanoseconds for each iteration.
+pub fn write_laps(out: &mut dyn Write, laps: &[(String, Vec<Duration>)]) -> io::Result<()> {
+    let iterations = laps.iter().map(|(_, times)| times.len()).min().unwrap_or(0);
+    let row = |iteration: usize| {
+        laps.iter().map(|(_, times)| (times[iteration].as_nanos() as u64).into()).collect()
+    };
+    write_csv(out, laps.iter().map(|(title, _)| title.clone()), (0..iterations).map(row))
+}
