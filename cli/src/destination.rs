@@ -8,6 +8,7 @@ use wavelane_formats::AtomicFile;
 
 use crate::failure::{Failure, Outcome};
 use crate::output;
+use crate::plot::Plot;
 
 pub fn is_standard_output(path: &Path) -> bool {
     path == Path::new("-") || path == Path::new("/dev/stdout")
@@ -71,6 +72,11 @@ pub fn write(path: &Path, text: &str) -> Outcome {
     files.commit()
 }
 
+/// Writes one plot by itself.
+pub fn write_plot(path: &Path, plot: Plot) -> Outcome {
+    write(path, &plot.map_err(|error| Failure::file(path, error))?)
+}
+
 #[derive(Default)]
 #[must_use]
 pub struct Files(Vec<(PathBuf, AtomicFile)>);
@@ -88,7 +94,7 @@ impl Files {
         Ok(())
     }
 
-    pub fn write_plot(&mut self, path: &Path, plot: crate::plot::Plot) -> Outcome {
+    pub fn write_plot(&mut self, path: &Path, plot: Plot) -> Outcome {
         let svg = plot.map_err(|error| Failure::file(path, error))?;
         self.write(path, &|file| file.write_all(svg.as_bytes()))
     }

@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::output::one_line;
 
 /// Longer text pushes its own row out of line, rather than every row.
-const MOST_PADDING: usize = 60;
+const MOST_PADDING: usize = 80;
 
 pub struct Table {
     pub header: Vec<String>,

@@ -6,7 +6,7 @@ use serde_json::json;
 use wavelane::{Comparison, Complex, ElementType, Engine, Float, Real, ScalarType, Tolerance};
 use wavelane_formats::TableOptions;
 
-use crate::destination::{self, Files};
+use crate::destination;
 use crate::failure::{Failure, Outcome};
 use crate::input::{self, Data, Reading, Source, type_name};
 use crate::output::{self, Output};
@@ -56,9 +56,7 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         _ => compare::<f64, Complex<f64>>(&engine, sides, tolerance),
     })?;
     if let Some(path) = &arguments.plot {
-        let mut files = Files::default();
-        files.write_plot(path, plot::distances(&found, arguments.ulps, &type_name(element)))?;
-        files.commit()?;
+        destination::write_plot(path, plot::distances(&found, arguments.ulps, &type_name(element)))?;
     }
 
     let Comparison { count, mismatches, first_mismatch, max_ulps, max_ulps_index, nans, .. } = found;

@@ -10,8 +10,8 @@ use wavelane_formats::write_npy;
 
 use crate::Common;
 use crate::destination::{self, Files};
-use crate::failure::{Failure, Outcome};
-use crate::input::{Data, Reading, Source, for_scalar};
+use crate::failure::Outcome;
+use crate::input::{self, Data, Reading, Source, for_scalar};
 use crate::output::{self, Output};
 use crate::profile::{Profiling, Stages};
 
@@ -47,7 +47,7 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     if !is_text {
         destination::expect_no_terminal(path)?;
     }
-    if !matches!(data, Data::Array { sample_rate: None, .. }) || arguments.reading.column.is_some() {
+    if !data.is_whole_file(&arguments.reading) {
         destination::expect_apart(path, &arguments.file)?;
     }
     if shape.len() > 1 {
@@ -55,7 +55,7 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     }
     let job = Job { engine: &engine, stages: &mut stages, arguments, is_text };
     let missing = for_scalar!(data.element(), T => job.run::<T>(&data), {
-        Err(Failure::file(&arguments.file, "complex numbers have no order to sort by"))
+        Err(input::failure(&arguments.file, "complex numbers have no order to sort by"))
     })?;
 
     let count = shape.iter().product::<usize>() - missing;
@@ -70,9 +70,8 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         ("output", path.display().to_string()),
     ];
     let text = output::fields("", &[&[output::device_field(&engine)], &data.fields()[..], &results].concat());
-    if !destination::is_standard_output(path) {
-        Output { text, rows: vec![json.clone().into()], json: json.into() }.print(common.format)?;
-    }
+    Output { text, rows: vec![json.clone().into()], json: json.into() }
+        .print_unless_among([path], common.format)?;
     stages.finish();
     Ok(())
 }

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 use wavelane::{Element, ElementType, Engine, Real, ScalarType};
 use wavelane_formats::{Array, Column};
 
+use super::Reading;
 use crate::failure::{Failure, Outcome};
 use crate::output;
 
@@ -56,6 +57,11 @@ impl Data {
             Self::Table(column) => vec![column.values.len()],
             Self::Array { array, .. } => array.shape().to_vec(),
         }
+    }
+
+    /// Whether the file held nothing else, such as other columns or a sample rate.
+    pub fn is_whole_file(&self, reading: &Reading) -> bool {
+        matches!(self, Self::Array { sample_rate: None, .. }) && reading.column.is_none()
     }
 
     /// `T` is the type of the [`element`](Self::element).

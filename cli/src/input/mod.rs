@@ -31,7 +31,7 @@ pub fn name_of(path: &Path) -> String {
     if is_standard_input(path) { "standard input".into() } else { path.display().to_string() }
 }
 
-fn failure(path: &Path, cause: impl std::fmt::Display) -> Failure {
+pub fn failure(path: &Path, cause: impl std::fmt::Display) -> Failure {
     Failure::input(format!("{}: {cause}", name_of(path)))
 }
 

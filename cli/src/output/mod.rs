@@ -4,6 +4,7 @@ mod csv;
 mod numbers;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use clap::ValueEnum;
 use serde_json::Value;
@@ -11,6 +12,7 @@ use wavelane::Engine;
 
 pub use self::csv::{write_csv, write_objects};
 pub use self::numbers::{exactly, number, rounded, rounded_within, with_digits};
+use crate::destination::is_standard_output;
 use crate::failure::{Failure, Outcome};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -36,6 +38,15 @@ impl Output {
             Format::Json => writeln!(out, "{:#}", self.json),
             Format::Csv => write_objects(out, &self.rows),
         })
+    }
+
+    /// Prints nothing if one of the files written was standard output, which it would spoil.
+    pub fn print_unless_among<'a>(
+        &self,
+        written: impl IntoIterator<Item = &'a PathBuf>,
+        format: Format,
+    ) -> Outcome {
+        if written.into_iter().any(|path| is_standard_output(path)) { Ok(()) } else { self.print(format) }
     }
 }
 

@@ -82,6 +82,15 @@ fn dft_writes_every_iteration_of_every_variant_and_averages_the_second_half() {
     assert!(plot_texts(&folder.path("b.svg")).contains(&"dft/split/f32 of 7".into()));
 }
 
+#[test]
+fn a_file_on_standard_output_has_it_to_itself() {
+    let folder = Folder::new();
+    for command in ["bench copy --size 8 --json -", "check --filter memory/misuse --json -"] {
+        let saved: Value = serde_json::from_str(&common::stdout(&mut folder.command(command))).unwrap();
+        assert_eq!(saved["devices"][0]["id"], "cpu");
+    }
+}
+
 /// At the usual sizes, a refusal that came after the work would take minutes.
 #[test]
 fn bad_input_is_refused_before_the_work() {

@@ -12,13 +12,15 @@ use super::record::Benchmark;
 use super::runner::Task;
 use super::workloads::transforms::{self, Algorithm};
 use crate::failure::{Failure, Outcome};
-use crate::output::{with_digits, write_csv};
+use crate::output::{self, with_digits, write_csv};
 use crate::table::Table;
 
 pub const SIZE: usize = 32_768;
 pub const ITERATIONS: usize = 100;
-pub const SEQUENTIAL: &str = "dft/sequential";
+const SEQUENTIAL: &str = "dft/sequential";
 const PARALLEL: &str = "dft/parallel";
+/// Terms that keep one thread busy for some seconds.
+const MANY_TERMS: f64 = 2e10;
 
 /// Uniform in [0, 1), as the example's.
 fn point(index: usize) -> Complex<f32> {
@@ -32,6 +34,14 @@ pub fn expect_possible(size: usize) -> Outcome {
             Err(Failure::input(format!("a direct DFT has at most {most} points, not {size}")))
         }
         _ => Ok(()),
+    }
+}
+
+/// Says how to avoid a long wait, before it starts.
+pub fn warn_if_sequential_is_slow(size: usize, iterations: usize) {
+    let terms = (size as f64).powi(2) * iterations as f64;
+    if terms > MANY_TERMS {
+        output::notice(&format!("one thread has {terms:.1e} terms to add; --skip-sequential leaves it out"));
     }
 }
 

@@ -75,7 +75,7 @@ impl<'a> Matrix<'a> {
             let values = self.columns.iter().map(|column| value(&column.get(key)?.figures));
             (format!("{} of {}", key.0, key.1), values.collect())
         };
-        let name = |column: &Column| format!("{}: {}", column.title(), column.device.device.name);
+        let name = |column: &Column| format!("{} · {}", column.title(), column.device.device.name);
         Rows { series: self.columns.iter().map(name).collect(), rows: self.keys.iter().map(row).collect() }
     }
 }

@@ -46,7 +46,11 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         Some(size) => {
             let mut tasks = dft::on_host(size, arguments.skip_sequential)?;
             tasks.extend(on_each_device(common, arguments, &|| dft::on_device(size))?);
-            (tasks, Method::Together(arguments.iterations.unwrap_or(dft::ITERATIONS)))
+            let iterations = arguments.iterations.unwrap_or(dft::ITERATIONS);
+            if !arguments.skip_sequential {
+                dft::warn_if_sequential_is_slow(size, iterations);
+            }
+            (tasks, Method::Together(iterations))
         }
         None => (
             on_each_device(common, arguments, &|| workloads::cases(arguments.workload, arguments.size))?,
@@ -89,9 +93,7 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     };
     // The results are shown even if they cannot be saved.
     let saved = save();
-    if !paths.iter().any(|path| destination::is_standard_output(path)) {
-        output.print(common.format)?;
-    }
+    output.print_unless_among(paths, common.format)?;
     saved?;
     if let Some(path) = csv.filter(|_| arguments.csv.is_none()) {
         output::notice(&format!("each iteration's nanoseconds are in {}", path.display()));

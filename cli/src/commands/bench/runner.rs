@@ -8,11 +8,8 @@ use wavelane::{Engine, Error};
 use super::case::Case;
 use super::measure::{Lap, Method, Samples, Stop, measure};
 use super::record::{DeviceResults, Figures, Measurement, Status};
-use super::{dft, workloads};
+use super::workloads;
 use crate::{output, progress};
-
-/// A wait that is worth saying how to avoid.
-const LONG_WAIT: Duration = Duration::from_secs(5);
 
 /// A case, and the opened device that it is to run on.
 pub struct Task {
@@ -46,7 +43,7 @@ pub fn run(tasks: Vec<Task>, method: Method, verbose: bool) -> Findings {
         let earlier_failure = findings.broken.contains(&info.id).then(|| "the device had failed".into());
         let timed = || {
             let mut job = (case.prepare)(&engine)?;
-            measure(&engine, &mut *job, method, &mut |lap| show(&bar, &title, &case, &lap, verbose))
+            measure(&engine, &mut *job, method, &mut |lap| show(&bar, &title, &lap, verbose))
         };
         let outcome = match earlier_failure.or_else(|| case.obstacle(info)) {
             Some(reason) => Err((Status::Skip, reason)),
@@ -75,19 +72,13 @@ pub fn run(tasks: Vec<Task>, method: Method, verbose: bool) -> Findings {
     findings
 }
 
-fn show(bar: &ProgressBar, title: &str, case: &Case, lap: &Lap, verbose: bool) {
+fn show(bar: &ProgressBar, title: &str, lap: &Lap, verbose: bool) {
     let Lap { clock, number, of, time } = *lap;
     if verbose {
         bar.suspend(|| output::to_stderr(title, &format!("{clock}, run {number}: {} ns", time.as_nanos())));
     }
-    let left = time * (of - number) as u32;
-    if case.name.starts_with(dft::SEQUENTIAL) && number == 1 && left > LONG_WAIT {
-        let left = humantime::format_duration(Duration::from_secs(left.as_secs()));
-        bar.suspend(|| {
-            output::notice(&format!("one thread needs about {left}; --skip-sequential leaves it out"))
-        });
-    }
-    bar.set_message(format!("{title}, {clock}, run {number} of {of}"));
+    let left = humantime::format_duration(Duration::from_secs((time * (of - number) as u32).as_secs()));
+    bar.set_message(format!("{title}, {clock}, run {number} of {of}, up to {left} more"));
 }
 
 fn figures(case: &Case, method: Method, samples: &Samples, so_far: &DeviceResults) -> Figures {

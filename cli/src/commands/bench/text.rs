@@ -14,7 +14,7 @@ const COLUMNS: [Column; 11] = [
     ("device ms", |result| result.figures.device_seconds.map(milliseconds)),
     ("end-to-end ms", |result| result.figures.end_to_end_seconds.map(milliseconds)),
     ("GB/s", |result| result.figures.bytes_per_second.map(|rate| format!("{:.1}", rate / 1e9))),
-    ("% of copy", |result| result.figures.copy_share.map(|share| format!("{:.0}", share * 100.0))),
+    ("% of copy", |result| result.figures.copy_share.map(|share| format!("{:.1}", share * 100.0))),
     ("error", |result| result.figures.error.map(|error| with_digits(error, 2))),
     ("runs", |result| result.figures.iterations.map(|runs| runs.to_string())),
     ("compile ms", |result| result.figures.compile_seconds.map(|seconds| format!("{:.0}", seconds * 1e3))),

@@ -74,6 +74,10 @@ enum Level {
 }
 
 impl Arguments {
+    pub fn reports(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.json, &self.junit, &self.html].into_iter().flatten()
+    }
+
     pub fn options(&self) -> Options {
         let level = match self.level {
             Level::Quick => wavelane_conformance::Level::Quick,

@@ -88,7 +88,7 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     }
     let saved = Saved { label: String::new(), report };
     let written = save::reports(arguments, &saved);
-    text::of_check(&saved).print(common.format)?;
+    text::of_check(&saved).print_unless_among(arguments.reports(), common.format)?;
     if !text::tested_a_gpu(&saved.report) {
         output::notice("NO GPU WAS TESTED. `wavelane devices` lists what was found.");
     }

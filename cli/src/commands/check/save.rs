@@ -13,10 +13,9 @@ use crate::output;
 
 /// A path that cannot be written should fail before the run, not after it.
 pub fn prepare(arguments: &Arguments) -> Outcome {
-    let Arguments { json, junit, html, replay, known_faults, .. } = arguments;
     destination::expect_writable_beside(
-        [json, junit, html].into_iter().flatten(),
-        replay.iter().chain(known_faults),
+        arguments.reports(),
+        arguments.replay.iter().chain(&arguments.known_faults),
     )
 }
 

@@ -72,7 +72,7 @@ enum Norm {
 
 pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     let (mut stages, engine) = Stages::start(common, &arguments.profiling)?;
-    let refuse = |cause| Failure::input(format!("{}: {cause}", input::name_of(&arguments.file)));
+    let refuse = |cause| input::failure(&arguments.file, cause);
     destination::expect_writable(arguments.plot.iter().chain([&arguments.output]))?;
     destination::expect_no_terminal(&arguments.output)?;
     if arguments.plot.is_some() && arguments.axes.len() > 1 {
@@ -80,7 +80,7 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     }
     let data =
         stages.on_host("parsing", || Source::open(&arguments.file)?.read(&arguments.reading.options()))?;
-    if !matches!(data, Data::Array { sample_rate: None, .. }) || arguments.reading.column.is_some() {
+    if !data.is_whole_file(&arguments.reading) {
         destination::expect_apart(&arguments.output, &arguments.file)?;
     }
     if let Data::Table(column) = &data
@@ -105,10 +105,8 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         fields.push(("sample rate", format!("{rate} Hz")));
         json.insert("sample_rate".into(), rate.into());
     }
-    if !destination::is_standard_output(&arguments.output) {
-        Output { text: output::fields("", &fields), rows: vec![json.clone().into()], json: json.into() }
-            .print(common.format)?;
-    }
+    Output { text: output::fields("", &fields), rows: vec![json.clone().into()], json: json.into() }
+        .print_unless_among([&arguments.output], common.format)?;
     stages.finish();
     Ok(())
 }

@@ -76,7 +76,7 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         true => (checks::text::of_runs(&checks), checks::verdict(&checks)),
         false => (benchmarks::output(&benchmarks), benchmarks::verdict(&benchmarks)),
     };
-    output.print(common.format).and(verdict)
+    output.print_unless_among(&arguments.html, common.format).and(verdict)
 }
 
 pub fn read<T, E: Display>(path: &Path, parse: fn(&str) -> Result<T, E>) -> Outcome<T> {

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use wavelane::{DescribeOptions, QuantileMethod};
 
-use crate::destination::{self, Files};
+use crate::destination;
 use crate::failure::Outcome;
 use crate::input::{self, Reading, Source};
 use crate::profile::{Profiling, Stages};
@@ -89,13 +89,11 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     let results = stages.on_device(&engine, || job.run(data))?;
 
     if let Some(path) = &arguments.plot {
-        let mut files = Files::default();
         let plot = match arguments.by.is_empty() {
             true => plot::histogram(results.histogram.as_ref(), &results.all, &title),
             false => plot::boxes(&results.groups, &title, &arguments.by),
         };
-        files.write_plot(path, plot)?;
-        files.commit()?;
+        destination::write_plot(path, plot)?;
     }
     let report = print::Report { arguments, fields, json, results };
     stages.on_host("writing", || report.print(common.format))?;

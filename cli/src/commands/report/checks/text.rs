@@ -5,6 +5,7 @@ use wavelane_conformance::{Accuracy, DeviceReport, Level, Report, Status, Unit};
 
 use super::{Column, Saved, changes, columns};
 use crate::output::Output;
+use crate::table::Table;
 
 /// Past this many, the rest of a device's failures are named and no more.
 const MOST_DETAILED: usize = 10;
@@ -69,19 +70,13 @@ fn paragraphs(mut parts: Vec<String>) -> String {
     parts.join("\n")
 }
 
-/// The first `left` columns are aligned to the left, and the others to the right.
-fn table(rows: Vec<Vec<String>>, left: usize) -> String {
-    let width =
-        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(200);
-    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
-            let cell = cell.replace(['\n', '\t'], " ");
-            if column < left { format!("{cell:width$}") } else { format!("{cell:>width$}") }
-        });
-        format!("{}\n", cells.collect::<Vec<_>>().join("  ").trim_end())
-    };
-    rows.iter().map(line).collect()
+/// The first row is the header, and with no rows there is no table.
+fn table(mut rows: Vec<Vec<String>>, text_columns: usize) -> String {
+    if rows.is_empty() {
+        String::new()
+    } else {
+        Table { header: rows.remove(0), text_columns, rows }.aligned()
+    }
 }
 
 fn problems(run: &Saved) -> String {
