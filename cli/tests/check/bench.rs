@@ -100,6 +100,7 @@ fn bad_input_is_refused_before_the_work() {
         ("--json same --csv ./same", "named twice"),
         ("dft --csv .", ".:"),
         ("dft --size 1048577", "at most 1048576 points"),
+        ("--size 1000000000000", "nothing fits"),
         ("sort --size 1000000000000", "nothing fits"),
         ("fft --skip-sequential", "is for `bench dft`"),
         ("--device cpu,nothing", "no device matches"),

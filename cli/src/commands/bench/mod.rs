@@ -115,9 +115,11 @@ fn on_each_device(
             output::notice(&format!("{} is emulated, and very slow without a small --size", device.id));
         }
     }
-    // The copy is only a yardstick, unless it was asked for.
-    let is_wanted =
-        |task: &&Task| task.case.name != workloads::COPY || arguments.workload == Some(Workload::Copy);
+    // A direct transform fits whatever the size, and the copy is only a yardstick unless it was asked for.
+    let is_wanted = |Task { case, .. }: &&Task| {
+        case.bytes_moved.is_some()
+            && (case.name != workloads::COPY || arguments.workload == Some(Workload::Copy))
+    };
     let obstacle = |Task { engine, case }: &Task| {
         Some(format!("{} on {}: {}", case.name, engine.info().id, case.obstacle(engine.info())?))
     };
