@@ -1,29 +1,24 @@
-// Boost.Compute's sort, on the first GPU.
+// Boost.Compute's sort.
 
-#define CL_TARGET_OPENCL_VERSION 120
+#include "opencl_device.h"
+
 #include <boost/compute/algorithm/sort.hpp>
 #include <boost/compute/core.hpp>
 #include <boost/compute/iterator/buffer_iterator.hpp>
 #include <boost/version.hpp>
 
-#include <chrono>
-
-#include "serve.h"
-
 namespace compute = boost::compute;
 
 class BoostCompute : public Peer {
-    compute::command_queue queue = compute::system::default_queue();
+    compute::device card{first_opencl_device()};
+    compute::command_queue queue{compute::context(card), card};
     compute::buffer input, output;
     size_t count = 0;
 
 public:
-    std::string describe() override {
-        if (!(queue.get_device().type() & CL_DEVICE_TYPE_GPU)) {
-            throw std::runtime_error("OpenCL lists no GPU");
-        }
-        return "Boost.Compute " BOOST_LIB_VERSION " on " + queue.get_device().name();
-    }
+    std::string device() override { return name_of(card.id()); }
+
+    Libraries libraries() override { return {{"Boost.Compute", dotted(BOOST_VERSION, 100000, 100)}}; }
 
     void upload(int, const std::vector<char> &bytes) override {
         input = compute::buffer(queue.get_context(), bytes.size());
@@ -38,13 +33,13 @@ public:
     }
 
     // It gives no events, so the time is the host's. It sorts in place, so its copy is made beforehand.
-    double run() override {
+    double run_on_host_clock() override {
         queue.enqueue_copy_buffer(input, output, 0, 0, count * sizeof(float));
         queue.finish();
-        const auto called = std::chrono::steady_clock::now();
-        compute::sort(compute::make_buffer_iterator<float>(output, 0), compute::make_buffer_iterator<float>(output, count), queue);
-        queue.finish();
-        return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - called).count();
+        return host_milliseconds([this] {
+            compute::sort(compute::make_buffer_iterator<float>(output, 0), compute::make_buffer_iterator<float>(output, count), queue);
+            queue.finish();
+        });
     }
 
     void download(size_t offset, std::vector<char> &bytes) override {

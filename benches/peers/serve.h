@@ -1,28 +1,37 @@
 // The loop of a peer's program, which `compare` drives through its standard input and output.
 //
-//   upload SLOT BYTES, then the bytes   fills input 0 or 1
+//   upload SLOT BYTES, then the bytes   fills input 0, 1 or 2
 //   prepare WORK ARGUMENTS...           makes plans and scratch
-//   run                                 runs that work once, and answers with its device time in ms
+//   run device|host                     runs that work once, and answers with its time in ms on that clock
 //   download OFFSET BYTES               answers, then sends those bytes of the output
 //
-// Each answer is one line that starts with "ok" or "error". The first, unasked, names the peer.
+// Each answer is one line that starts with "ok" or "error". The first, unasked, gives the device, then
+// each library's name and version, with tabs between. The program ends after an error, which may have
+// spoilt the driver's state, and `compare` starts it again.
 
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdio>
 #include <iostream>
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
+
+// Names and versions.
+using Libraries = std::vector<std::pair<std::string, std::string>>;
 
 struct Peer {
     virtual ~Peer() = default;
-    virtual std::string describe() = 0;
+    virtual std::string device() = 0;
+    virtual Libraries libraries() = 0;
     virtual void upload(int slot, const std::vector<char> &bytes) = 0;
     virtual void prepare(const std::string &work, std::istream &arguments) = 0;
-    virtual double run() = 0;
+    virtual double run_on_device_clock() { throw std::runtime_error("this peer has no device clock"); }
+    virtual double run_on_host_clock() { throw std::runtime_error("this peer is timed on the device"); }
     virtual void download(size_t offset, std::vector<char> &bytes) = 0;
 };
 
@@ -42,6 +51,12 @@ struct FftArguments {
         }
     }
 
+    void require_plain(const std::string &work) const {
+        if (work != "fft" || real || lengths.size() != 1) {
+            throw std::runtime_error("only complex transforms of one axis are offered");
+        }
+    }
+
     size_t spectrum_bytes() const {
         size_t bins = batch * (real ? lengths.back() / 2 + 1 : lengths.back());
         for (size_t axis = 0; axis + 1 < lengths.size(); axis++) {
@@ -58,8 +73,19 @@ inline void require(long long status, const char *call) {
 }
 #define REQUIRE(call) require((call), #call)
 
+// A version that is packed into one number, with the major and the minor in these units.
+inline std::string dotted(long long version, long long major, long long minor) {
+    return std::to_string(version / major) + "." + std::to_string(version % major / minor) + "." + std::to_string(version % minor);
+}
+
+template <typename Work> double host_milliseconds(Work work) {
+    const auto called = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - called).count();
+}
+
 inline void answer(Peer &peer, std::istream &words) {
-    std::string command, work;
+    std::string command, work, clock;
     size_t first = 0, size = 0;
     words >> command;
     if (command == "upload" && words >> first >> size) {
@@ -70,8 +96,8 @@ inline void answer(Peer &peer, std::istream &words) {
     } else if (command == "prepare" && words >> work) {
         peer.prepare(work, words);
         std::cout << "ok\n";
-    } else if (command == "run") {
-        const double milliseconds = peer.run();
+    } else if (command == "run" && words >> clock) {
+        const double milliseconds = clock == "host" ? peer.run_on_host_clock() : peer.run_on_device_clock();
         std::cout << "ok " << milliseconds << '\n';
     } else if (command == "download" && words >> first >> size) {
         std::vector<char> bytes(size);
@@ -86,7 +112,10 @@ template <typename P> int serve() {
     std::ios::sync_with_stdio(false);
     try {
         P peer;
-        const std::string description = peer.describe();
+        std::string description = peer.device();
+        for (const auto &[name, version] : peer.libraries()) {
+            description += '\t' + name + '\t' + version;
+        }
         std::cout << "ok " << description << std::endl;
         for (std::string line; std::getline(std::cin, line); std::cout.flush()) {
             std::istringstream words(line);

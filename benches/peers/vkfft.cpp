@@ -1,13 +1,9 @@
-// VkFFT through OpenCL, on the first GPU.
+// VkFFT through OpenCL.
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+#include "opencl_device.h"
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
-
-#include "serve.h"
 
 // VkFFT asks for no events, so its launches are routed through here to get the device's own times.
 static std::vector<cl_event> launches;
@@ -23,7 +19,7 @@ static cl_int timed_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dim
 
 class VkFft : public Peer {
     cl_platform_id platform = nullptr;
-    cl_device_id device = nullptr;
+    cl_device_id card = first_opencl_device();
     cl_context context;
     cl_command_queue queue;
     cl_mem input = nullptr, output = nullptr;
@@ -41,31 +37,17 @@ class VkFft : public Peer {
 
 public:
     VkFft() {
-        cl_platform_id platforms[16];
-        cl_uint count = 0;
-        REQUIRE(clGetPlatformIDs(16, platforms, &count));
-        for (cl_uint index = 0; index < std::min(count, 16u) && !platform; index++) {
-            if (clGetDeviceIDs(platforms[index], CL_DEVICE_TYPE_GPU, 1, &device, nullptr) == CL_SUCCESS) {
-                platform = platforms[index];
-            }
-        }
-        if (!platform) {
-            throw std::runtime_error("OpenCL lists no GPU");
-        }
+        REQUIRE(clGetDeviceInfo(card, CL_DEVICE_PLATFORM, sizeof platform, &platform, nullptr));
         cl_int status;
-        context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status);
+        context = clCreateContext(nullptr, 1, &card, nullptr, nullptr, &status);
         require(status, "clCreateContext");
-        queue = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &status);
+        queue = clCreateCommandQueue(context, card, CL_QUEUE_PROFILING_ENABLE, &status);
         require(status, "clCreateCommandQueue");
     }
 
-    std::string describe() override {
-        char name[256] = "";
-        REQUIRE(clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name - 1, name, nullptr));
-        const int version = VkFFTGetVersion();
-        return "VkFFT " + std::to_string(version / 10000) + "." + std::to_string(version / 100 % 100) + "." +
-               std::to_string(version % 100) + " through OpenCL on " + name;
-    }
+    std::string device() override { return name_of(card); }
+
+    Libraries libraries() override { return {{"VkFFT", dotted(VkFFTGetVersion(), 10000, 100)}}; }
 
     void upload(int, const std::vector<char> &bytes) override {
         replace(input, input_bytes = bytes.size());
@@ -74,9 +56,7 @@ public:
 
     void prepare(const std::string &work, std::istream &arguments) override {
         const FftArguments fft(arguments);
-        if (work != "fft" || fft.real || fft.lengths.size() != 1) {
-            throw std::runtime_error("only complex transforms of one axis are offered");
-        }
+        fft.require_plain(work);
         if (plan) {
             deleteVkFFT(plan.get());
         }
@@ -88,7 +68,7 @@ public:
         configuration.doublePrecision = fft.doubles;
         configuration.makeForwardPlanOnly = 1;
         configuration.platform = &platform;
-        configuration.device = &device;
+        configuration.device = &card;
         configuration.context = &context;
         configuration.isInputFormatted = 1;
         configuration.inputBuffer = &input;
@@ -99,15 +79,18 @@ public:
         REQUIRE(initializeVkFFT(plan.get(), configuration));
     }
 
-    double run() override {
+    double run_on_device_clock() override {
         std::for_each(launches.begin(), launches.end(), clReleaseEvent);
         launches.clear();
         VkFFTLaunchParams launch = {};
         launch.commandQueue = &queue;
         REQUIRE(VkFFTAppend(plan.get(), -1, &launch));
         REQUIRE(clFinish(queue));
+        if (launches.empty()) {
+            throw std::runtime_error("it launched nothing");
+        }
         cl_ulong started = 0, ended = 0;
-        REQUIRE(clGetEventProfilingInfo(launches.at(0), CL_PROFILING_COMMAND_START, sizeof started, &started, nullptr));
+        REQUIRE(clGetEventProfilingInfo(launches.front(), CL_PROFILING_COMMAND_START, sizeof started, &started, nullptr));
         REQUIRE(clGetEventProfilingInfo(launches.back(), CL_PROFILING_COMMAND_END, sizeof ended, &ended, nullptr));
         return (ended - started) * 1e-6;
     }

@@ -2,11 +2,17 @@
 
 use std::fmt;
 
-use wavelane::DftShape;
+use wavelane::{DftShape, Real};
 use wavelane_benches::random;
 
-/// A batch fills this much, unless it is one transform on its own.
-pub const DATA_BYTES: usize = 512 << 20;
+/// Short and long, smooth and prime.
+pub const STANDARD_LENGTHS: [usize; 19] = [
+    17, 64, 127, 256, 1000, 1009, 1024, 2187, 4096, 4099, 5040, 8192, 16_384, 32_768, 65_536, 65_537,
+    100_000, 1_048_576, 16_777_216,
+];
+
+/// What a batch fills on a GPU.
+pub const GPU_BATCH_BYTES: usize = 512 << 20;
 
 /// Forward and out of place.
 #[derive(Clone, Debug)]
@@ -39,24 +45,24 @@ impl Case {
         self.lengths.iter().product()
     }
 
-    pub fn batch(&self, scalar_bytes: usize) -> usize {
-        if self.alone {
-            1
-        } else {
-            DATA_BYTES / (self.points() * scalar_bytes * if self.real { 1 } else { 2 })
-        }
+    /// The real numbers in one signal.
+    pub fn scalars(&self) -> usize {
+        self.points() * if self.real { 1 } else { 2 }
     }
 
-    pub fn shape(&self, scalar_bytes: usize) -> DftShape {
-        DftShape::new(self.lengths.clone()).batch(self.batch(scalar_bytes))
+    /// As many transforms as fit `bytes`, and at least one.
+    pub fn batch<T: Real>(&self, bytes: usize) -> usize {
+        if self.alone { 1 } else { (bytes / (self.scalars() * size_of::<T>())).max(1) }
     }
 
-    /// Whether no prime factor is above 7.
-    pub fn is_smooth(&self) -> bool {
-        let strip = |n: usize, prime: usize| {
-            (0..usize::BITS).fold(n, |n, _| if n.is_multiple_of(prime) { n / prime } else { n })
-        };
-        [2, 3, 5, 7].into_iter().fold(self.points(), strip) == 1
+    pub fn shape(&self, batch: usize) -> DftShape {
+        DftShape::new(self.lengths.clone()).batch(batch)
+    }
+
+    /// The bins in one spectrum.
+    pub fn bins(&self) -> usize {
+        let last = self.lengths[self.lengths.len() - 1];
+        if self.real { self.points() / last * (last / 2 + 1) } else { self.points() }
     }
 }
 

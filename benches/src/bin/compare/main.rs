@@ -1,110 +1,110 @@
-//! Races Wavelane against the vendors' libraries on one card, and checks every result that it times.
+//! Races Wavelane against other libraries, checks every result that it times, and saves the figures.
 //! `scripts/compare-peers` builds the peers and calls this.
 
 mod cases;
+mod cpu_fft;
+mod cpu_reductions;
+mod device;
 mod fft;
 mod field;
+mod input;
+mod part;
 mod peer;
 mod planning;
+mod race;
 mod reductions;
+mod results;
+mod sheet;
 mod statistics;
 mod transfers;
+mod transform;
 
+use std::num::NonZero;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use clap::builder::RangedU64ValueParser;
 use clap::{Parser, ValueEnum};
-use wavelane_benches::STANDARD_LENGTHS;
+use wavelane::DftShape;
 
-use crate::cases::Case;
-use crate::fft::Section;
 use crate::field::Field;
-use crate::peer::Peer;
+use crate::part::Part;
+use crate::results::Results;
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Part {
-    /// Float equality, the extrema of a small input, and the direct DFT
-    Reductions,
-    /// Extrema, statistics and sorting, on four kinds of data
-    Statistics,
-    /// Uploads and downloads, of pinned and of ordinary memory
-    Transfers,
-    /// Batches of complex FFTs, with their errors
-    Fft,
-    /// Real, 2-D, 3-D and single transforms
-    Shapes,
-    /// Thirty random lengths up to 2^20
-    Random,
-    /// The time to make a plan
-    Planning,
-}
-
-/// Prints Wavelane's times in ms, the peers', and Wavelane's speed as a multiple of the first peer's.
+/// Races Wavelane against other libraries. It prints each row's times in ms, and in brackets Wavelane's
+/// speed as a multiple of the first peer's.
 #[derive(Parser)]
 struct Arguments {
-    /// What to compare
-    #[arg(default_values = ["reductions", "statistics", "transfers", "fft", "shapes", "random", "planning"])]
+    /// What to compare [default: all that this machine can run]
     parts: Vec<Part>,
-    /// hip or opencl, for its first device; hip/64 caps a group's local memory at 64 KiB
-    #[arg(long, value_delimiter = ',', default_value = "hip,opencl")]
+    /// The results file. Only the parts that are run change in it
+    #[arg(long, value_name = "FILE", default_value = "performance.json")]
+    results: PathBuf,
+    /// hip or opencl, for its first GPU; hip/64 caps a group's local memory at 64 KiB [default: each with a GPU]
+    #[arg(long, value_delimiter = ',')]
     devices: Vec<String>,
-    /// The program built from peers/nvidia.cu
-    #[arg(long)]
-    nvidia: Option<PathBuf>,
-    /// The program built from peers/vkfft.cpp
-    #[arg(long)]
-    vkfft: Option<PathBuf>,
-    /// The program built from peers/boost.cpp
-    #[arg(long)]
-    boost: Option<PathBuf>,
-    /// The f32 values in the statistics part; its groups take half as many
-    #[arg(long, default_value_t = 1 << 28, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(4..=1 << 30))]
-    values: usize,
-    /// The lengths of the fft and planning parts
-    #[arg(long, value_delimiter = ',', default_values_t = STANDARD_LENGTHS, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..=1 << 25))]
+    /// The lengths of the fft, cpu-fft and planning parts
+    #[arg(long, value_delimiter = ',', default_values_t = cases::STANDARD_LENGTHS,
+        value_parser = RangedU64ValueParser::<usize>::new().range(1..=DftShape::MAX_LENGTH as u64))]
     lengths: Vec<usize>,
     /// Chooses the random lengths
     #[arg(long, default_value_t = 1)]
     seed: u32,
+    /// Only the rows whose names contain this; repeat it for more. The part's other rows are kept
+    #[arg(long, value_name = "TEXT")]
+    filter: Vec<String>,
+    /// Timed runs, of which the median counts [default: 30 on a GPU, 9 on the CPU]
+    #[arg(long)]
+    runs: Option<NonZero<usize>>,
+    /// Divides the size of the data, for a small device or a trial
+    #[arg(long, value_name = "FACTOR", default_value = "1")]
+    shrink: NonZero<usize>,
+    /// A program built from peers/vendor.cu. Of several, the first that finds a card is used
+    #[arg(long, value_name = "PROGRAM")]
+    vendor: Vec<PathBuf>,
+    /// The program built from peers/vkfft.cpp
+    #[arg(long, value_name = "PROGRAM")]
+    vkfft: Option<PathBuf>,
+    /// The program built from peers/boost.cpp
+    #[arg(long, value_name = "PROGRAM")]
+    boost: Option<PathBuf>,
+    /// The program built from peers/fftw.cpp
+    #[arg(long, value_name = "PROGRAM")]
+    fftw: Option<PathBuf>,
 }
 
 fn main() -> Result<()> {
-    let Arguments { parts, devices, nvidia, vkfft, boost, values, lengths, seed } = Arguments::parse();
-    let ours =
-        devices.iter().map(|name| Ok((name.clone(), field::open(name, true)?))).collect::<Result<_>>()?;
-    let start = |program: Option<PathBuf>| program.as_deref().map(Peer::start).transpose();
-    let mut field = Field { ours, nvidia: start(nvidia)?, vkfft: start(vkfft)?, boost: start(boost)? };
-    for (name, engine) in &field.ours {
-        let info = engine.info();
-        let [driver, compiler] =
-            [&info.driver, &info.compiler].map(|part| part.version.as_deref().unwrap_or("unknown"));
-        println!(
-            "- {name}: {} ({}, {}), driver {driver}, compiler {compiler}",
-            info.name,
-            info.kind.name(),
-            info.platform
-        );
+    let arguments = Arguments::parse();
+    // A file that cannot be read or written should stop the run before it has cost anything.
+    Results::update(&arguments.results, |_| ())?;
+    let mut parts = Part::value_variants().to_vec();
+    parts.retain(|part| arguments.parts.is_empty() || arguments.parts.contains(part));
+    let field = Field::assemble(&arguments, &parts)?;
+    if field.devices.is_empty() && arguments.parts.is_empty() {
+        eprintln!("There is no GPU, so only the CPU's parts are run.");
+        parts.retain(|part| part.is_on_cpu());
     }
-    field
-        .nvidia
-        .iter()
-        .chain(&field.vkfft)
-        .chain(&field.boost)
-        .for_each(|peer| println!("- {}", peer.description));
 
-    let batches: Vec<Case> = lengths.into_iter().map(Case::complex).collect();
+    let (mut rows, mut failures) = (0, 0);
     for part in parts {
-        let mut transforms =
-            |title, cases, thorough| fft::run(&mut field, &Section { title, cases, thorough });
-        match part {
-            Part::Fft => transforms("Batches of FFTs", batches.clone(), true)?,
-            Part::Shapes => transforms("Other shapes", Case::shapes(), false)?,
-            Part::Random => transforms("Random lengths", Case::random(seed), false)?,
-            Part::Reductions => reductions::run(&mut field)?,
-            Part::Statistics => statistics::run(&mut field, values)?,
-            Part::Transfers => transfers::run(&mut field)?,
-            Part::Planning => planning::run(&devices, &batches)?,
+        if field.devices.is_empty() && !part.is_on_cpu() {
+            eprintln!("There is no GPU for {}. --devices opencl takes any OpenCL device.", part.name());
+            failures += 1;
+            continue;
         }
+        let measured = part.run(&field, &arguments)?;
+        rows += measured.rows.len();
+        failures += measured.rows.iter().filter(|row| row.has_failed()).count();
+        Results::update(&arguments.results, |results| {
+            if arguments.filter.is_empty() {
+                results.replace(part.name(), measured);
+            } else if let Err(error) = results.amend(part.name(), measured) {
+                eprintln!("{error}");
+            }
+        })?;
     }
+    println!("\nThe results are in {}.", arguments.results.display());
+    ensure!(failures == 0, "{failures} of the rows or parts failed");
+    ensure!(rows > 0, "no row's name contains the filter's text");
     Ok(())
 }

@@ -1,0 +1,91 @@
+//! Wavelane as a contender.
+
+use anyhow::{Context, Result, bail};
+use wavelane::{DeviceKind, Engine};
+use wavelane_algorithms::DeviceBackend;
+use wavelane_cpu_backend::{CpuBackend, CpuLimits};
+
+use crate::race::{Clock, Clocks, Entrant, timed};
+use crate::results::DeviceDescription;
+
+pub struct Device {
+    pub label: String,
+    pub engine: Engine,
+}
+
+impl Device {
+    /// The first GPU of `hip` or `opencl`, or else its first device. `hip/64` caps a group's local
+    /// memory at 64 KiB.
+    pub fn open(label: &str, disk_cache: bool) -> Result<Self> {
+        let (backend, kib) = label.split_once('/').unwrap_or((label, "1024"));
+        let kib: u32 = kib.parse().with_context(|| format!("{label} does not end in a number of KiB"))?;
+        macro_rules! first_of {
+            ($backend:ident) => {{
+                let gpu = $backend::devices()?.iter().position(|device| device.kind == DeviceKind::Gpu);
+                let options = $backend::OpenOptions::default();
+                let options = if disk_cache { options } else { options.without_disk_cache() };
+                let device = $backend::open_with(gpu.unwrap_or(0), &options)?;
+                Engine::new(DeviceBackend::limited(device, |limits| {
+                    limits.local_memory_bytes = kib.saturating_mul(1024)
+                }))
+            }};
+        }
+        let engine = match backend {
+            "hip" => first_of!(wavelane_hip_sys_wrap),
+            "opencl" => first_of!(wavelane_opencl_backend),
+            _ => bail!("{label} is not hip or opencl"),
+        };
+        Ok(Self { label: label.into(), engine })
+    }
+
+    /// The CPU backend, on all threads unless told.
+    pub fn cpu(threads: Option<usize>) -> Result<Self> {
+        let limits = threads.into_iter().fold(CpuLimits::default(), CpuLimits::threads);
+        Ok(Self { label: "cpu".into(), engine: Engine::new(CpuBackend::with_limits(limits)?) })
+    }
+
+    pub fn description(&self) -> DeviceDescription {
+        let info = self.engine.info();
+        DeviceDescription {
+            label: self.label.clone(),
+            name: info.name.clone(),
+            platform: info.platform.clone(),
+            driver: info.driver.version.clone(),
+            runtime: info.runtime.version.clone(),
+            compiler: info.compiler.version.clone(),
+        }
+    }
+
+    /// `prepare` makes what `work` needs, and `verify` gets that and the result of the last timed run.
+    pub fn enter<'a, S: 'a, R: 'a, E: Into<anyhow::Error> + 'a>(
+        &'a self,
+        clocks: Clocks,
+        prepare: impl FnOnce() -> Result<S>,
+        mut work: impl FnMut(&mut S) -> Result<R, E> + 'a,
+        verify: impl FnOnce(S, R) -> Result<f64> + 'a,
+    ) -> Entrant<'a> {
+        let run = move |(state, last): &mut (S, Option<Result<R, E>>), clock| {
+            *last = None;
+            let ms = if clock == Clock::Device {
+                let call = || {
+                    *last = Some(work(state));
+                    Ok(())
+                };
+                self.engine.time(call)?.as_secs_f64() * 1e3
+            } else {
+                let (waited, ms) = timed(|| {
+                    *last = Some(work(state));
+                    // A call that returns nothing has only queued its work.
+                    if size_of::<R>() == 0 { self.engine.synchronize() } else { Ok(()) }
+                });
+                waited.map(|()| ms)?
+            };
+            last.take_if(|outcome| outcome.is_err()).transpose().map_err(E::into)?;
+            Ok(ms)
+        };
+        let verify = |(state, last): (S, Option<Result<R, E>>)| {
+            verify(state, last.and_then(Result::ok).context("it never ran")?)
+        };
+        Entrant::new(&self.label, clocks, prepare().map(|state| (state, None)), run, verify)
+    }
+}

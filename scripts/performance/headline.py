@@ -1,0 +1,71 @@
+"""The README's table, and the families of rows that its chart shows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import geometric_mean
+
+from . import machines, tables
+from .results import NotMeasured, Results, Row, peer_names, speeds
+from .text import device_name, table
+
+CHART = "docs/performance.svg"
+
+# The title, part and works of each family; with no works, the whole part.
+FAMILIES = (
+    ("Batches of FFTs", "fft"),
+    ("FFTs of random lengths", "random"),
+    ("Real, 2-D, 3-D and single FFTs", "shapes"),
+    ("Min and max with indices", "statistics", "extrema", "extrema by a key"),
+    ("Min, max, mean and deviation", "statistics", "moments"),
+    ("Seven statistics, exact quartiles", "statistics", "seven statistics"),
+    (
+        "The seven for each group",
+        "statistics",
+        "seven statistics of 5 groups",
+        "seven statistics of 10,000 groups",
+    ),
+    ("Sort", "statistics", "sort"),
+    ("ULP mask", "reductions", "4-ULP mask"),
+)
+
+
+@dataclass(frozen=True)
+class Family:
+    title: str
+    peer: str
+    rows: list[Row]
+
+    def speeds(self, device: str) -> list[float]:
+        return speeds(self.rows, device, self.peer)
+
+
+def families(results: Results) -> Iterator[Family]:
+    for title, part, *works in FAMILIES:
+        rows = results[part].doing(*works) if works else results[part].rows
+        if not (peers := peer_names(rows)):
+            raise NotMeasured(f"no peer has been timed on {title}")
+        for peer in peers if part == "fft" else peers[:1]:
+            yield Family(title, peer, rows)
+
+
+def headline(results: Results) -> str:
+    fft = results["fft"]
+    devices = fft.whole_devices
+    speed_table = table(
+        ["speed: geometric mean (the worst case)", "peer", *map(device_name, devices)],
+        (
+            [family.title, family.peer, *(tables.mean_and_worst(family.speeds(device)) for device in devices)]
+            for family in families(results)
+        ),
+    )
+    peer = peer_names(fft.rows)[0]
+    errors = [ratio for device in devices for ratio in tables.error_ratios(fft.rows, device, peer)]
+    cards = dict.fromkeys(machines.hardware(results[part]) for _, part, *_ in FAMILIES)
+    return "\n\n".join(
+        [
+            f"Measured on {' and '.join(cards)}, beside each peer in the same run. Losses are in bold.",
+            speed_table,
+            f'<img src="{CHART}" width="760" alt="The speed of every case in the table, as a multiple of its peer\'s">',
+            *([f"The FFT's error is {geometric_mean(errors):.2f} of {peer}'s."] if errors else []),
+        ]
+    )
