@@ -8,6 +8,7 @@ use crate::status::{chosen, given, guard, invalid, wl_status};
 
 /// An operation on complex numbers, by the formula of HIP's function of that name.
 pub type wl_complex_op = u32;
+/// wl_complex_op, from here to WL_FROM_PARTS.
 pub const WL_ADD: wl_complex_op = 0;
 pub const WL_SUB: wl_complex_op = 1;
 pub const WL_MUL: wl_complex_op = 2;
@@ -21,7 +22,7 @@ pub const WL_CONJ: wl_complex_op = 7;
 /// This and the next four give real numbers.
 pub const WL_RE: wl_complex_op = 8;
 pub const WL_IM: wl_complex_op = 9;
-pub const WL_NORM_SQR: wl_complex_op = 10;
+pub const WL_ABS_SQR: wl_complex_op = 10;
 pub const WL_ABS: wl_complex_op = 11;
 pub const WL_ABS_SCALED: wl_complex_op = 12;
 /// a + b * i, of real a and b.

@@ -9,7 +9,7 @@ use crate::types::{element_of, wl_type};
 
 /// Which direction divides by N.
 pub type wl_normalization = u32;
-/// The inverse, as in NumPy.
+/// wl_normalization, from here to WL_NORM_NONE. This one is the inverse, as in NumPy.
 pub const WL_NORM_BACKWARD: wl_normalization = 0;
 /// Both, by its square root.
 pub const WL_NORM_ORTHO: wl_normalization = 1;

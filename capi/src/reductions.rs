@@ -12,12 +12,13 @@ pub const WL_NO_INDEX: u64 = 0xffff_ffff_ffff_ffff;
 
 /// What elements are compared by.
 pub type wl_key = u32;
-/// Complex numbers compare by their real parts, then their imaginary ones.
+/// wl_key: this and the next. By value, complex numbers compare by their real parts, then their imaginary ones.
 pub const WL_BY_VALUE: wl_key = 0;
 pub const WL_BY_MAGNITUDE: wl_key = 1;
 
 /// What a quantile between two values is, with NumPy's names.
 pub type wl_quantile_method = u32;
+/// wl_quantile_method, from here to WL_MIDPOINT.
 pub const WL_LINEAR: wl_quantile_method = 0;
 pub const WL_LOWER: wl_quantile_method = 1;
 pub const WL_HIGHER: wl_quantile_method = 2;

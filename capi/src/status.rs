@@ -8,6 +8,7 @@ use wavelane::{Error, Result};
 
 /// The outcome of a call. Later releases may add codes; any but WL_OK is a failure.
 pub type wl_status = i32;
+/// wl_status, from here to WL_INTERNAL_ERROR.
 pub const WL_OK: wl_status = 0;
 /// A NULL, a wrong length, an overlap, a size past a limit, or a buffer of another engine.
 pub const WL_INVALID_ARGUMENT: wl_status = 1;

@@ -6,6 +6,7 @@ use crate::status::chosen;
 
 /// The type of a buffer's elements.
 pub type wl_type = u32;
+/// wl_type, from here to WL_COMPLEX_F64.
 pub const WL_I8: wl_type = 0;
 pub const WL_U8: wl_type = 1;
 pub const WL_I16: wl_type = 2;

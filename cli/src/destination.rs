@@ -20,6 +20,15 @@ pub fn svg_path(text: &str) -> Result<PathBuf, &'static str> {
     if is_svg { Ok(text.into()) } else { Err("plots are SVG, so the name must end in .svg") }
 }
 
+/// Whether the extension is that of text or of an array, if it is either.
+pub fn names_text(path: &Path) -> Option<bool> {
+    match path.extension()?.to_ascii_lowercase().to_str()? {
+        "npy" => Some(false),
+        "txt" | "csv" | "tsv" => Some(true),
+        _ => None,
+    }
+}
+
 /// Refuses before the work what could not be written after it.
 pub fn expect_writable<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>) -> Outcome {
     expect_writable_beside(outputs, [])
@@ -56,8 +65,19 @@ pub fn expect_apart(output: &Path, input: &Path) -> Outcome {
     }
 }
 
-pub fn expect_no_terminal(path: &Path) -> Outcome {
-    if is_standard_output(path) && io::stdout().is_terminal() {
+/// Refuses a name that promises another format than the one written, and an array on a terminal.
+pub fn expect_format(path: &Path, is_text: bool) -> Outcome {
+    let extension = path.extension().map(|extension| extension.to_ascii_lowercase());
+    let is_foreign =
+        extension.is_some_and(|own| ["gz", "zip", "npz", "wav", "xlsx"].iter().any(|other| own == *other));
+    if is_foreign || names_text(path) == Some(!is_text) {
+        let written = if is_text { "plain text" } else { "a .npy array" };
+        return Err(Failure::file(
+            path,
+            format!("the result is {written}, which this name does not suggest"),
+        ));
+    }
+    if !is_text && is_standard_output(path) && io::stdout().is_terminal() {
         return Err(Failure::input(
             "a .npy array is not written to a terminal; name a file, or redirect the output",
         ));

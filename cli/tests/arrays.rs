@@ -58,6 +58,7 @@ fn sort_keeps_the_type_and_puts_missing_values_last() {
         ("complex -o table", "no order"),
         ("table -o ./table", "also the input"),
         ("table -o no/out", "no/out"),
+        ("table -o out.txt.gz", "the result is plain text"),
     ] {
         assert_refused(&mut in_folder(&folder, &format!("sort {line}")), 2, cause);
     }

@@ -2,6 +2,7 @@
 //!
 //! [`conformance_test!`] puts the whole suite under `cargo test`, for any backend or device.
 //! [`run`] returns its results instead, and [`check_dft`] tries one shape of transform.
+//! Items that are hidden from these pages serve Wavelane's own tools, and any release may change them.
 //!
 //! ```
 //! use wavelane_conformance::{Options, run};
@@ -30,17 +31,22 @@ mod suite;
 mod tester;
 
 pub use checks::dft::check_dft;
-pub use checks::load::LOAD_TEST;
 pub use failure::Failure;
 pub use options::{Level, Options};
-pub use oracle::dft::{ExactSpectrum, dft_error_bound};
 pub use replay::Replay;
 pub use report::{
     Accuracy, Change, Description, DeviceReport, Findings, Host, Installed, KnownFaults, Limit, Report,
     Status, TestResult, TransformError, Unit,
 };
 pub use stored::FileError;
-pub use suite::{PlannedTest, plan, run};
+pub use suite::run;
 pub use tester::Tester;
+
+// For `conformance_test!`, the command line and the benchmarks. Any release may change these.
 #[doc(hidden)]
-pub use wavelane_core::Engine as MacroEngine;
+pub use {
+    checks::load::LOAD_TEST,
+    oracle::dft::{ExactSpectrum, dft_error_bound},
+    suite::{PlannedTest, plan},
+    wavelane_core::Engine as MacroEngine,
+};

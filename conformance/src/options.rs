@@ -89,7 +89,7 @@ impl Options {
         Self { max_memory: Some(bytes), ..self }
     }
 
-    /// Adds [`LOAD_TEST`](crate::LOAD_TEST), which works across most of a card's memory for this long.
+    /// Adds the load test, which works across most of a card's memory for this long.
     #[must_use]
     pub fn duration(self, duration: Duration) -> Self {
         Self { duration: Some(duration), ..self }

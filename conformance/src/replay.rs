@@ -78,6 +78,7 @@ impl Replay {
     }
 
     /// The options of the run that failed, narrowed to its test.
+    #[doc(hidden)]
     pub fn options(&self) -> Options {
         Options {
             level: self.level,

@@ -23,7 +23,7 @@ impl AtomicFile {
         if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
         }
-        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(link_target(path)))?;
         let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
         // Opened by us, the file gets the usual permissions rather than a temporary file's.
         let temporary =
@@ -40,6 +40,11 @@ impl AtomicFile {
         file.sync_all()?;
         Ok(temporary.persist(path)?)
     }
+}
+
+/// Where a symbolic link to a file that does not exist yet points, or else `path` itself.
+fn link_target(path: &Path) -> PathBuf {
+    fs::read_link(path).map_or_else(|_| path.into(), |target| path.with_file_name("").join(target))
 }
 
 impl Write for AtomicFile {

@@ -37,4 +37,9 @@ fn links_and_permissions_survive() {
     let replaced = fs::metadata(&target).unwrap();
     assert!(link.is_symlink());
     assert_eq!((replaced.len(), replaced.permissions().mode() & 0o777), (0, 0o640));
+
+    let dangling = folder.path().join("dangling");
+    symlink("absent", &dangling).unwrap();
+    AtomicFile::create(&dangling).unwrap().commit().unwrap();
+    assert!(dangling.is_symlink() && folder.path().join("absent").is_file());
 }

@@ -21,7 +21,7 @@ pub struct Inventory {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Unavailable {
-    /// `hip`, `opencl` or `cpu`.
+    /// Its name, such as `hip`.
     pub backend: String,
     /// What is missing and how to get it.
     pub reason: String,
@@ -41,8 +41,18 @@ pub fn devices() -> Inventory {
 }
 
 /// As [`devices`] for one backend, `hip`, `opencl` or `cpu`, and loads no other's drivers.
+/// Any other name is listed as unavailable.
+///
+/// ```
+/// assert_eq!(wavelane::devices_of("CPU").devices.len(), 1);
+/// assert_eq!(wavelane::devices_of("vulkan").unavailable[0].backend, "vulkan");
+/// ```
 pub fn devices_of(backend: &str) -> Inventory {
-    list(BACKENDS.iter().filter(|entry| entry.name == backend))
+    if let Some(entry) = BACKENDS.iter().find(|entry| entry.name.eq_ignore_ascii_case(backend)) {
+        return list([entry].into_iter());
+    }
+    let unknown = Unavailable { backend: backend.into(), reason: "there is no backend of this name".into() };
+    Inventory { unavailable: vec![unknown], ..Inventory::default() }
 }
 
 fn list<'a>(backends: impl Iterator<Item = &'a Entry>) -> Inventory {

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
 use wavelane::{Engine, Scalar, SortOrder};
@@ -43,13 +43,12 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     destination::expect_writable([path])?;
     let data =
         stages.on_host("parsing", || Source::open(&arguments.file)?.read(&arguments.reading.options()))?;
-    let (shape, is_text) = (data.shape(), wants_text(path).unwrap_or(matches!(data, Data::Table(_))));
-    if !is_text {
-        destination::expect_no_terminal(path)?;
-    }
+    let (shape, is_text) =
+        (data.shape(), destination::names_text(path).unwrap_or(matches!(data, Data::Table(_))));
     if !data.is_whole_file(&arguments.reading) {
         destination::expect_apart(path, &arguments.file)?;
     }
+    destination::expect_format(path, is_text)?;
     if shape.len() > 1 {
         output::notice(&format!("the array of shape {shape:?} is sorted as one list"));
     }
@@ -74,14 +73,6 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         .print_unless_among([path], common.format)?;
     stages.finish();
     Ok(())
-}
-
-fn wants_text(path: &Path) -> Option<bool> {
-    match path.extension()?.to_ascii_lowercase().to_str()? {
-        "npy" => Some(false),
-        "txt" | "csv" | "tsv" => Some(true),
-        _ => None,
-    }
 }
 
 struct Job<'a> {

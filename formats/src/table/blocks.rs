@@ -51,7 +51,9 @@ impl<'a> Blocks<'a> {
     pub fn sample(&self, first_line: u64) -> Result<&[u8]> {
         let text = &self.pending[..];
         if text.trim_ascii().is_empty() {
-            return Err(Error::Empty);
+            let past_end =
+                || Error::Invalid(format!("it has nothing from line {first_line} on; see --lines"));
+            return Err(if first_line > 1 { past_end() } else { Error::Empty });
         } else if text.starts_with(b"PK\x03\x04") {
             return Err(Error::Invalid(
                 "it is a zip archive or a workbook; unpack it, or save it as CSV".into(),

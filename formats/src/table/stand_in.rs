@@ -74,12 +74,15 @@ pub fn replace(values: &mut [f64], range: Range, marks: &[String]) -> Vec<String
 
     let readings =
         values.iter().filter(|&&value| value > bounds.0 && value < bounds.1).take(ENOUGH_READINGS).count();
+    let is_constant = suspects.len() == 1 && rest.is_none() && values.len() > 1;
     let mut notices = Vec::new();
     for suspect in suspects {
         let shown = if suspect.abs() < 1e15 { suspect.to_string() } else { format!("{suspect:e}") };
         let (low, high) = rest.unwrap_or((suspect, suspect));
         let (gap, span) = ((low - suspect).max(suspect - high), high - low);
         let is_far = match rest {
+            // A quantity that a station never measures has its stand-in in every row.
+            None if is_constant && values.len() >= ENOUGH_READINGS => suspect <= -99.0 || suspect >= 999.0,
             None => suspect <= -999.0 || suspect >= 9999.0,
             Some(_) if suspect.abs() < SMALL && readings < ENOUGH_READINGS => false,
             Some(_) if suspect < 0.0 => gap > span / 2.0 && gap > -suspect / 2.0,
@@ -91,7 +94,7 @@ pub fn replace(values: &mut [f64], range: Range, marks: &[String]) -> Vec<String
             notices.push(format!("{shown} counts as missing, in {rows}; --missing none keeps it as a value"));
             continue;
         }
-        if gap > span / 5.0 && gap > suspect.abs() / 5.0 {
+        if is_constant || (gap > span / 5.0 && gap > suspect.abs() / 5.0) {
             notices.push(format!(
                 "{shown} counts as a value; if it stands for a missing one, pass --missing {shown}"
             ));

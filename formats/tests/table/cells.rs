@@ -49,6 +49,8 @@ fn a_stand_in_is_missing_only_far_from_the_rest() {
         ("-999|-999".into(), "", 2, "-999 counts as missing"),
         (format!("{mild}|-99.9|99.99"), "", 2, "99.99 counts as missing"),
         ("0|360|999|99".into(), "", 1, "999 counts as missing"),
+        (["999.9"; 10].join("|"), "", 10, "999.9 counts as missing"),
+        ("99|99".into(), "", 0, "pass --missing 99"),
         ("999.9|1010|1012".into(), "", 0, ""),
         ("99|95|97".into(), "", 0, ""),
         ("-99.9|99.9".into(), "", 0, ""),

@@ -164,6 +164,13 @@ fn aligned_columns_with_blanks_and_spaces() {
             &[1.0, 3.0, NAN],
         ),
         ("a  1\nlongname  2\n", "", "value", &[1.0, 2.0]),
+        (
+            "NAME                 DATE     TMAX\n-------------------- -------- -----\n\
+             \x20      OLD MILL FARM 20100101 40\n       OLD MILL FARM 20100102 34\n",
+            "",
+            "TMAX",
+            &[40.0, 34.0],
+        ),
     ]);
     assert_eq!(keys(&read(cities, "column=rain&by=city").unwrap())[..2], ["New York", "Oslo"]);
 }
@@ -175,6 +182,8 @@ fn footers_are_skipped_with_a_notice() {
         ("year,temp\n2019,1\n2020,2\n", "All years,1.5\n\nSource: an agency, 2021\n"),
         ("year,temp\n2019,1\n2020,2\n", ",3\n"),
         ("site;temp\na;1\nb: north;2\n", "Total;3\n"),
+        ("site;temp\na;1\nb;2\n", "Average;1.5\nMax;2\nStd. dev.;0.5\nCount;2\nNorth Total;3\n"),
+        ("day,temp\n1,1\n2,2\n", "SM,3\n"),
         ("site;temp\na;1\nb;2\n", "Source: an agency;\n"),
         ("site;temp\na;1\nb;2\n", "\nEnd of file\n\x1a"),
         ("date,site,temp\n2020-01-01,a,1\n2020-01-02,a,2\n", "(2 rows)\n"),
@@ -189,6 +198,50 @@ fn footers_are_skipped_with_a_notice() {
             "{footer}"
         );
         assert!(column.notices[0].contains("a footer is skipped"), "{footer}");
+    }
+}
+
+#[test]
+fn a_row_that_may_be_misread_gets_a_notice() {
+    for (file, pairs, rows, notice) in [
+        ("site,rain\nA,1\nA Total,1\nB,4\nB Total,4\n", "", 3, "line 3: \"A Total,1\" may be a total"),
+        ("month,rain\nJan,1\nFeb,2\nMar,4\nYear,7\n", "", 4, "line 5: \"Year,7\" may be a total"),
+        ("level\n1.5\n\n2.5\n\n", "", 2, "line 3: a blank line is skipped"),
+        (
+            "opened,seen,t\n1950-01-01,2020-03-01,1\n",
+            "by=year",
+            1,
+            "from column 1 \"opened\", not from column 2",
+        ),
+    ] {
+        let column = read(file, pairs).unwrap();
+        assert!(column.values.len() == rows && column.notices.concat().contains(notice), "{column:?}");
+    }
+}
+
+#[test]
+fn a_spreadsheets_errors_are_cells_and_no_comments() {
+    assert_all_read(&[
+        ("wert;id\n1,5;a\n#NV;b\n####;c\n2,5;d\n", "", "wert", &[1.5, NAN, NAN, 2.5]),
+        ("date,temp\n2020-01-01,1\n########,2\n####,\n2020-01-03,3\n", "", "temp", &[1.0, 2.0, 3.0]),
+    ]);
+}
+
+#[test]
+fn years_are_told_from_what_shares_their_name_or_form() {
+    for file in [
+        "STN,YYYY,JAN,YEAR\n260,1901,-3,89\n260,1902,46,83\n",
+        "        JAN   FEB   YEAR\n 1901   3.0   4.0   8.87\n 1902   0.0  -4.0   9.10\n",
+        "Year Jan Year\n1901 -18 1901\n1902 -19 1902\n",
+        "年/Year,Jan\n1901,1.5\n1902,2.5\n",
+        "stn,yyyy,jan\n20010101,1901,1.5\n20010101,1902,2.5\n",
+        "date,jan,site\n,,SYDNEY\n1901-01-01,1.5,\n1902-01-01,2.5,\n",
+    ] {
+        assert_eq!(
+            read(file, "column=jan&by=year").as_ref().map(keys),
+            Ok(vec!["1901".into(), "1902".into()]),
+            "{file}"
+        );
     }
 }
 
@@ -215,6 +268,13 @@ fn columns_by_name_number_and_default() {
         (file, "column=rain", "Rain (mm)", &[4.0]),
         (file, "column=1", "id", &[1.0]),
         ("STATION,DATE,TEMP,TEMP_ATTRIBUTES,MAX\n1,2020-01-01,2,24,4\n", "", "TEMP", &[2.0]),
+        (
+            "Year,Month,Maximum temperature,Days of accumulation of maximum temperature\n2020,01,24.5,1\n",
+            "",
+            "Maximum temperature",
+            &[24.5],
+        ),
+        ("date,soil_temp\n2020-01-01,4\n", "", "soil_temp", &[4.0]),
         (
             "Station number,Year,Month,Day,Rainfall (mm),Quality\n66,2020,01,01,0.4,Y\n",
             "",

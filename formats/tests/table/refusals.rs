@@ -13,7 +13,10 @@ fn a_malformed_line_is_named_wherever_it_is() {
         (
             "site;temp\n",
             "a;1.5",
-            &["a;warm", "a;1.5;2", "a;1.2.3", "a;1e999", "a;5k", "a;12x3", "\"a;1", "a,1.5"],
+            &[
+                "a;warm", "a;1.5;2", "a;1.2.3", "a;1e999", "a;5k", "a;12x3", "a;<0.1", "a;(1.5)", "\"a;1",
+                "a,1.5",
+            ],
         ),
         (
             "date,rh,temp\n",
@@ -51,6 +54,15 @@ fn doubt_is_an_error_that_names_the_option() {
         ("id,tmp\nA,\"+0056,1\"\n", "", "a number and a code"),
         ("day,temp\n3,21,5\n4,20,0\n", "", "--decimal ."),
         ("x,y\n7,1.5,2.5\n9,3.5,4.5\n", "column=x", "choose columns by number"),
+        ("year temp rain\n1 2019 1.5 10\n2 2020 2.5 11\n", "column=temp", "choose columns by number"),
+        ("year temp site\n1 2019 1.5 A\n2 2020 2.5 B\n", "column=temp", "choose columns by number"),
+        ("\"id\" \"x\"\n\"3\" 17 1.5\n\"7\" 18 2.5\n", "column=x", "choose columns by number"),
+        ("<0.1\n0.5\n0.7\n", "", "line 1: \"<0.1\""),
+        ("value,id\n1.5,a\n#NUM!,b\n2.5,c\n", "", "line 3: \"#NUM!\""),
+        ("date,tmpf,soil_temp\n2020-01-01,5,4\n", "", "--column: 2 \"tmpf\", 3"),
+        ("ID,DATA_VALUE,OBS_TIME\nA,167,0700\n", "", "--column: 2 \"DATA_VALUE\", 3"),
+        ("year,t,year\n2019,1,2021\n", "column=t&by=year", "names several columns"),
+        ("a;1\n", "from=5", "nothing from line 5 on"),
         ("date,tmax,tmin\n2020-01-01,2,1\n", "", "--column: 2 \"tmax\", 3 \"tmin\""),
         ("wind,rain last hour\n1.5,2\n", "", "--column: 1 \"wind\", 2"),
         ("1.5 2.5\n3.5 4.5\n", "", "--column: 1, 2"),

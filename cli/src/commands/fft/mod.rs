@@ -74,7 +74,6 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     let (mut stages, engine) = Stages::start(common, &arguments.profiling)?;
     let refuse = |cause| input::failure(&arguments.file, cause);
     destination::expect_writable(arguments.plot.iter().chain([&arguments.output]))?;
-    destination::expect_no_terminal(&arguments.output)?;
     if arguments.plot.is_some() && arguments.axes.len() > 1 {
         return Err(Failure::input("--plot draws a transform along one axis"));
     }
@@ -83,6 +82,7 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     if !data.is_whole_file(&arguments.reading) {
         destination::expect_apart(&arguments.output, &arguments.file)?;
     }
+    destination::expect_format(&arguments.output, false)?;
     if let Data::Table(column) = &data
         && let Some(row) = column.values.iter().position(|value| value.is_nan())
     {

@@ -62,7 +62,7 @@ fn quantile(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     let (mut stages, engine) = Stages::start(common, &arguments.profiling)?;
-    destination::expect_writable(&arguments.plot)?;
+    destination::expect_writable_beside(&arguments.plot, &arguments.files)?;
     input::expect_one_standard_input(&arguments.files)?;
     let mut reading = arguments.reading.options();
     reading.by = arguments.by.clone();

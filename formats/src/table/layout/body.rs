@@ -3,7 +3,7 @@
 use super::sample::{Line, Sample};
 use super::vocabulary::{Role, is_caption, is_summary, role_of};
 use crate::table::text::aligned::Alignment;
-use crate::table::text::cell::{Kind, whole_number};
+use crate::table::text::cell::{Kind, is_qualified_number, whole_number};
 use crate::table::text::decode::text_of;
 use crate::table::text::record::{SPACES, is_blank};
 use crate::{Error, Result};
@@ -27,7 +27,9 @@ impl Body {
             line.has_data(SPACES) && line.kinds[0].suits(body.kinds[0]) && !is_summary(line.cells[0])
         });
         let rows: Vec<_> = rows.map(|line| line.text).collect();
-        let Some(alignment) = (sample.delimiter == SPACES).then(|| Alignment::of(&rows)).flatten() else {
+        let rule = sample.lines[..body.first].last().map_or(&[][..], |line| line.text);
+        let alignment = || Alignment::under_rule(rule, &rows).or_else(|| Alignment::of(&rows));
+        let Some(alignment) = (sample.delimiter == SPACES).then(alignment).flatten() else {
             return Ok(body);
         };
         for line in sample.lines.iter_mut().filter(|line| line.has_data(SPACES)) {
@@ -82,9 +84,13 @@ impl Body {
         let compared = || line.kinds.iter().zip(&self.kinds).filter(|(_, column)| column.is_datum());
         let agreeing = compared().filter(|(kind, column)| kind == column).count();
         let clashing = compared().filter(|&(kind, &column)| !kind.suits(column)).count();
-        let has_only_gaps = line.cells.len() == self.kinds.len() && self.suits(line);
+        let is_at_home = |((cell, kind), &column): ((&&[u8], &Kind), &Kind)| {
+            kind.suits(column) || is_qualified_number(cell)
+        };
+        let fills_columns = line.cells.len() == self.kinds.len()
+            && line.cells.iter().zip(&line.kinds).zip(&self.kinds).all(is_at_home);
         let is_title = clashing > 1 && line.cells.len() != self.kinds.len();
-        (has_only_gaps || (agreeing > 0 && agreeing >= clashing && !is_title))
+        (fills_columns || (agreeing > 0 && agreeing >= clashing && !is_title))
             && !is_caption(line.cells[0])
             && !self.has_known_name(line)
     }

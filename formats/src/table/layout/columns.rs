@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::sample::Line;
-use super::vocabulary::{Role, folded, role_of, without_unit};
+use super::vocabulary::{Role, folded, is_other_temperature, role_of, without_unit};
 use crate::table::text::cell::{Kind, whole_number};
 use crate::table::text::date::{Date, Part};
 use crate::{DateOrder, Error, Result};
@@ -62,7 +62,7 @@ impl Columns<'_> {
         }
     }
 
-    fn listed(&self, columns: impl IntoIterator<Item = usize>) -> String {
+    pub fn listed(&self, columns: impl IntoIterator<Item = usize>) -> String {
         let described = |column: usize| match self.names[column].as_str() {
             "" => (column + 1).to_string(),
             name => format!("{} {:?}", column + 1, name.chars().take(80).collect::<String>()),
@@ -139,7 +139,11 @@ impl Columns<'_> {
             })
         };
         let measured = numeric.iter().copied().filter(|&column| is_measured(column)).collect();
-        let choices = [with_role(Role::Temperature), with_role(Role::Value), measured, numeric.clone()];
+        let mut temperatures = with_role(Role::Temperature);
+        if temperatures.iter().all(|&column| is_other_temperature(&self.names[column])) {
+            temperatures.clear();
+        }
+        let choices = [temperatures, with_role(Role::Value), measured, numeric.clone()];
         match choices.iter().find(|choice| !choice.is_empty()).map(Vec::as_slice) {
             Some(&[column]) => Ok(column),
             Some(_) => {
@@ -152,10 +156,11 @@ impl Columns<'_> {
         }
     }
 
-    fn has_dates(&self, column: usize) -> bool {
-        let is_named = role_of(&self.names[column]) == Some(Role::Time);
+    pub fn has_dates(&self, column: usize) -> bool {
+        let role = role_of(&self.names[column]);
+        let is_evident = role == Some(Role::Time) || self.kinds[column] == Kind::Date;
         let is_date = |cell: &[u8]| {
-            Date::parse(cell).is_some() && (is_named || cell.len() >= 8 || self.kinds[column] == Kind::Date)
+            Date::parse(cell).is_some() && (is_evident || (cell.len() >= 8 && role != Some(Role::Label)))
         };
         self.kinds[column].is_datum() && self.mostly(column, is_date)
     }
@@ -170,11 +175,14 @@ impl Columns<'_> {
         self.matching(|column| self.has_dates(column)).into_iter().min_by_key(rank)
     }
 
-    /// A column of dates or years. A line without one there is no row.
+    /// A column of dates, or of years, months or days. A line without one there is no row.
     pub fn anchor(&self, value: usize) -> Option<usize> {
         let is_years = |column: usize| match role_of(&self.names[column]) {
             Some(role) => role == Role::Calendar(Part::Year) && self.is_within(column, 0..=9999),
             None => self.year_before_month() == Some(column),
+        };
+        let is_months_or_days = |&column: &usize| {
+            matches!(role_of(&self.names[column]), Some(Role::Calendar(_))) && self.is_within(column, 1..=31)
         };
         let first_few = || 0..self.names.len().min(8);
         let stamps = || {
@@ -186,7 +194,23 @@ impl Columns<'_> {
             .find(|&column| is_years(column))
             .or_else(stamps)
             .or_else(|| self.dates())
+            .or_else(|| first_few().find(is_months_or_days))
             .filter(|&column| column != value)
+    }
+
+    /// Beside the years, `Year` may also head each year's mean, or the same years again.
+    fn years_beside_namesake(&self) -> Option<usize> {
+        let namesakes = self.matching(|column| folded(&self.names[column]) == "year");
+        let has_years = |column: usize| self.is_within(column, 1000..=2499);
+        let is_named = |column: usize| match self.names[column].as_str() {
+            "" => column == 0,
+            name => role_of(name) == Some(Role::Calendar(Part::Year)),
+        };
+        let years = *self.matching(|column| is_named(column) && has_years(column)).first()?;
+        let is_rival = |&column: &usize| {
+            has_years(column) && self.rows.iter().any(|row| row.cells.get(column) != row.cells.get(years))
+        };
+        (!namesakes.is_empty() && !namesakes.iter().any(is_rival)).then_some(years)
     }
 
     pub fn key(&self, wanted: &str, order: Option<DateOrder>) -> Result<KeySource> {
@@ -196,7 +220,9 @@ impl Columns<'_> {
             of_date: None,
             is_count: matches!(role(column), Some(Role::Calendar(_))),
         };
-        if let Some(column) = self.named(wanted)? {
+        if let Some(column) = self.years_beside_namesake().filter(|_| folded(wanted) == "year") {
+            return self.expect_trusted_names().map(|()| whole(column));
+        } else if let Some(column) = self.named(wanted)? {
             return Ok(whole(column));
         }
         let (part, range) = match folded(wanted).as_str() {

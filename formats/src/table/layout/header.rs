@@ -8,6 +8,7 @@ use super::sample::{Line, Sample};
 use super::vocabulary::{Role, is_caption, is_prose, is_unit, role_of};
 use crate::table::text::aligned::{Alignment, words};
 use crate::table::text::cell::{Kind, whole_number};
+use crate::table::text::date::Part;
 use crate::table::text::decode::text_of;
 use crate::table::text::record::{SPACES, comment_of, is_blank, is_rule, split};
 
@@ -136,7 +137,8 @@ impl Header {
         let is_numbered = rows().zip(rows().skip(1)).all(|(row, next)| {
             whole_number(row.cells[0]).is_some_and(|number| whole_number(next.cells[0]) == Some(number + 1))
         }) && rows().next().is_some_and(|row| matches!(row.cells[0], b"0" | b"1"));
-        if lacks_one && is_numbered && is_quoted(line) && rows().all(is_quoted) {
+        let is_all_quoted = is_quoted(line) && rows().all(is_quoted);
+        if lacks_one && is_numbered && is_all_quoted {
             // R writes its row names so.
             names.insert(0, String::new());
             return found(names);
@@ -152,7 +154,14 @@ impl Header {
             let is_misplaced = header.names.iter().zip(&body.kinds).any(|(name, kind)| {
                 !kind.is_numeric() && matches!(role_of(name), Some(Role::Temperature | Role::Value))
             });
-            header.is_doubtful = !ends_in_notes && (is_misplaced || !starts_well);
+            // Row names may also lack their quotes, or have gaps where rows were left out.
+            let may_have_row_names = lacks_one
+                && (is_numbered || (is_all_quoted && rows().all(|row| whole_number(row.cells[0]).is_some())));
+            let counts_rows = starts_well && role_of(&header.names[0]) != Some(Role::Calendar(Part::Year));
+            header.is_doubtful = match ends_in_notes {
+                true => may_have_row_names && !counts_rows,
+                false => may_have_row_names || is_misplaced || !starts_well,
+            };
         }
         (is_forced || (is_credible && named > 1)).then_some(header)
     }

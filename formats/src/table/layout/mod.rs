@@ -4,6 +4,7 @@ mod body;
 mod columns;
 mod decimal;
 mod delimiter;
+mod doubts;
 mod header;
 mod sample;
 pub mod vocabulary;
@@ -13,7 +14,7 @@ use self::columns::Columns;
 pub use self::columns::KeySource;
 pub use self::decimal::Decimal;
 use self::header::Header;
-use self::sample::{Line, Sample};
+use self::sample::Sample;
 use super::MAX_COLUMNS;
 use super::text::aligned::Alignment;
 use super::text::cell::{Kind, whole_number};
@@ -34,7 +35,7 @@ pub struct Layout {
     pub least_width: usize,
     pub value: usize,
     pub keys: Vec<KeySource>,
-    /// A column of dates or years.
+    /// A column of dates, or of years, months or days.
     pub anchor: Option<usize>,
     /// The lines above the rows, which come again where files were joined.
     pub preamble: Vec<Vec<u8>>,
@@ -80,33 +81,21 @@ impl Layout {
             None => Decimal::of(&columns, value, delimiter)?,
         };
 
-        let mut notices = Vec::new();
-        let has_point = |row: &&&Line| row.cells.get(value).is_some_and(|cell| cell.contains(&b'.'));
-        if let Some(row) =
-            columns.rows.iter().find(has_point).filter(|_| !decimal.is_known && delimiter == b';')
-        {
-            let cell = quoted(row.cells[value]);
-            notices.push(format!(
-                "line {}: {cell} is read with a decimal point; for thousands, pass --decimal ,",
-                row.number
-            ));
-        }
-        let named = columns.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        let widest = columns.rows.iter().map(|row| row.cells.len()).max().unwrap_or(width);
-        if let Some(number) = header_line
-            && (named > widest
-                || (header_width < width && columns.kinds[header_width..].contains(&Kind::Number)))
-        {
-            notices.push(format!(
-                "line {number} has {named} names for rows of {width} fields; they are matched from the left"
-            ));
-        }
+        let anchor = columns.anchor(value);
+        let notices = [
+            doubts::about_points(&columns, value).filter(|_| !decimal.is_known && delimiter == b';'),
+            header_line.and_then(|number| doubts::about_names(&columns, number, header_width, width)),
+            // Beside dates, a total has none, and is refused.
+            doubts::about_totals(&columns, value, decimal.mark).filter(|_| anchor.is_none()),
+            keys.iter().find_map(|key| doubts::about_dates(&columns, key)),
+        ];
+        let notices = notices.into_iter().flatten().collect();
         Ok(Self {
             delimiter,
             alignment: body.alignment,
             decimal,
             least_width: least_width(&columns, width, delimiter),
-            anchor: columns.anchor(value),
+            anchor,
             names: columns.names,
             kinds: columns.kinds,
             width,

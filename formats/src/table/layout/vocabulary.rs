@@ -11,17 +11,20 @@ const DATES: &str = "date datum fecha datetime timestamp";
 const TIMES: &str = "data time zeit tid tijd heure hora hour hr hh hhmm \
     minute doy yyyymmdd yearmoda aaaammjj aaaamm aaaammjjhh klo aika 年月日 年月日時";
 const LABELS: &str = "id index station stn stations site name city code number no lat latitude lon long longitude \
-    elevation altitude flag flags quality qc qn attributes kvalitet accumulation";
+    elevation altitude flag flags quality qc qn attributes kvalitet";
 const TEMPERATURES: &str = "temp temps tavg tave tmean tmax tmin tair t2m tmp";
 const TEMPERATURE_STEMS: [&str; 4] = ["temperat", "températ", "lämpötila", "気温"];
+/// A temperature of one of these is seldom the one that a table is about.
+const OTHER_TEMPERATURES: [&str; 8] =
+    ["dew", "soil", "wet", "apparent", "feels", "chill", "taupunkt", "boden"];
 const VALUES: &str = "value values val wert valeur valor reading measurement";
 const UNITS: &str = "c f k degc degf degk degt deg degree degrees celsius fahrenheit kelvin mm cm m km in inch inches \
     ft hpa pa kpa mb mbar s sec min h hours days percent pct kt kts knots mph kmh utc gmt lst ts rn avg smp tot \
     unit units v mv w ppm ppb okta oktas text string float";
 const PROSE: &str = "a an the of at in on for from to by and is are was with data daily monthly hourly records \
     der die das von für und de du des la le les et";
-const SUMMARIES: &str = "total totals subtotal sum mean average averages avg median minimum maximum summe gesamt \
-    mittel mittelwert moyenne promedio média totaal";
+const SUMMARIES: &str = "total totals subtotal sum mean average averages avg median minimum maximum min max count \
+    std stdev stddev summe gesamt gesamtergebnis mittel mittelwert moyenne promedio média totaal";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -56,17 +59,25 @@ pub fn role_of(name: &str) -> Option<Role> {
     let has = |list| words(&name).any(|word| lists(list, word));
     let is_in_degrees = ["°c", "°f", "℃"].iter().any(|unit| whole.contains(unit)) && !is_unit(&whole);
     let calendar = [(YEARS, Part::Year), (MONTHS, Part::Month), (DAYS, Part::Day)];
-    if let Some((_, part)) = calendar.into_iter().find(|(list, _)| lists(list, &name)) {
+    // A name may be in two languages, as `年/Year` is.
+    let is_among = |list| name.split('/').all(|part| lists(list, part.trim()));
+    let is_label = words(&name).last().is_some_and(|word| lists(LABELS, word));
+    if let Some((_, part)) = calendar.into_iter().find(|&(list, _)| is_among(list)) {
         Some(Role::Calendar(part))
-    } else if words(&name).last().is_some_and(|word| lists(LABELS, word)) || name.starts_with("qn_") {
+    } else if is_label || name.starts_with("qn_") || name.starts_with("days of accumulation") {
         Some(Role::Label)
     } else if has(TEMPERATURES) || TEMPERATURE_STEMS.iter().any(|stem| name.contains(stem)) || is_in_degrees {
         Some(Role::Temperature)
-    } else if has(DATES) || words(&name).next().is_some_and(|word| lists(TIMES, word)) {
+    } else if has(DATES) || (words(&name).next().is_some_and(|word| lists(TIMES, word)) && !has(VALUES)) {
         Some(Role::Time)
     } else {
         lists(VALUES, &name).then_some(Role::Value)
     }
+}
+
+pub fn is_other_temperature(name: &str) -> bool {
+    let name = name.to_lowercase();
+    OTHER_TEMPERATURES.iter().any(|stem| name.contains(stem))
 }
 
 pub fn is_unit(cell: &str) -> bool {
@@ -92,5 +103,9 @@ pub fn is_caption(cell: &[u8]) -> bool {
 /// Whether the cell names a figure computed from the rows above it.
 pub fn is_summary(cell: &[u8]) -> bool {
     let cell = text_of(cell).to_lowercase();
-    lists(SUMMARIES, cell.trim_start_matches("grand ").trim_end_matches([':', '.']))
+    match words(&cell).collect::<Vec<_>>()[..] {
+        [word] => lists(SUMMARIES, word) && cell.trim_end_matches([':', '.']) == word,
+        [.., "total" | "subtotal"] | ["std" | "st" | "standard", "dev" | "deviation"] => true,
+        _ => false,
+    }
 }

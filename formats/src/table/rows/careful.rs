@@ -81,6 +81,10 @@ impl<'a> Parser<'a> {
             let is_row = if record.text.len() > MAX_LINE_BYTES {
                 return Err(Error::Line { number: self.line, cause: too_long() });
             } else if is_blank(record.text, layout.delimiter) {
+                // In a single column, a spreadsheet's empty cell looks the same.
+                if layout.width == 1 && at < rows_end {
+                    self.remarks.add(Remark::Blank, self.line, String::new);
+                }
                 false
             } else if at >= rows_end {
                 self.remarks.add(Remark::Footer, self.line, || quoted(record.text));
@@ -107,7 +111,7 @@ impl<'a> Parser<'a> {
             return Ok(false);
         }
         match layout.split(text, cells).and_then(|()| self.row(text, cells)) {
-            Ok(()) => return Ok(true),
+            Ok(is_row) => return Ok(is_row),
             Err(_) if self.preamble.contains(text) => {}
             Err(cause) if self.options.skip_malformed => {
                 self.remarks.add(Remark::Malformed, self.line, || cause)
@@ -120,7 +124,8 @@ impl<'a> Parser<'a> {
         Ok(false)
     }
 
-    fn row(&mut self, text: &[u8], cells: &[&[u8]]) -> Result<(), String> {
+    /// Returns whether it is a row. A line with neither its date nor a value is none.
+    fn row(&mut self, text: &[u8], cells: &[&[u8]]) -> Result<bool, String> {
         let layout = self.layout;
         let cell = |column: usize| cells.get(column).copied().unwrap_or_default();
         if cells.len() != layout.width && !self.has_harmless_width(cells) {
@@ -136,10 +141,15 @@ impl<'a> Parser<'a> {
             && Kind::of(cell(anchor)) == Kind::Text
         {
             return Err(format!(
-                "{} in {} is not a date or a year",
+                "{} in {} is not a date or a part of one",
                 quoted(cell(anchor)),
                 layout.title_of(anchor)
             ));
+        }
+        let lacks_date =
+            layout.anchor.is_some_and(|anchor| layout.kinds[anchor] == Kind::Date && cell(anchor).is_empty());
+        if lacks_date && cell(layout.value).is_empty() {
+            return Ok(false);
         }
         let (value, remark) = self.value(cell(layout.value))?;
         if !layout.keys.is_empty() {
@@ -152,7 +162,7 @@ impl<'a> Parser<'a> {
         if let Some(extra) = cells.iter().skip(layout.names.len()).find(|cell| !cell.is_empty()) {
             self.remarks.add(Remark::ExtraFields, self.line, || quoted(extra));
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Whether a row of an unusual width shows that none of its cells has moved to another column.

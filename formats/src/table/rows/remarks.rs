@@ -7,6 +7,7 @@ pub enum Remark {
     Flagged,
     Grouped,
     ExtraFields,
+    Blank,
     Comment,
     RepeatedHeader,
     Malformed,
@@ -19,6 +20,7 @@ impl Remark {
             Self::Flagged => "a value is used without the flag after it",
             Self::Grouped => "a value is read with thousands separators",
             Self::ExtraFields => "text after the last column is passed over",
+            Self::Blank => "a blank line is skipped, and not counted as a missing value",
             Self::Comment => "a comment among the rows is skipped",
             Self::RepeatedHeader => "the header comes again, and the rows below it are read too",
             Self::Malformed => "a malformed line is skipped",
@@ -56,7 +58,8 @@ impl Remarks {
     pub fn notices(&self) -> Vec<String> {
         let notice = |(remark, seen): (&Remark, &Seen)| {
             let more = if seen.count > 1 { format!(" and {} more", seen.count - 1) } else { String::new() };
-            format!("line {}{more}: {}: {}", seen.line, remark.describe(), seen.example)
+            let colon = if seen.example.is_empty() { "" } else { ": " };
+            format!("line {}{more}: {}{colon}{}", seen.line, remark.describe(), seen.example)
         };
         self.seen.iter().map(notice).collect()
     }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::cell::Kind;
+use super::record::is_rule;
 
 /// A run of anything but spaces.
 pub struct Word {
@@ -54,6 +55,14 @@ impl Alignment {
         let data_columns = has_data.iter().filter(|&&has_data| has_data).count();
         (alignment.len() <= most_words || (fewest_data < most_data && data_columns == most_data))
             .then_some(alignment)
+    }
+
+    /// The columns that a rule such as `----- ---` draws, if all of `rows` keep to them.
+    pub fn under_rule(rule: &[u8], rows: &[&[u8]]) -> Option<Self> {
+        let (alignment, mut cells) = (Self(words(rule).map(|word| word.place).collect()), Vec::new());
+        let is_drawn = is_rule(rule) && alignment.len() > 1 && rule.iter().all(|byte| b"-= ".contains(byte));
+        let fits = |row| alignment.split(row, &mut cells) && cells.len() == alignment.len();
+        (is_drawn && rows.iter().copied().all(fits)).then_some(alignment)
     }
 
     pub fn len(&self) -> usize {

@@ -1,11 +1,12 @@
 //! What a cell holds.
 
 use super::date::{Date, is_time};
+use super::decode::text_of;
 use super::number::{is_sign_flag, value_with};
 
-const MISSING_WORDS: [&str; 19] = [
-    "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "none", "nil", "missing", "nd", "n/d", "mq",
-    "\\n", "–", "—", "×", "…",
+const MISSING_WORDS: [&str; 22] = [
+    "na", "n/a", "n.a.", "#n/a", "#n/d", "#n/b", "#nv", "<na>", "nan", "-nan", "null", "none", "nil",
+    "missing", "nd", "n/d", "mq", "\\n", "–", "—", "×", "…",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,9 +60,16 @@ pub fn is_missing(cell: &[u8]) -> bool {
     match cell {
         [] | b"M" | b"MM" => true,
         [.., b'0'..=b'9'] => false,
-        [mark, rest @ ..] if b"-*./?".contains(mark) && rest.iter().all(|byte| byte == mark) => true,
+        [mark, rest @ ..] if b"-*./?#".contains(mark) && rest.iter().all(|byte| byte == mark) => true,
         _ => MISSING_WORDS.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(cell)),
     }
+}
+
+/// Whether the cell is a number with a sign that changes its meaning, as `<0.1`, `$5` and `(1.5)` are.
+pub fn is_qualified_number(cell: &[u8]) -> bool {
+    let text = text_of(cell);
+    let bare = text.trim_start_matches(['<', '>', '=', '≤', '≥', '~', '(', '$', '€', '£', '\'', ' ']);
+    Kind::of(bare.as_bytes()) == Kind::Number
 }
 
 /// The value of a cell of up to nine digits and nothing else.

@@ -118,12 +118,25 @@ pub fn split<'a>(record: &'a [u8], delimiter: u8, cells: &mut Vec<&'a [u8]>) -> 
     Ok(())
 }
 
+/// Spreadsheets write `#N/A`, `#DIV/0!` and the like in their user's language, and `####` for what did not fit.
+fn starts_with_spreadsheet_error(line: &[u8]) -> bool {
+    let (cell, rest) =
+        line.split_at(line.iter().position(|byte| b",;\t ".contains(byte)).unwrap_or(line.len()));
+    match cell {
+        b"#N/A" | b"#N/D" | b"#N/B" | b"#NV" => true,
+        [b'#', name @ .., b'!' | b'?'] => name.len() > 2 && !name.iter().any(u8::is_ascii_lowercase),
+        _ => {
+            let has_more_cells = !rest.starts_with(b" ") && rest.iter().any(u8::is_ascii_alphanumeric);
+            cell.len() > 3 && cell.iter().all(|&byte| byte == b'#') && has_more_cells
+        }
+    }
+}
+
 /// What follows the comment mark, if the line is a comment.
 pub fn comment_of(line: &[u8]) -> Option<&[u8]> {
     let line = line.trim_ascii_start();
     match line {
-        // A spreadsheet's errors, such as #N/A and #DIV/0!, are cells.
-        [b'#', rest @ ..] if [&b"N/A"[..], b"DIV/0!", b"VALUE!"].iter().any(|e| rest.starts_with(e)) => None,
+        [b'#', ..] if starts_with_spreadsheet_error(line) => None,
         [b'/', b'/', b'/', ..] => None,
         [mark @ (b'#' | b'%'), ..] | [mark @ b'/', b'/', ..] => {
             Some(&line[line.iter().take_while(|&byte| byte == mark).count()..])
