@@ -3,6 +3,8 @@
 // Each function that can fail returns a wl_status, and on failure leaves its outputs alone, except that
 // a new handle is set to NULL. A NULL, a wrong type and a wrong length are errors. Any other pointer
 // must be valid. Any thread may use any handle, and handles may be freed in any order.
+//
+// Later releases add functions and constants, but change none, and never add a field to a struct.
 
 
 #ifndef WAVELANE_H
@@ -109,6 +111,7 @@ typedef struct WL_ALIGNED(16) {
   double y;
 } wl_complex_f64;
 
+// wl_complex_op, from here to WL_FROM_PARTS.
 #define WL_ADD 0
 
 #define WL_SUB 1
@@ -132,7 +135,7 @@ typedef struct WL_ALIGNED(16) {
 
 #define WL_IM 9
 
-#define WL_NORM_SQR 10
+#define WL_ABS_SQR 10
 
 #define WL_ABS 11
 
@@ -141,7 +144,7 @@ typedef struct WL_ALIGNED(16) {
 // a + b * i, of real a and b.
 #define WL_FROM_PARTS 13
 
-// The inverse, as in NumPy.
+// wl_normalization, from here to WL_NORM_NONE. This one is the inverse, as in NumPy.
 #define WL_NORM_BACKWARD 0
 
 // Both, by its square root.
@@ -152,11 +155,12 @@ typedef struct WL_ALIGNED(16) {
 // Neither, as in cuFFT and FFTW.
 #define WL_NORM_NONE 3
 
-// Complex numbers compare by their real parts, then their imaginary ones.
+// wl_key: this and the next. By value, complex numbers compare by their real parts, then their imaginary ones.
 #define WL_BY_VALUE 0
 
 #define WL_BY_MAGNITUDE 1
 
+// wl_quantile_method, from here to WL_MIDPOINT.
 #define WL_LINEAR 0
 
 #define WL_LOWER 1
@@ -167,6 +171,7 @@ typedef struct WL_ALIGNED(16) {
 
 #define WL_MIDPOINT 4
 
+// wl_status, from here to WL_INTERNAL_ERROR.
 #define WL_OK 0
 
 // A NULL, a wrong length, an overlap, a size past a limit, or a buffer of another engine.
@@ -188,6 +193,7 @@ typedef struct WL_ALIGNED(16) {
 // A fault in Wavelane.
 #define WL_INTERNAL_ERROR 8
 
+// wl_type, from here to WL_COMPLEX_F64.
 #define WL_I8 0
 
 #define WL_U8 1

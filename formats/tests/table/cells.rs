@@ -12,8 +12,9 @@ fn values(cells: &str, pairs: &str) -> (String, Vec<String>) {
 
 #[test]
 fn numbers_as_people_write_them() {
-    let cases: [(&str, &str, &[f64], &str); 11] = [
+    let cases: [(&str, &str, &[f64], &str); 12] = [
         ("-.31|+5.|1E3|1.5D-01|−2|007", "", &[-0.31, 5.0, 1e3, 0.15, -2.0, 7.0], ""),
+        ("–1.5|\u{a0}2|3\u{a0}", "", &[-1.5, 2.0, 3.0], ""),
         ("1|NA|---|***||n/a|M|#N/A|////", "", &[1.0, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN], ""),
         (
             "1.5*|2#|3 E|0.11G",

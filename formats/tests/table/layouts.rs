@@ -112,6 +112,8 @@ fn what_lies_above_the_rows() {
             &[1.5, NAN],
         ),
         ("Country,1990,1991\nFR,1.5,2.5\nDE,3,5\n", "column=1991", "1991", &[2.5, 5.0]),
+        ("site,1961-1990,0.5-1.0\nA,1.5,2\n", "column=2", "1961-1990", &[1.5]),
+        ("site,rain\nA,T\nA,0.5\n", "missing=T", "rain", &[NAN, 0.5]),
         ("year,1,2,3\n1990,4,7,5\n", "column=3", "3", &[5.0]),
         ("Daily temperature at Oxford\n1990 1 1 8.4\n1990 1 2 3.2\n", "column=4", "", &[8.4, 3.2]),
         ("Oxford temperature\n1990 1 8.4\n1990 2 3.2\n", "", "", &[8.4, 3.2]),
@@ -206,6 +208,7 @@ fn a_row_that_may_be_misread_gets_a_notice() {
     for (file, pairs, rows, notice) in [
         ("site,rain\nA,1\nA Total,1\nB,4\nB Total,4\n", "", 3, "line 3: \"A Total,1\" may be a total"),
         ("month,rain\nJan,1\nFeb,2\nMar,4\nYear,7\n", "", 4, "line 5: \"Year,7\" may be a total"),
+        ("site,temp\n#1,1.5\nMain,3\n", "", 1, "line 2: \"#1,1.5\" is skipped as a comment"),
         ("level\n1.5\n\n2.5\n\n", "", 2, "line 3: a blank line is skipped"),
         (
             "opened,seen,t\n1950-01-01,2020-03-01,1\n",
@@ -236,6 +239,7 @@ fn years_are_told_from_what_shares_their_name_or_form() {
         "年/Year,Jan\n1901,1.5\n1902,2.5\n",
         "stn,yyyy,jan\n20010101,1901,1.5\n20010101,1902,2.5\n",
         "date,jan,site\n,,SYDNEY\n1901-01-01,1.5,\n1902-01-01,2.5,\n",
+        "date,jan\n,-\n1901-01-01,1.5\n1902-01-01,2.5\n",
     ] {
         assert_eq!(
             read(file, "column=jan&by=year").as_ref().map(keys),

@@ -57,6 +57,8 @@ fn doubt_is_an_error_that_names_the_option() {
         ("year temp rain\n1 2019 1.5 10\n2 2020 2.5 11\n", "column=temp", "choose columns by number"),
         ("year temp site\n1 2019 1.5 A\n2 2020 2.5 B\n", "column=temp", "choose columns by number"),
         ("\"id\" \"x\"\n\"3\" 17 1.5\n\"7\" 18 2.5\n", "column=x", "choose columns by number"),
+        ("a;1.5±0.1\nb;2\n", "", "line 1: \"1.5±0.1\""),
+        ("site,rain\nA,T\nA,0.5\n", "", "line 2: \"T\""),
         ("<0.1\n0.5\n0.7\n", "", "line 1: \"<0.1\""),
         ("value,id\n1.5,a\n#NUM!,b\n2.5,c\n", "", "line 3: \"#NUM!\""),
         ("date,tmpf,soil_temp\n2020-01-01,5,4\n", "", "--column: 2 \"tmpf\", 3"),

@@ -3,7 +3,7 @@
 use super::sample::{Line, Sample};
 use super::vocabulary::{Role, is_caption, is_summary, role_of};
 use crate::table::text::aligned::Alignment;
-use crate::table::text::cell::{Kind, is_qualified_number, whole_number};
+use crate::table::text::cell::{Kind, is_nearly_number, whole_number};
 use crate::table::text::decode::text_of;
 use crate::table::text::record::{SPACES, is_blank};
 use crate::{Error, Result};
@@ -67,7 +67,7 @@ impl Body {
         }
         // A faulty first row must be reported, not passed over as a title.
         for index in (floor..first).rev().filter(|&index| !lines[index].is_filler(delimiter)) {
-            if is_names(index) || !body.resembles_row(&lines[index]) {
+            if is_names(index) || !body.resembles_row(&lines[index], &rows) {
                 break;
             }
             first = index;
@@ -80,17 +80,20 @@ impl Body {
         line.kinds.iter().zip(&self.kinds).all(|(kind, &column)| kind.suits(column))
     }
 
-    fn resembles_row(&self, line: &Line) -> bool {
+    fn resembles_row(&self, line: &Line, rows: &[&Line]) -> bool {
         let compared = || line.kinds.iter().zip(&self.kinds).filter(|(_, column)| column.is_datum());
         let agreeing = compared().filter(|(kind, column)| kind == column).count();
         let clashing = compared().filter(|&(kind, &column)| !kind.suits(column)).count();
         let is_at_home = |((cell, kind), &column): ((&&[u8], &Kind), &Kind)| {
-            kind.suits(column) || is_qualified_number(cell)
+            kind.suits(column) || (*kind == Kind::Text && is_nearly_number(cell))
         };
         let fills_columns = line.cells.len() == self.kinds.len()
             && line.cells.iter().zip(&line.kinds).zip(&self.kinds).all(is_at_home);
         let is_title = clashing > 1 && line.cells.len() != self.kinds.len();
-        (fills_columns || (agreeing > 0 && agreeing >= clashing && !is_title))
+        let shares_label = line.cells.len() == self.kinds.len()
+            && line.kinds[0] == Kind::Text
+            && rows.iter().any(|row| row.number > line.number && row.cells[0] == line.cells[0]);
+        (fills_columns || shares_label || (agreeing > 0 && agreeing >= clashing && !is_title))
             && !is_caption(line.cells[0])
             && !self.has_known_name(line)
     }

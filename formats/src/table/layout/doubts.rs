@@ -7,6 +7,7 @@ use crate::table::text::cell::Kind;
 use crate::table::text::date::Date;
 use crate::table::text::decode::quoted;
 use crate::table::text::number::value_with;
+use crate::table::text::record::{comment_of, split};
 
 /// Between semicolons, `1.234` may well have thousands.
 pub fn about_points(columns: &Columns, value: usize) -> Option<String> {
@@ -45,6 +46,17 @@ pub fn about_totals(columns: &Columns, value: usize, mark: u8) -> Option<String>
         row.number,
         quoted(row.text)
     ))
+}
+
+/// A comment just above the rows that would pass for one, as `#1,2.5` does.
+pub fn about_comment(above: &Line, delimiter: u8, columns: &Columns, width: usize) -> Option<String> {
+    let mut cells = Vec::new();
+    split(comment_of(above.text)?, delimiter, &mut cells).ok()?;
+    let kinds = || cells.iter().map(|cell| Kind::of(cell)).zip(&columns.kinds);
+    let is_row = cells.len() == width
+        && kinds().all(|(kind, &column)| kind.suits(column))
+        && kinds().any(|(kind, column)| kind.is_numeric() && column.is_numeric());
+    is_row.then(|| format!("line {}: {} is skipped as a comment", above.number, quoted(above.text)))
 }
 
 /// Another column of dates that would give other groups.

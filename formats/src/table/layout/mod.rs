@@ -85,6 +85,9 @@ impl Layout {
         let notices = [
             doubts::about_points(&columns, value).filter(|_| !decimal.is_known && delimiter == b';'),
             header_line.and_then(|number| doubts::about_names(&columns, number, header_width, width)),
+            sample.lines[..body.first]
+                .last()
+                .and_then(|above| doubts::about_comment(above, delimiter, &columns, width)),
             // Beside dates, a total has none, and is refused.
             doubts::about_totals(&columns, value, decimal.mark).filter(|_| anchor.is_none()),
             keys.iter().find_map(|key| doubts::about_dates(&columns, key)),

@@ -148,7 +148,7 @@ impl<'a> Parser<'a> {
         }
         let lacks_date =
             layout.anchor.is_some_and(|anchor| layout.kinds[anchor] == Kind::Date && cell(anchor).is_empty());
-        if lacks_date && cell(layout.value).is_empty() {
+        if lacks_date && is_missing(cell(layout.value)) {
             return Ok(false);
         }
         let (value, remark) = self.value(cell(layout.value))?;

@@ -65,11 +65,13 @@ pub fn is_missing(cell: &[u8]) -> bool {
     }
 }
 
-/// Whether the cell is a number with a sign that changes its meaning, as `<0.1`, `$5` and `(1.5)` are.
-pub fn is_qualified_number(cell: &[u8]) -> bool {
+/// Whether the cell is more like a number than a name, as `<0.1`, `(15)` and `1.5±0.1` are. A range is a name.
+pub fn is_nearly_number(cell: &[u8]) -> bool {
     let text = text_of(cell);
-    let bare = text.trim_start_matches(['<', '>', '=', '≤', '≥', '~', '(', '$', '€', '£', '\'', ' ']);
-    Kind::of(bare.as_bytes()) == Kind::Number
+    let bare = text.trim_start_matches(['<', '>', '=', '≤', '≥', '~', '(', '$', '€', '£', '\'', '-', ' ']);
+    let has_decimals = bare.starts_with(char::is_numeric) && bare.contains(['.', ',']);
+    let is_name = bare.contains(|c: char| c.is_alphabetic() || matches!(c, '-' | '–' | ':' | '/'));
+    Kind::of(bare.as_bytes()) == Kind::Number || (has_decimals && !is_name)
 }
 
 /// The value of a cell of up to nine digits and nothing else.

@@ -1,6 +1,9 @@
 //! Numbers as people write them: either decimal mark, thousands separators, and a flag after.
 
-const MINUS_SIGN: &[u8] = "\u{2212}".as_bytes();
+/// The true minus sign, and the dash that word processors put in its place.
+const MINUS_SIGNS: [&[u8]; 2] = ["\u{2212}".as_bytes(), "\u{2013}".as_bytes()];
+/// Text copied from a web page is padded with these.
+const NO_BREAK_SPACES: [&[u8]; 2] = ["\u{a0}".as_bytes(), b"\xa0"];
 /// Spaces and apostrophes between thousands, in UTF-8 and in Latin-1.
 const SEPARATORS: [&[u8]; 7] =
     [b" ", b"'", b"\xa0", "\u{a0}".as_bytes(), "\u{202f}".as_bytes(), "\u{2009}".as_bytes(), "’".as_bytes()];
@@ -17,12 +20,24 @@ fn digits(text: &[u8]) -> (&[u8], &[u8]) {
     text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
 }
 
+fn after_any<'a>(text: &'a [u8], prefixes: [&[u8]; 2]) -> Option<&'a [u8]> {
+    prefixes.into_iter().find_map(|prefix| text.strip_prefix(prefix))
+}
+
+fn unpadded(mut text: &[u8]) -> &[u8] {
+    while let Some(rest) = after_any(text.trim_ascii_start(), NO_BREAK_SPACES) {
+        text = rest;
+    }
+    text.trim_ascii_start()
+}
+
 /// The number that `cell` starts with, given the decimal mark.
 pub fn leading_number(cell: &[u8], mark: u8) -> Option<Number<'_>> {
+    let cell = unpadded(cell);
     let (negative, unsigned) = match cell {
         [b'-', rest @ ..] => (true, rest),
         [b'+', rest @ ..] => (false, rest),
-        _ => cell.strip_prefix(MINUS_SIGN).map_or((false, cell), |rest| (true, rest)),
+        _ => after_any(cell, MINUS_SIGNS).map_or((false, cell), |rest| (true, rest)),
     };
     let signed = |value: f64| if negative { -value } else { value };
     if unsigned.eq_ignore_ascii_case(b"inf") || unsigned.eq_ignore_ascii_case(b"infinity") {
@@ -60,7 +75,7 @@ pub fn leading_number(cell: &[u8], mark: u8) -> Option<Number<'_>> {
         plain.extend(exponent.iter().map(|&byte| if byte == b'D' { 'e' } else { byte.into() }));
         plain.parse().ok()?
     };
-    value.is_finite().then(|| Number { value: signed(value), grouped, suffix: rest.trim_ascii_start() })
+    value.is_finite().then(|| Number { value: signed(value), grouped, suffix: unpadded(rest) })
 }
 
 /// Whether `suffix` is made of the signs that agencies put after an estimated or doubtful value.
