@@ -12,6 +12,11 @@ const LEAST_MEMORY: u64 = 64 << 20;
 const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  wavelane check --json before.json --html before.html
+  wavelane check --device hip --require hip=8 --duration 1h --junit rack.xml
+  wavelane check --device opencl:0 --level exhaustive --filter math")]
 pub struct Arguments {
     /// How much to test
     #[arg(long, value_enum, default_value_t)]

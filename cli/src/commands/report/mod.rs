@@ -19,6 +19,11 @@ use crate::{Common, destination};
 const LARGEST_FILE: u64 = 256 << 20;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  wavelane report before.json after.json --html changes.html
+
+The exit status is 1 if a later check has a regression, or a later benchmark a wrong result.")]
 pub struct Arguments {
     /// Files saved by `check --json`, or by `bench --json`. Each later one is compared with the first
     #[arg(required = true, value_name = "REPORT.json")]
