@@ -21,4 +21,5 @@ mod staging;
 mod statistics;
 
 pub use backend::DeviceBackend;
+#[doc(hidden)]
 pub use representative::representative_kernels;

@@ -14,6 +14,7 @@ use wavelane_core::{
 };
 
 use crate::profiler::Profiler;
+use crate::scan::counters::Odometer;
 use crate::staging::Staging;
 
 /// Past this many kernels, those that nothing holds are unloaded.
@@ -51,6 +52,8 @@ pub(crate) struct Runtime {
     /// Sorted by size.
     idle_scratch: Mutex<Vec<Allocation>>,
     idle_limit: AtomicU64,
+    /// Those not in use. Each takes a few kilobytes.
+    pub(crate) odometers: Mutex<Vec<Odometer>>,
     pub(crate) staging: Staging,
     /// A download's last destination, whose pages are mapped already.
     pub(crate) host_scratch: Mutex<Vec<u64>>,
@@ -74,6 +77,7 @@ impl Runtime {
             by_name: Mutex::default(),
             idle_scratch: Mutex::default(),
             idle_limit: u64::MAX.into(),
+            odometers: Mutex::default(),
             staging: Staging::default(),
             host_scratch: Mutex::default(),
             profiler: Profiler::default(),

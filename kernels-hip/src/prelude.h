@@ -1,7 +1,8 @@
 // Wavelane's kernel dialect in HIP C++, as far as both platforms share it. GROUP_SIZE and the
 // capability defines come before it, and the platform's own part after.
 
-#define FUNCTION static __device__ __forceinline__
+// Warnings of unused helpers would bury the errors in a log.
+#define FUNCTION static __device__ __forceinline__ __attribute__((unused))
 #define GLOBAL
 #define LOCAL
 #define RESTRICT __restrict__

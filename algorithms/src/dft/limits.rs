@@ -48,10 +48,16 @@ impl Limits {
         2 * self.precision.size()
     }
 
-    /// The longest line that one group can transform. It leaves half the registers for working.
+    /// The longest line that one group can transform in any role.
     pub(super) fn longest(&self) -> usize {
+        self.longest_alone().min(self.local_bytes / self.precision.size()).max(2)
+    }
+
+    /// The longest that it can with no untangling, in pieces, each of at most two thirds. It leaves
+    /// half the registers for working.
+    pub(super) fn longest_alone(&self) -> usize {
         let in_registers = (UNIT_REGISTERS * 2).min(self.group_size * 256) / self.element_bytes();
-        in_registers.min(self.local_bytes / self.precision.size()).max(2)
+        in_registers.min(self.local_bytes / self.precision.size() * 3 / 2).max(2)
     }
 
     /// The local memory that each of this many resident groups can have.

@@ -40,7 +40,9 @@ impl Dft for DeviceBackend {
 /// The kernels of some transforms that between them take every path through the bodies.
 pub(crate) fn representative_kernels(precision: ScalarType, device: &Capabilities) -> Vec<KernelSource> {
     use {DftStorage::*, Direction::*};
+    let mut planner = Planner::new(Limits::new(device, precision));
     let transforms = [
+        (DftShape::new([1 << planner.limits.longest_alone().ilog2()]), Interleaved, Forward),
         (DftShape::new([17]), Interleaved, Forward),
         (DftShape::new([1000]), Split, Forward),
         (DftShape::new([4096]), Interleaved, Forward),
@@ -53,7 +55,6 @@ pub(crate) fn representative_kernels(precision: ScalarType, device: &Capabilitie
         (DftShape::new([45]), Real, Inverse),
         (DftShape::new([100]).direct(), Interleaved, Forward),
     ];
-    let mut planner = Planner::new(Limits::new(device, precision));
     let schedules = transforms.map(|(shape, storage, direction)| {
         planner.schedule(&*shape.check(precision, storage)?, direction, false)
     });

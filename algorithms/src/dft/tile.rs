@@ -38,6 +38,8 @@ pub(super) struct Tile {
     pub(super) staged_store: bool,
     /// 2 if real and imaginary parts take turns in local memory, else 1.
     pub(super) parts: usize,
+    /// 2 if each part of a lone line takes two turns there, else 1.
+    pub(super) pieces: usize,
     /// Most twiddles are the product of two from the table, which trades loads for arithmetic.
     pub(super) derives_twiddles: bool,
     /// Groups that are meant to share a compute unit.
@@ -96,6 +98,7 @@ impl Tile {
             staged_load: false,
             staged_store: false,
             parts: 1,
+            pieces: 1,
             derives_twiddles: false,
             resident_groups: 1,
         }
@@ -133,6 +136,15 @@ impl Tile {
         stages[0].across = load_across;
         stages[last].across = store_across;
         stages
+    }
+
+    /// The elements of a line that are in local memory at once, on their way to this stage.
+    pub(super) fn piece_len(&self, reader: &Stage) -> usize {
+        if self.pieces == 1 {
+            self.length
+        } else {
+            reader.radix.div_ceil(2) * reader.butterflies(self.length)
+        }
     }
 
     /// Complex numbers that a thread holds in this stage.

@@ -92,7 +92,7 @@ impl<'a> Searcher<'a> {
                 )
             }
             Stage::Compete => {
-                let holders = counters::cleared(runtime, table.rows as usize, 0)?;
+                let holders = counters::cleared(runtime, table.rows as usize)?;
                 let holders = Some(Run::first(2 * table.rows, &holders));
                 self.launch(table, division, holders, outputs)?;
                 self.launch(table, Division::COLLECT, holders, outputs)

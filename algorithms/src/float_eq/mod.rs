@@ -10,7 +10,7 @@ use wavelane_core::{
 
 use crate::DeviceBackend;
 use crate::runtime::Runtime;
-use crate::scan::counters::{self, COUNTERS};
+use crate::scan::counters::{COUNTERS, Odometer};
 use crate::scan::{SCAN, Tiling, rank};
 
 /// `Terms` in `pairs.h`.
@@ -120,18 +120,18 @@ impl FloatEq for DeviceBackend {
         let kernel = runtime.kernel(&left.element(), summary_source)?;
         let sweep = summary_tiling(left.element()).fold(runtime, &kernel, &[left.into(), right.into()]);
         let (terms, partial_bytes) = (Terms::of(request), sweep.groups as usize * size_of::<Partial>());
-        let results = counters::cleared(runtime, Comparison::BINS, partial_bytes)?;
+        let results = Odometer::lend(runtime, Comparison::BINS, partial_bytes)?;
         let arguments = [
             Argument::value(&sweep.extent),
             Argument::Memory(left.allocation()),
             Argument::Memory(right.allocation()),
             Argument::value(&terms),
-            Argument::Memory(&results),
+            Argument::Memory(results.memory()),
         ];
         // SAFETY: the arguments are those of `summary_kernel.h`, the extent is each view's, and the
         // results hold the histogram and a partial for each group.
         unsafe { runtime.launch(&kernel, sweep.groups, &arguments) }?;
-        let words: Vec<u64> = runtime.download(&results, 0, Comparison::BINS + partial_bytes / 8)?;
+        let words: Vec<u64> = results.read(runtime, partial_bytes)?;
         let (bins, partials) = words.split_at(Comparison::BINS);
         let partials = || bytemuck::cast_slice::<u64, Partial>(partials).iter();
 

@@ -73,11 +73,17 @@ FUNCTION void deliver(Pass pass, LOCAL const u64 *origins, LOCAL const stored *c
     }
 }
 
+#if HAS_PAYLOAD
+#define STAGE(slot, step) (staged_codes[slot] = (stored)codes[step], ((LOCAL payload *)(staged_codes + TILE))[slot] = carried[step])
+#else
+#define STAGE(slot, step) (staged_codes[slot] = (stored)codes[step])
+#endif
+
 KERNEL void scatter(Pass pass, GLOBAL const u32 *RESTRICT before_tile, GLOBAL const u64 *RESTRICT before_batch,
                     GLOBAL const stored *RESTRICT keys, u64 keys_offset, GLOBAL stored *sorted, u64 sorted_offset,
                     GLOBAL const payload *RESTRICT values, u64 values_offset, GLOBAL payload *moved, u64 moved_offset) {
     LOCAL_POOL(u32x4, pool);
-    LOCAL_ARRAY(u32, counts, WAVES * RADIX);
+    LOCAL_ARRAY(u32, counts, WAVES * RADIX + 1);
     // Where slot 0 would go in the output, if it had each digit.
     LOCAL_ARRAY(u64, origins, RADIX);
     LOCAL_ARRAY(u32, exchange, PREFIX_SLOTS);
@@ -85,6 +91,7 @@ KERNEL void scatter(Pass pass, GLOBAL const u32 *RESTRICT before_tile, GLOBAL co
 
     const u32 thread = local_id(), lane = thread % LANES, first = (thread - lane) * DEPTH + lane;
     LOCAL u32 *wave_counts = counts + thread / LANES * RADIX;
+    LOCAL u32 *mixed_waves = counts + WAVES * RADIX;
     GLOBAL const u64 *before_digit = before_batch + pass.batches * RADIX;
 
     sorted += sorted_offset;
@@ -114,23 +121,32 @@ KERNEL void scatter(Pass pass, GLOBAL const u32 *RESTRICT before_tile, GLOBAL co
             }
         }
 #endif
-        clear_local(counts, WAVES * RADIX);
+        clear_local(counts, WAVES * RADIX + 1);
         group_barrier();
 
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
             local_atomic_add(wave_counts + digit_of(codes[step], pass), 1);
         }
         group_barrier();
+        if (lane == 0 && wave_counts[digit_of(codes[0], pass)] != LANES * DEPTH) {
+            local_atomic_add(mixed_waves, 1);
+        }
         assign_slots(counts, origins, exchange);
         group_barrier();
 
-        UNROLL for (u32 step = 0; step < DEPTH; step++) {
-            const u32 digit = digit_of(codes[step], pass);
-            const u32 slot = claim_slot(wave_counts + digit, digit, lane);
-            staged_codes[slot] = (stored)codes[step];
-#if HAS_PAYLOAD
-            ((LOCAL payload *)(staged_codes + TILE))[slot] = carried[step];
-#endif
+        // A wave of one digit keeps its order, as is common where keys repeat or are sorted already. The
+        // whole group takes one branch, since NVIDIA's assembler fails on a vote in any other.
+        if (*mixed_waves == 0) {
+            const u32 first_slot = wave_counts[digit_of(codes[0], pass)] + lane;
+            UNROLL for (u32 step = 0; step < DEPTH; step++) {
+                STAGE(first_slot + step * LANES, step);
+            }
+        } else {
+            UNROLL for (u32 step = 0; step < DEPTH; step++) {
+                const u32 digit = digit_of(codes[step], pass);
+                const u32 slot = claim_slot(wave_counts + digit, digit, lane);
+                STAGE(slot, step);
+            }
         }
         group_barrier();
 

@@ -1,4 +1,4 @@
-//! Statistics: one read gives the moments, whose count and extrema then guide the search for quantiles.
+//! Statistics: moments, quantiles and histograms, of all the values or by group.
 
 pub(crate) mod groups;
 pub(crate) mod histogram;
@@ -15,8 +15,8 @@ impl Statistics for DeviceBackend {
             return groups::summarize(&self.runtime, request, groups);
         }
         let (input, scalar) = ((&request.input).into(), request.input.element().scalar());
-        let moments = moments::of_run(&self.runtime, input, scalar)?;
-        let neighbours = quantiles::neighbours(&self.runtime, (input, scalar), &moments, &request.quantiles)?;
+        let (moments, neighbours) =
+            quantiles::summarize(&self.runtime, (input, scalar), None, &request.quantiles)?;
         Ok(RawSummaries::new(vec![moments], neighbours))
     }
 

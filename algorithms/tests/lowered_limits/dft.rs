@@ -5,7 +5,7 @@ use wavelane_core::{DftShape, DftStorage, Engine, Error, Layout, Real};
 
 use crate::limited;
 
-/// Holds lines of 16 elements at most, as real and imaginary parts in turn.
+/// Holds the real or the imaginary parts of 16 elements.
 fn cramped<T: Real>() -> Engine {
     limited(|device| {
         device.local_memory_bytes = 16 * size_of::<T>() as u32;
@@ -38,6 +38,17 @@ const CONVOLUTION: &str = "Bluestein convolution";
 fn two_and_three_passes() {
     check::<f32>(&cramped::<f32>(), DftShape::new([60]).batch(3), DftStorage::Split, &[PASS; 2]);
     check::<f64>(&cramped::<f64>(), DftShape::new([360]).batch(2), DftStorage::Interleaved, &[PASS; 3]);
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn a_line_whose_real_parts_overfill_local_memory_takes_one_pass() {
+    let engine = limited(|device| (device.local_memory_bytes, device.max_group_size) = (2048 * 4, 256));
+    for (length, method) in [(2560, PASS), (2625, PASS), (1201, CONVOLUTION)] {
+        let shape = DftShape::new([length]).batch(2);
+        assert_eq!(engine.plan_dft::<f32>(shape.clone()).unwrap().summary().passes.len(), 1, "{length}");
+        check::<f32>(&engine, shape, DftStorage::Interleaved, &[method]);
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Each route to the quantiles of a large input, told apart by the kernels that ran.
 
-use wavelane_core::{Activity, DescribeOptions, Engine, QuantileMethod, QuantilePosition, Scalar};
+use wavelane_core::{Activity, DescribeOptions, Engine, Moments, QuantileMethod, QuantilePosition, Scalar};
 
 use crate::{limited, random};
 
@@ -9,12 +9,15 @@ fn len(engine: &Engine) -> usize {
     (engine.info().capabilities.compute_units as usize * (1 << 15)).max(1 << 20) + 12_345
 }
 
-/// Checks the quantiles against a sort, and returns how many times the host waited for an answer.
+/// Checks the moments, and the quantiles against a sort, and returns how many times the host waited for an answer.
 fn waits<T: Scalar>(engine: &Engine, values: Vec<T>, quantiles: &[f64], kernel: &str) -> usize {
     let (buffer, mut found) = (engine.upload(&values).unwrap(), None);
     let spans =
         engine.profile(|| engine.quantile_bounds(&buffer, quantiles).map(|bounds| found = bounds)).unwrap();
     assert!(spans.iter().any(|span| span.name == kernel), "{spans:?}");
+
+    let (summary, moments) = (engine.describe(&buffer).unwrap(), Moments::of(&values));
+    assert_eq!((summary.count, summary.mean, summary.std), (moments.count(), moments.mean(), moments.std(0)));
 
     let mut sorted: Vec<T> = values.into_iter().filter(|value| value.partial_cmp(value).is_some()).collect();
     sorted.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap());
@@ -33,12 +36,23 @@ fn a_fair_sample_finds_them_in_one_go() {
     let scattered = || each().map(|index| (random(index) >> 48) as f32 - 30_000.0);
     let mostly_missing =
         scattered().zip(each()).map(|(value, index)| if index % 3 == 0 { value } else { f32::NAN });
-    for values in
-        [scattered().collect(), mostly_missing.collect(), each().map(|index| (index / 8) as f32).collect()]
-    {
-        assert_eq!(waits::<f32>(&engine, values, &QUARTILES, "sieve"), 2, "the moments, then the quantiles");
-    }
-    assert_eq!(waits(&engine, scattered().collect(), &[0.0, 1.0], "sieve"), 2);
+    assert_eq!(waits::<f32>(&engine, scattered().collect(), &QUARTILES, "sieve"), 1);
+    assert_eq!(waits(&engine, each().map(|index| (index / 8) as f32).collect(), &QUARTILES, "sieve"), 1);
+    assert_eq!(waits(&engine, scattered().collect(), &[0.0, 1.0], "sieve"), 1);
+    assert_eq!(
+        waits(&engine, mostly_missing.collect(), &QUARTILES, "sieve"),
+        2,
+        "the NaNs move the positions"
+    );
+    // These magnitudes make each lane be read again, scaled.
+    assert_eq!(
+        waits(&engine, scattered().map(|value| f64::from(value) * 1e200).collect(), &QUARTILES, "sieve"),
+        1
+    );
+    assert_eq!(
+        waits(&engine, each().map(|index| random(index) as u16).collect(), &[0.0, 0.5, 1.0], "sieve"),
+        1
+    );
     waits(&engine, each().map(|index| random(index) as i64).collect(), &[0.001, 0.5, 0.5, 1.0], "sieve");
 }
 
@@ -48,7 +62,7 @@ fn ties_or_a_misleading_sample_cost_only_time() {
     let engine = limited(|_| ());
     let len = len(&engine);
     let two_valued = (0..len).map(|index| (random(index) & 1) as f32).collect();
-    assert!(waits(&engine, two_valued, &QUARTILES, "sieve") > 2);
+    assert!(waits(&engine, two_valued, &QUARTILES, "sieve") > 1);
 
     // The elements that `sample.h` takes, and no others, run from `first` in steps of `step`.
     let stretch = len.div_ceil(1 << 18).max(len.ilog2() as usize);
@@ -60,7 +74,7 @@ fn ties_or_a_misleading_sample_cost_only_time() {
             let mixed = (mixed ^ mixed >> 13).wrapping_mul(0xc2b2_ae35);
             values[sample * stretch + ((mixed as usize * stretch) >> 32)] = first + step * sample as f32;
         }
-        assert!(waits(&engine, values, &[0.0005, 0.5], "sieve") > 2);
+        assert!(waits(&engine, values, &[0.0005, 0.5], "sieve") > 1);
     }
 }
 

@@ -26,6 +26,7 @@ enum Form {
 
 impl Order {
     /// How many constants reach a kernel as an argument. Any others are part of its source.
+    #[doc(hidden)]
     pub const CONSTANTS: usize = 8;
 
     /// How `search` compares elements of this type, or an error if its key does not suit them.
@@ -64,12 +65,14 @@ impl Order {
     }
 
     /// Whether this is a caller's device source, which the host cannot evaluate.
+    #[doc(hidden)]
     pub fn needs_compiler(&self) -> bool {
         self.program().is_none()
     }
 
     /// The order in the kernel dialect, as `wavelane-algorithms` includes it. It defines either
     /// `KEY_RANK` and `key_rank`, or `precedes` and `counts_as_nan`.
+    #[doc(hidden)]
     pub fn device_source(&self) -> String {
         let components = self.element.components();
         match &self.form {
@@ -80,6 +83,7 @@ impl Order {
     }
 
     /// The `Constants` argument of that source, so that a new constant needs no new kernel.
+    #[doc(hidden)]
     pub fn device_constants(&self) -> [u64; Self::CONSTANTS] {
         let steps = self.program().into_iter().flat_map(|program| &program.steps);
         let mut floats = steps.filter_map(|step| match (step.operation, step.kind) {
@@ -90,7 +94,7 @@ impl Order {
     }
 
     /// The indices of the least and the greatest of the elements with these bytes, on this thread.
-    /// `None` if there is nothing to compare, or the order [needs a compiler](Self::needs_compiler).
+    /// `None` if there is nothing to compare, or the order is device source, which needs a compiler.
     pub fn search(&self, elements: &[u8], nan: NanPolicy) -> Option<[usize; 2]> {
         let (program, len) = (self.program()?, elements.len() / self.element.size());
         let (mut winners, mut batch) = (None::<[usize; 2]>, Vec::with_capacity(BATCH + 2));

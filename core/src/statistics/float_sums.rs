@@ -13,7 +13,7 @@ const fn power_of_two(exponent: i32) -> f64 {
 /// Sums of some floats, none of them NaN, each first multiplied by 2^(−600·`scale`).
 ///
 /// The default is the sums of nothing. A backend fills one in for each lane of
-/// [`Moments`](crate::Moments), as [`of_lane`](Self::of_lane) does.
+/// [`Moments`](crate::Moments), as [`of_lane`](Self::of_lane) or [`of_f32_lane`](Self::of_f32_lane) does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct FloatSums {
@@ -62,6 +62,13 @@ impl FloatSums {
             sums.sum += value;
         }
         sums
+    }
+
+    /// The same for a lane of `f32`, whose offsets follow from its sum. That sum rounds only if the
+    /// values differ far more than the rounding does.
+    pub fn of_f32_lane(values: impl IntoIterator<Item = f32>) -> Self {
+        let sums = Self::of_lane(values.into_iter().map(f64::from), 0);
+        Self { offsets: sums.sum - sums.count as f64 * sums.centre, ..sums }
     }
 
     #[inline]

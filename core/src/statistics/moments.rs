@@ -12,7 +12,8 @@ use crate::{Error, Result, Scalar, ScalarType};
 /// Integers are summed exactly. Floats are summed in a tree that their indices alone fix:
 ///
 /// 1. The input is cut into blocks of [`BLOCK`](Self::BLOCK) elements.
-/// 2. Element `i` of a block belongs to lane `i % LANES`, which is summed by [`FloatSums::of_lane`].
+/// 2. Element `i` of a block belongs to lane `i % LANES`, which is summed by [`FloatSums::of_lane`],
+///    or [`FloatSums::of_f32_lane`].
 /// 3. Lane `j` is [merged](FloatSums::merged) with lane `j + 128`, then with `j + 64`, and so on.
 /// 4. The blocks are merged by [`merge_tree`](Self::merge_tree).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,14 +110,15 @@ impl Moments {
             return Self { scalar, missing: 0, ranks: ends, sums };
         }
         let lane = |lane: usize| {
-            let values = block[lane..].iter().step_by(Self::LANES).map(|value| {
-                match bytemuck::try_cast::<T, f32>(*value) {
-                    Ok(single) => single.into(),
-                    Err(_) => bytemuck::cast::<T, f64>(*value),
-                }
-            });
-            let scale = || FloatSums::scale_for(values.clone().map(f64::abs).fold(0.0, f64::max));
-            FloatSums::of_lane(values.clone(), if scalar == ScalarType::F64 { scale() } else { 0 })
+            let values = block[lane..].iter().step_by(Self::LANES);
+            if scalar == ScalarType::F32 {
+                return FloatSums::of_f32_lane(values.map(|&value| bytemuck::cast(value)));
+            }
+            let values = values.map(|&value| bytemuck::cast::<T, f64>(value));
+            FloatSums::of_lane(
+                values.clone(),
+                FloatSums::scale_for(values.clone().map(f64::abs).fold(0.0, f64::max)),
+            )
         };
         let mut lanes: Vec<FloatSums> = (0..Self::LANES.min(block.len())).map(lane).collect();
         while lanes.len() > 1 {

@@ -4,7 +4,8 @@ use wavelane_core::{Comparison, Tolerance};
 
 use super::elements;
 use super::pair::{Limit, Pair, Stepped};
-use crate::simd::{Aligned, RUN_BYTES, prefetch_after, widest};
+use crate::simd::vectors::{Vectors, load, with_vectors};
+use crate::simd::{Aligned, RUN_BYTES, prefetch_after};
 use crate::workers::{GRAIN, Workers};
 
 /// Pairs whose bins are noted, and then counted together.
@@ -33,9 +34,9 @@ impl Strip {
     /// Counts one more bin: 0, then the highest, and downwards to the NaNs. Distances crowd into a
     /// few bins, so a vector pass for each is faster than counting one by one.
     #[inline(always)]
-    fn count_next(&mut self, counts: &mut [u64]) {
+    fn count_next(&mut self, simd: impl Vectors, counts: &mut [u64]) {
         let bin = self.next;
-        let count = usize::from(self.bins.iter().map(|&noted| u16::from(noted == bin as u8)).sum::<u16>());
+        let count = count_equal(simd, &self.bins, bin as u8);
         counts[bin] += count as u64;
         self.uncounted -= count;
         self.next = if bin == 0 { self.highest } else { bin - 1 };
@@ -45,10 +46,21 @@ impl Strip {
     }
 }
 
+#[inline(always)]
+fn count_equal<S: Vectors>(simd: S, bins: &[u8; STRIP], bin: u8) -> usize {
+    let bin = simd.splat_u64s(u64::from_ne_bytes([bin; 8]));
+    let mut count = 0;
+    for bins in bins.chunks_exact(S::U8_LANES) {
+        count += simd.equal_bytes(load(bins), bin) as usize;
+    }
+    count
+}
+
 impl Tally {
     /// Each strip is counted while the next is read, so that memory is never idle.
     #[inline(always)]
     fn of<T: Stepped, const PARTS: usize>(
+        simd: impl Vectors,
         left: &[[T; PARTS]],
         right: &[[T; PARTS]],
         limit: Limit<T>,
@@ -68,13 +80,13 @@ impl Tally {
                 note(left, right, limit, noted, (&mut beyond, &mut most));
                 bins.copy_from_slice(noted);
                 if earlier.uncounted > 0 {
-                    earlier.count_next(&mut tally.bins);
+                    earlier.count_next(simd, &mut tally.bins);
                 }
             }
             let rest = left.len() / run * run;
             note(&left[rest..], &right[rest..], limit, &mut strip.bins[rest..], (&mut beyond, &mut most));
             while earlier.uncounted > 0 {
-                earlier.count_next(&mut tally.bins);
+                earlier.count_next(simd, &mut tally.bins);
             }
             let most = most.into();
             tally.mismatches += beyond.into();
@@ -84,7 +96,7 @@ impl Tally {
             (strip, earlier) = (earlier, strip);
         }
         while earlier.uncounted > 0 {
-            earlier.count_next(&mut tally.bins);
+            earlier.count_next(simd, &mut tally.bins);
         }
         tally.mismatches += match tally.bins[NAN_BIN] {
             nans if nans == 0 || !limit.equal_nan => nans,
@@ -120,10 +132,7 @@ pub(super) fn compare<T: Stepped, const PARTS: usize>(
 ) -> Comparison {
     let ([left, right], limit) = (elements::<T, PARTS>(inputs), Limit::from(tolerance));
     let pieces = workers.map_ranges(left.len(), |range| {
-        widest(
-            #[inline(always)]
-            || Tally::of(&left[range.clone()], &right[range], limit),
-        )
+        with_vectors!(|simd| Tally::of(simd, &left[range.clone()], &right[range], limit))
     });
     let first = |holds_it: &dyn Fn(&Tally) -> bool, is_it: &dyn Fn(Pair<T>) -> bool| {
         let start = GRAIN * pieces.iter().position(holds_it)?;

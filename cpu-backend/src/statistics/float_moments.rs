@@ -1,14 +1,20 @@
 //! The moments of one block of floats, with the bits of [`Moments::of`]: each of its lanes is a
 //! vector's lane here.
 
+use std::hint::black_box;
+
+use bytemuck::cast_slice;
 use wavelane_core::{FloatSums, Moments, ScalarType};
 
 use crate::number::Number;
-use crate::simd::{RUN_BYTES, prefetch_after, widest};
+use crate::simd::vectors::{Vectors, load, store, with_vectors};
+use crate::simd::{LINE, prefetch_after};
 
 const LANES: usize = Moments::LANES;
 /// Rows added between one load of the sums and their store.
 const ROWS_AT_ONCE: usize = 4;
+
+type Strip<T> = [[T; LANES]; ROWS_AT_ONCE];
 
 #[repr(C, align(64))]
 struct Lanes<T> {
@@ -16,7 +22,7 @@ struct Lanes<T> {
     offsets: [f64; LANES],
     squares: [f64; LANES],
     sums: [f64; LANES],
-    missing: [u32; LANES],
+    missing: [u64; LANES],
     least: [T; LANES],
     greatest: [T; LANES],
 }
@@ -28,51 +34,71 @@ impl<T: Number> Lanes<T> {
         Self { centres, offsets: zeros, squares: zeros, sums: zeros, missing: [0; LANES], least, greatest }
     }
 
-    /// Apart from [`add`](Self::add), this has twice the lanes to a vector for `f32`.
+    /// Extends the ends of the lanes from `first` on, as many as a vector of `T` has.
     #[inline(always)]
-    fn survey<const SKIPS_NAN: bool>(&mut self, lane: usize, values: impl Iterator<Item = T>) {
-        let (mut least, mut greatest, mut missing) = (self.least[lane], self.greatest[lane], 0);
-        for value in values {
-            (least, greatest) = (least.or_less(value), greatest.or_greater(value));
-            missing += u32::from(SKIPS_NAN && value.is_missing());
+    fn survey<S: Vectors>(&mut self, simd: S, first: usize, rows: &[[T; LANES]]) {
+        let mut ends = [load(&self.least[first..]), load(&self.greatest[first..])];
+        for row in rows {
+            ends = simd.reaching::<T>(ends, load(&row[first..]));
         }
-        (self.least[lane], self.greatest[lane]) = (least, greatest);
-        self.missing[lane] += missing;
+        store(&mut self.least[first..], ends[0]);
+        store(&mut self.greatest[first..], ends[1]);
     }
 
-    /// No sum is ever −0, so adding 0 for a NaN changes no bit.
+    /// Adds to the lanes from `first` on, as many as a vector of `f64` has. No sum is ever −0, so
+    /// adding 0 for a NaN changes no bit.
     #[inline(always)]
-    fn add<const SKIPS_NAN: bool>(&mut self, lane: usize, values: impl Iterator<Item = T>) {
-        let (mut offsets, mut squares, mut sum) = (self.offsets[lane], self.squares[lane], self.sums[lane]);
-        for value in values.map(T::nearest_f64) {
-            let is_skipped = SKIPS_NAN && value.is_nan();
-            let offset = if is_skipped { 0.0 } else { value - self.centres[lane] };
-            offsets += offset;
-            squares += offset * offset;
-            sum = if is_skipped { sum } else { sum + value };
+    fn add<S: Vectors, const SKIPS_NAN: bool>(&mut self, simd: S, first: usize, rows: &[[T; LANES]]) {
+        let (centres, mut missing) = (load(&self.centres[first..]), load(&self.missing[first..]));
+        let (mut offsets, mut squares, mut sums) =
+            (load(&self.offsets[first..]), load(&self.squares[first..]), load(&self.sums[first..]));
+        for row in rows {
+            let row = &row[first..];
+            let values = if T::SCALAR == ScalarType::F32 { simd.widened(cast_slice(row)) } else { load(row) };
+            let (mut offset, mut sum) = (simd.sub_f64s(values, centres), simd.add_f64s(sums, values));
+            if SKIPS_NAN {
+                let is_number = simd.equal_f64s(values, values);
+                offset = simd.select_f64s(is_number, offset, simd.splat_f64s(0.0));
+                sum = simd.select_f64s(is_number, sum, sums);
+                missing = simd.select_u64s(is_number, missing, simd.add_u64s(missing, simd.splat_u64s(1)));
+            }
+            offsets = simd.add_f64s(offsets, offset);
+            squares = simd.add_f64s(squares, simd.mul_f64s(offset, offset));
+            sums = sum;
         }
-        (self.offsets[lane], self.squares[lane], self.sums[lane]) = (offsets, squares, sum);
+        if T::SCALAR == ScalarType::F64 {
+            store(&mut self.offsets[first..], offsets);
+        }
+        store(&mut self.squares[first..], squares);
+        store(&mut self.sums[first..], sums);
+        if SKIPS_NAN {
+            store(&mut self.missing[first..], missing);
+        }
     }
 
     #[inline(always)]
-    fn add_strips<const SKIPS_NAN: bool>(&mut self, strips: &[[[T; LANES]; ROWS_AT_ONCE]]) {
-        let run_lanes = RUN_BYTES / ROWS_AT_ONCE / size_of::<T>();
+    fn add_strips<S: Vectors, const SKIPS_NAN: bool>(&mut self, simd: S, strips: &[Strip<T>]) {
+        let line_lanes = LINE / size_of::<T>();
         for strip in strips {
-            for first in (0..LANES).step_by(run_lanes) {
-                prefetch_after(&strip.as_flattened()[first * ROWS_AT_ONCE..][..run_lanes * ROWS_AT_ONCE]);
-                for lane in first..first + run_lanes {
-                    self.survey::<SKIPS_NAN>(lane, strip.iter().map(|row| row[lane]));
+            // If it sees that the two read the same values, the compiler pieces each vector together.
+            let again = black_box(strip);
+            for line in 0..LANES / line_lanes {
+                let lanes = line * line_lanes..(line + 1) * line_lanes;
+                prefetch_after(&strip.as_flattened()[lanes.start * ROWS_AT_ONCE..lanes.end * ROWS_AT_ONCE]);
+                for first in lanes.clone().step_by(size_of::<S::u64s>() / size_of::<T>()) {
+                    self.survey(simd, first, again);
                 }
-                for lane in first..first + run_lanes {
-                    self.add::<SKIPS_NAN>(lane, strip.iter().map(|row| row[lane]));
+                for first in lanes.step_by(S::F64_LANES) {
+                    self.add::<S, SKIPS_NAN>(simd, first, strip);
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn count_of(&self, len: usize, lane: usize) -> u64 {
-        ((len + LANES - 1 - lane) / LANES) as u64 - u64::from(self.missing[lane])
+    fn count_of(&self, rows: u64, lane: usize) -> f64 {
+        // From 32 bits it converts as a vector.
+        f64::from((rows - self.missing[lane]) as i32)
     }
 
     #[inline(always)]
@@ -82,18 +108,18 @@ impl<T: Number> Lanes<T> {
 
     /// Whether every lane has values, and none needs scaling.
     #[inline(always)]
-    fn are_plain(&self, len: usize) -> bool {
+    fn are_plain(&self, rows: u64) -> bool {
         let is_unscaled =
             |lane| T::SCALAR == ScalarType::F32 || FloatSums::scale_for(self.magnitude_of(lane)) == 0;
-        (0..LANES).fold(true, |all, lane| all & (self.count_of(len, lane) > 0) & is_unscaled(lane))
+        (0..LANES).fold(true, |all, lane| all & (self.missing[lane] < rows) & is_unscaled(lane))
     }
 
     /// The operations of [`FloatSums::merged`] for plain lanes. One by one they would take a third of the time.
     #[inline(always)]
-    fn merged_as_vectors(&mut self, len: usize) -> FloatSums {
+    fn merged_as_vectors(&mut self, rows: u64) -> FloatSums {
         let (mut counts, mut errors) = ([0.0; LANES], [0.0; LANES]);
         for (lane, count) in counts.iter_mut().enumerate() {
-            *count = f64::from(self.count_of(len, lane) as i32);
+            *count = self.count_of(rows, lane);
         }
         let Self { centres, offsets, squares, sums, .. } = self;
         for half in halves() {
@@ -118,17 +144,17 @@ impl<T: Number> Lanes<T> {
         all
     }
 
-    fn merged(&self, block: &[T]) -> FloatSums {
-        let mut lanes: [FloatSums; LANES] = std::array::from_fn(|lane| self.sums_of(block, lane));
+    fn merged(&self, block: &[T], rows: u64) -> FloatSums {
+        let mut lanes: [FloatSums; LANES] = std::array::from_fn(|lane| self.sums_of(block, rows, lane));
         for half in halves() {
             (0..half).for_each(|lane| lanes[lane] = lanes[lane].merged(lanes[lane + half]));
         }
         lanes[0]
     }
 
-    fn sums_of(&self, block: &[T], lane: usize) -> FloatSums {
+    fn sums_of(&self, block: &[T], rows: u64, lane: usize) -> FloatSums {
         let mut sums = FloatSums::default();
-        sums.count = self.count_of(block.len(), lane);
+        sums.count = rows - self.missing[lane];
         (sums.centre, sums.offsets) = (self.centres[lane], self.offsets[lane]);
         (sums.squares, sums.sum) = (self.squares[lane], self.sums[lane]);
         if T::SCALAR == ScalarType::F64 && sums.count > 0 {
@@ -158,50 +184,43 @@ pub(super) fn of_block<T: Number>(block: &[T], expects_nan: bool) -> Moments {
     if block.len() < LANES {
         return Moments::of(block);
     }
-    widest(
-        #[inline(always)]
-        || {
-            let (strips, _) = block.as_chunks::<LANES>().0.as_chunks::<ROWS_AT_ONCE>();
-            let mut lanes = Lanes::new(std::array::from_fn(|lane| block[lane].nearest_f64()));
-            if !expects_nan {
-                lanes.add_strips::<false>(strips);
-            }
-            if expects_nan
-                || strips.is_empty()
-                || lanes.sums.iter().fold(false, |any, sum| any | sum.is_nan())
-            {
-                lanes = Lanes::new(lanes.centres);
-                for (lane, centre) in
-                    lanes.centres.iter_mut().enumerate().filter(|(_, centre)| centre.is_nan())
-                {
-                    *centre = lane_of(block, lane).find(|value| !value.is_nan()).unwrap_or(0.0);
-                }
-                lanes.add_strips::<true>(strips);
-            }
-            for row in block[strips.len() * ROWS_AT_ONCE * LANES..].chunks(LANES) {
-                for (lane, &value) in (0..LANES).zip(row) {
-                    lanes.survey::<true>(lane, [value].into_iter());
-                    lanes.add::<true>(lane, [value].into_iter());
-                }
-            }
+    with_vectors!(|simd| of_block_with(simd, block, expects_nan))
+}
 
-            let sums = if lanes.are_plain(block.len()) {
-                lanes.merged_as_vectors(block.len())
-            } else {
-                lanes.merged(block)
-            };
-            for half in halves() {
-                for lane in 0..half {
-                    lanes.least[lane] = lanes.least[lane].or_less(lanes.least[lane + half]);
-                    lanes.greatest[lane] = lanes.greatest[lane].or_greater(lanes.greatest[lane + half]);
-                }
-            }
-            Moments::of_floats(
-                T::SCALAR,
-                block.len() as u64,
-                [lanes.least[0].rank(), lanes.greatest[0].rank()],
-                sums,
-            )
-        },
-    )
+#[inline(always)]
+pub(super) fn of_block_with<T: Number, S: Vectors>(simd: S, block: &[T], expects_nan: bool) -> Moments {
+    let (strips, _) = block.as_chunks::<LANES>().0.as_chunks::<ROWS_AT_ONCE>();
+    let mut lanes = Lanes::new(std::array::from_fn(|lane| block[lane].nearest_f64()));
+    if !expects_nan {
+        lanes.add_strips::<S, false>(simd, strips);
+    }
+    if expects_nan || strips.is_empty() || lanes.sums.iter().fold(false, |any, sum| any | sum.is_nan()) {
+        lanes = Lanes::new(lanes.centres);
+        for (lane, centre) in lanes.centres.iter_mut().enumerate().filter(|(_, centre)| centre.is_nan()) {
+            *centre = lane_of(block, lane).find(|value| !value.is_nan()).unwrap_or(0.0);
+        }
+        lanes.add_strips::<S, true>(simd, strips);
+    }
+    let rest = &block[strips.len() * ROWS_AT_ONCE * LANES..];
+    if !rest.is_empty() {
+        // With every bit set, a float is a NaN.
+        let mut padded = [[load(&[u8::MAX; 8]); LANES]; ROWS_AT_ONCE];
+        padded.as_flattened_mut()[..rest.len()].copy_from_slice(rest);
+        lanes.add_strips::<S, true>(simd, &[padded]);
+    }
+    let rows = block.len().div_ceil(LANES).next_multiple_of(ROWS_AT_ONCE) as u64;
+    if T::SCALAR == ScalarType::F32 {
+        for lane in 0..LANES {
+            lanes.offsets[lane] = lanes.sums[lane] - lanes.count_of(rows, lane) * lanes.centres[lane];
+        }
+    }
+
+    let sums = if lanes.are_plain(rows) { lanes.merged_as_vectors(rows) } else { lanes.merged(block, rows) };
+    for half in halves() {
+        for lane in 0..half {
+            lanes.least[lane] = lanes.least[lane].or_less(lanes.least[lane + half]);
+            lanes.greatest[lane] = lanes.greatest[lane].or_greater(lanes.greatest[lane + half]);
+        }
+    }
+    Moments::of_floats(T::SCALAR, block.len() as u64, [lanes.least[0].rank(), lanes.greatest[0].rank()], sums)
 }

@@ -169,3 +169,58 @@ impl CpuBackend {
         Ok(RawSummaries::new(moments, neighbours))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use wavelane_core::Moments;
+
+    use super::{float_moments, integer_moments};
+    use crate::number::Number;
+    use crate::simd::vectors::Vectors;
+
+    /// Scattered bits, then each end of the range throughout, at lengths that leave each kind of remainder.
+    fn blocks<T: Number>() -> impl Iterator<Item = Vec<T>> {
+        let scattered = |index: u64| {
+            bytemuck::pod_read_unaligned(
+                &index.wrapping_mul(0x9e37_79b9_7f4a_7c15).to_le_bytes()[8 - size_of::<T>()..],
+            )
+        };
+        let all = [
+            (0..Moments::BLOCK as u64).map(scattered).collect(),
+            vec![T::LEAST; Moments::BLOCK],
+            vec![T::GREATEST; Moments::BLOCK],
+        ];
+        all.into_iter()
+            .flat_map(|values: Vec<T>| [257, 2048, 5003, Moments::BLOCK].map(|len| values[..len].to_vec()))
+    }
+
+    fn check(simd: impl Vectors) {
+        fn integers<T: Number>(simd: impl Vectors) {
+            for block in blocks::<T>() {
+                assert_eq!(integer_moments::of_block_with(simd, &block), Moments::of(&block));
+            }
+        }
+        fn floats<T: Number>(simd: impl Vectors) {
+            for block in blocks::<T>() {
+                assert_eq!(float_moments::of_block_with(simd, &block, false), Moments::of(&block));
+            }
+        }
+        integers::<i8>(simd);
+        integers::<u16>(simd);
+        integers::<i32>(simd);
+        integers::<u64>(simd);
+        floats::<f32>(simd);
+        floats::<f64>(simd);
+        let (a, b) = (simd.splat_u64s(0x0102_0304_0506_0708), simd.splat_u64s(0x0102_0300_0000_0000));
+        assert_eq!(simd.equal_bytes(a, b) as usize, size_of_val(&a) / 8 * 3);
+    }
+
+    #[test]
+    fn narrower_vectors_than_this_machines_give_the_same_bits() {
+        check(pulp::Scalar128b);
+        #[cfg(target_arch = "x86_64")]
+        if let Some(simd) = pulp::x86::V3::try_new() {
+            check(simd);
+        }
+    }
+}

@@ -17,7 +17,8 @@ pub(super) struct Layout {
 /// The layout with the fewest conflicts, and then the smallest, among those that fit `room` values.
 pub(super) fn layout(tile: &Tile, writer: &Stage, reader: &Stage, value_bytes: usize, room: usize) -> Layout {
     let banks = BANK_ROW_BYTES / value_bytes;
-    let blocks = tile.length / reader.span;
+    let piece_len = tile.piece_len(reader);
+    let blocks = piece_len / reader.span;
     // Line, position and block of the first leg of each sampled thread.
     let sample = |stage: &Stage, position: &dyn Fn(usize) -> usize| -> Vec<[usize; 3]> {
         let butterflies = stage.butterflies(tile.length);
@@ -45,11 +46,11 @@ pub(super) fn layout(tile: &Tile, writer: &Stage, reader: &Stage, value_bytes: u
         accesses.iter().flat_map(|threads| threads.chunks(banks)).map(worst_bank).sum()
     };
 
-    let plain = Layout { pitch: tile.length, padding: 0 };
+    let plain = Layout { pitch: piece_len, padding: 0 };
     let mut best = (conflicts(plain), plain);
     for padding in 0..if blocks > 1 { banks } else { 1 } {
         for extra in 0..if tile.lines > 1 { banks } else { 1 } {
-            let candidate = Layout { pitch: tile.length + blocks * padding + extra, padding };
+            let candidate = Layout { pitch: piece_len + blocks * padding + extra, padding };
             if best.0 > 0 && candidate.pitch * tile.lines <= room {
                 best =
                     std::cmp::min_by_key(best, (conflicts(candidate), candidate), |&(conflicts, layout)| {

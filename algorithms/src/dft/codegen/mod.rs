@@ -116,6 +116,7 @@ impl Variant {
             .define("LINES", tile.lines)
             .define("VALUES", stages.iter().map(|stage| tile.values(stage)).max().unwrap_or(1))
             .define("PARTS", tile.parts)
+            .define("PIECES", tile.pieces)
             .define("JOINS", constant::<Joining>(tile.role.joining))
             .define("PREFETCH_RUN", if prefetchable { CACHE_LINE_BYTES / limits.element_bytes() } else { 0 })
             .define("PREFETCH_ACROSS", u8::from(tile.role.load_across))

@@ -1,16 +1,20 @@
 // One pass of a fast transform: load a tile, run its stages, store it. STEPS lists what happens
 // between each stage and the next.
 
-#define EXCHANGE(from, to)                              \
-    UNROLL for (u32 part = 0; part < PARTS; part++) {   \
-        if (pool_in_use) {                              \
-            group_barrier();                            \
-        }                                               \
-        write_##from(pool, values, part);               \
-        group_barrier();                                \
-        read_##to(pool, values, part);                  \
-        pool_in_use = true;                             \
-    }                                                   \
+#define EXCHANGE(from, to)                                      \
+    UNROLL for (u32 part = 0; part < PARTS; part++) {           \
+        shared_value arrived[VALUES];                           \
+        UNROLL for (u32 piece = 0; piece < PIECES; piece++) {   \
+            if (pool_in_use) {                                  \
+                group_barrier();                                \
+            }                                                   \
+            write_##from(pool, values, part, piece);            \
+            group_barrier();                                    \
+            read_##to(pool, arrived, piece);                    \
+            pool_in_use = true;                                 \
+        }                                                       \
+        accept_##to(arrived, values, part);                     \
+    }                                                           \
     compute_##to(&pass, values);
 
 #define FILTER(from, to)         \

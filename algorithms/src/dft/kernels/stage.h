@@ -67,7 +67,7 @@ FUNCTION void load_tile(const Pass *pass, cplx *values) {
 }
 #endif
 
-FUNCTION void STAGED(read)(LOCAL const shared_value *pool, cplx *values, u32 part) {
+FUNCTION void STAGED(read)(LOCAL const shared_value *pool, shared_value *arrived, u32 piece) {
     UNROLL for (u32 round = 0; round < ROUNDS; round++) {
         const Seat seat = STAGED(seat)(round);
         const u32 j = seat.butterfly;
@@ -79,8 +79,16 @@ FUNCTION void STAGED(read)(LOCAL const shared_value *pool, cplx *values, u32 par
 #else
             const u32 at = start + leg * (BUTTERFLIES + BUTTERFLIES / SPAN * READ_PADDING);
 #endif
-            set_part(values + round * RADIX + leg, part, pool[at]);
+            if (PIECES == 1 || leg / ((RADIX + 1) / 2) == piece) {
+                arrived[round * RADIX + leg] = pool[at - piece * READ_PITCH];
+            }
         }
+    }
+}
+
+FUNCTION void STAGED(accept)(const shared_value *arrived, cplx *values, u32 part) {
+    UNROLL for (u32 slot = 0; slot < ROUNDS * RADIX; slot++) {
+        set_part(values + slot, part, arrived[slot]);
     }
 }
 
@@ -112,14 +120,14 @@ FUNCTION void STAGED(compute)(const Pass *pass, cplx *values) {
     }
 }
 
-FUNCTION void STAGED(write)(LOCAL shared_value *pool, const cplx *values, u32 part) {
+FUNCTION void STAGED(write)(LOCAL shared_value *pool, const cplx *values, u32 part, u32 piece) {
     UNROLL for (u32 round = 0; round < ROUNDS; round++) {
         const Seat seat = STAGED(seat)(round);
         const u32 j = seat.butterfly;
         const u32 start = seat.line * WRITE_PITCH + j / SPAN * (SPAN * RADIX + WRITE_PADDING) + j % SPAN;
-        if (seat.taken) {
+        if (seat.taken && (PIECES == 1 || (start >= WRITE_PITCH) == piece)) {
             UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
-                pool[start + leg * SPAN] = get_part(values[round * RADIX + leg], part);
+                pool[start - piece * WRITE_PITCH + leg * SPAN] = get_part(values[round * RADIX + leg], part);
             }
         }
     }

@@ -32,7 +32,8 @@ FUNCTION bool has_line(const Pass *pass, Seat seat) {
     return seat.taken && (LINES == 1 || line_number(seat) < pass->geometry.lines);
 }
 
-// Exchanging the real parts and then the imaginary ones halves the local memory needed.
+// Exchanging the real parts and then the imaginary ones halves the local memory needed. A lone line
+// can halve it again with two PIECES, of one pitch each: the reader's first legs, and then the rest.
 #if PARTS == 2
 typedef real shared_value;
 

@@ -84,9 +84,12 @@ impl Demand {
             demand.table_loads += 2.0;
         }
         let addresses = if tile.staged_load || tile.staged_store { values } else { 0 };
-        demand.registers = limits.element_bytes() / 4 * values * 3 / 2 + addresses + 16;
+        // The first piece arrives before the second has left.
+        let early = (tile.pieces - 1) * values / 2 * limits.element_bytes() / 8;
+        demand.registers = limits.element_bytes() / 4 * values * 3 / 2 + addresses + early + 16;
+        let piece_len = stages[1..].iter().map(|reader| tile.piece_len(reader)).max();
         if exchanges > 0 {
-            demand.local_bytes = tile.lines * tile.length * limits.element_bytes() / tile.parts;
+            demand.local_bytes = tile.lines * piece_len.unwrap_or(0) * limits.element_bytes() / tile.parts;
         }
         demand.runs = ends.map(|stage| {
             let joined_lines = if stage.radix == 1 { tile.lines } else { 1 };
@@ -96,7 +99,7 @@ impl Demand {
         demand
     }
 
-    fn padded_bytes(&self) -> usize {
+    pub(super) fn padded_bytes(&self) -> usize {
         self.local_bytes + self.local_bytes / 16
     }
 
@@ -108,8 +111,8 @@ impl Demand {
     }
 
     pub(super) fn cost(&self, tile: &Tile, limits: &Limits) -> f64 {
-        let overheads =
-            PER_BUTTERFLY * self.butterflies + PER_SECOND_PART * self.exchanges * (tile.parts - 1) as f64;
+        let overheads = PER_BUTTERFLY * self.butterflies
+            + PER_SECOND_PART * self.exchanges * (tile.parts * tile.pieces - 1) as f64;
         // Lines side by side all start in one bank unless they are padded apart.
         let conflicts = if self.padded_bytes() > limits.local_bytes { tile.lines.min(4) as f64 } else { 0.0 };
         let work = PER_OPERATION * self.arithmetic

@@ -48,9 +48,14 @@ impl Planner {
         best.expect("the search ends only with a strategy")
     }
 
+    /// The longest pass among `count`.
+    fn longest(&self, count: u32, role: Role) -> usize {
+        if count == 1 && !role.untangles { self.limits.longest_alone() } else { self.limits.longest() }
+    }
+
     /// The cheapest of the nearly even splits of `length` into at most `count` passes.
     fn split(&mut self, length: usize, divisors: &[usize], count: u32, first: Role) -> Option<Strategy> {
-        let longest = self.limits.longest();
+        let longest = self.longest(count, first);
         if longest.saturating_pow(count) < length {
             return None;
         }
@@ -81,7 +86,7 @@ impl Planner {
     fn convolve(&mut self, length: usize, count: u32, whole: Role) -> Option<Strategy> {
         // The chirp is symmetric, so its two furthest terms can share a place.
         let needed = 2 * length - 2;
-        let longest = self.limits.longest();
+        let longest = self.longest(count, Role { untangles: false, ..whole });
         let columns: Vec<usize> = match count {
             1 => vec![1],
             _ => (1..9).flat_map(|shift| [1 << shift, 3 << shift, 5 << shift]).chain([512, 1024]).collect(),

@@ -33,7 +33,7 @@ fn line_counts(length: usize, role: Role, limits: &Limits) -> Vec<usize> {
     let counts = [1usize, 2, 3, 4, 6, 8, 12, 16, 32, 64, 128, 256, 512, 1024].into_iter();
     let mut counts: Vec<usize> = counts
         .filter(|lines| !across || lines.is_power_of_two())
-        .filter(|lines| lines * length <= limits.longest())
+        .filter(|&lines| lines == 1 || lines * length <= limits.longest())
         .filter(|&lines| {
             lines * line_bytes <= LARGEST_CHOSEN_TILE_BYTES || lines == 1 || (across && lines <= 16)
         })
@@ -60,7 +60,7 @@ fn group_sizes(tile: &Tile, limits: &Limits) -> Vec<usize> {
 }
 
 /// Calls `consider` with every tile worth a thought, and its cost. There is at least one if
-/// `length` is at most [`Limits::longest`] and has no prime factor above [`MAX_RADIX`].
+/// `length` is at most [`Limits::longest`], or [`Limits::longest_alone`] with no untangling, and has no prime factor above [`MAX_RADIX`].
 pub(super) fn candidates(length: usize, role: Role, limits: &Limits, mut consider: impl FnMut(&Tile, f64)) {
     let line_counts = line_counts(length, role, limits);
     for mut radices in radix_lists(length) {
@@ -74,20 +74,26 @@ pub(super) fn candidates(length: usize, role: Role, limits: &Limits, mut conside
         // Loads can share a sector through the cache, but stores do better to fill theirs.
         let ragged_store = run(last) < 2 * SECTOR_BYTES && run(last) != SECTOR_BYTES;
         tile.staged_load = length > 1 && !role.load_across && run(tile.radices[0]) < SECTOR_BYTES;
-        tile.staged_store = length > 1 && !role.store_across && ragged_store;
+        tile.staged_store = (2..=limits.longest()).contains(&length) && !role.store_across && ragged_store;
         tile.derives_twiddles = length > 128;
         let stages = tile.stages();
         for &lines in &line_counts {
             tile.lines = lines;
             for group_size in group_sizes(&tile, limits) {
                 tile.group_size = group_size;
-                for parts in [1, 2] {
-                    tile.parts = parts;
+                let is_divisible = lines == 1 && !role.untangles && !tile.staged_store;
+                let turns = &[(1, 1), (2, 1), (2, 2)][..2 + usize::from(is_divisible)];
+                for turn in turns {
+                    (tile.parts, tile.pieces) = *turn;
                     let demand = Demand::of(&tile, &stages, limits);
-                    if demand.local_bytes <= limits.local_bytes || parts == 2 {
+                    if demand.local_bytes <= limits.local_bytes || Some(turn) == turns.last() {
                         tile.resident_groups = demand.resident_groups(group_size, limits);
                         consider(&tile, demand.cost(&tile, limits));
-                        if 3 * demand.local_bytes * tile.resident_groups < limits.unit_local_bytes {
+                        let is_roomy =
+                            3 * demand.local_bytes * tile.resident_groups < limits.unit_local_bytes;
+                        if is_roomy && tile.parts == 1
+                            || tile.parts == 2 && demand.padded_bytes() <= limits.local_bytes
+                        {
                             break;
                         }
                     }

@@ -137,7 +137,7 @@ pub(super) fn summarize(
             own.fill(ends);
         } else if len > longest {
             let run = Run { memory: &gathered.values, start: part[0], len };
-            own.copy_from_slice(&quantiles::neighbours(runtime, (run, scalar), moments, wanted)?);
+            own.copy_from_slice(&quantiles::summarize(runtime, (run, scalar), Some(*moments), wanted)?.1);
         } else {
             let exact = own
                 .iter_mut()
@@ -156,12 +156,9 @@ fn merge_blocks(
     partials: &[Partial],
     moments: &mut [Moments],
 ) -> Result<()> {
-    let mut blocks = Vec::new();
     for (group, part) in bounds.windows(2).enumerate().filter(|(_, part)| part[0] < part[1]) {
-        let each = (part[0]..part[1]).step_by(Moments::BLOCK).zip(&partials[first_span(group, part[0])..]);
-        blocks.clear();
-        blocks.extend(each.map(|(start, partial)| partial.moments(scalar, BLOCK.min(part[1] - start))));
-        moments[group] = Moments::merge_tree(&blocks)?;
+        moments[group] =
+            moments::merged_runs(scalar, &partials[first_span(group, part[0])..], part[1] - part[0], BLOCK)?;
     }
     Ok(())
 }

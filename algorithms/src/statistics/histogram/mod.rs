@@ -71,7 +71,7 @@ pub(super) fn count(runtime: &Runtime, request: &CountRequest) -> Result<Vec<u64
     let kernel = runtime.kernel(&(scalar, in_local_memory), source)?;
     let table: Vec<u8> =
         thresholds.iter().flat_map(|rank| rank.to_le_bytes().into_iter().take(rank_bytes)).collect();
-    let (table, counts) = (runtime.upload(&table)?, counters::cleared(runtime, bins, 0)?);
+    let (table, counts) = (runtime.upload(&table)?, counters::cleared(runtime, bins)?);
     let (scale, sweep) = (Scale::new(scalar, thresholds), tiling(scalar).fold(runtime, &kernel, &[input]));
     let own = [
         Argument::value(&scale),

@@ -29,7 +29,7 @@ FUNCTION wide value_of(rank bits, wide factor) {
 #endif
 }
 
-FUNCTION Partial sum_scaled_lane(GLOBAL const stored *block, u32 lane, u32 len, i32 scale) {
+FUNCTION Partial sum_scaled_lane(GLOBAL const stored *block, u32 lane, u32 len, i32 scale, Watcher *watcher) {
     const wide factor = wide_from_bits(POWER_OF_TWO_BITS(-STEP_EXPONENT * scale));
     Partial own = no_values();
     rank low = NO_RANK, below_last = NO_RANK;
@@ -50,15 +50,21 @@ FUNCTION Partial sum_scaled_lane(GLOBAL const stored *block, u32 lane, u32 len, 
             low = min(low, position);
             // A NaN wraps round, past every number.
             below_last = min(below_last, (rank)(LAST_RANK - position));
+            watch(watcher, step, bits[step], position, scale == 0);
             if (!is_nan(position)) {
                 const wide value = value_of(bits[step], factor), offset = wide_sub(value, own.centre);
                 count++;
+#if ELEMENT_BYTES == 8
                 own.offsets = wide_add(own.offsets, offset);
+#endif
                 own.squares = wide_add(own.squares, wide_mul(offset, offset));
                 own.sum = wide_add(own.sum, value);
             }
         }
     }
+#if ELEMENT_BYTES == 4
+    own.offsets = wide_sub(own.sum, wide_mul(wide_of_count(count), own.centre));
+#endif
     own.count = count;
     own.low = low;
     own.high = (rank)(LAST_RANK - below_last);
@@ -66,11 +72,11 @@ FUNCTION Partial sum_scaled_lane(GLOBAL const stored *block, u32 lane, u32 len, 
     return own;
 }
 
-FUNCTION Partial sum_lane(GLOBAL const stored *block, u32 lane, u32 len) {
+FUNCTION Partial sum_lane(GLOBAL const stored *block, u32 lane, u32 len, Watcher *watcher) {
 #if ELEMENT_BYTES == 8
     // The first try finds the lane's scale, and nearly always has used it.
     for (i32 scale = 0;;) {
-        Partial own = sum_scaled_lane(block, lane, len, scale);
+        Partial own = sum_scaled_lane(block, lane, len, scale, watcher);
         const u64 magnitude = max(LAST_RANK - own.low, own.high) - INFINITY_BITS;
         own.scale = (magnitude >= POWER_OF_TWO_BITS(UNSCALED_EXPONENT)) - (magnitude < POWER_OF_TWO_BITS(-UNSCALED_EXPONENT));
         if (own.scale == scale || scale != 0 || own.count == 0 || magnitude == 0) {
@@ -79,7 +85,7 @@ FUNCTION Partial sum_lane(GLOBAL const stored *block, u32 lane, u32 len) {
         scale = (i32)own.scale;
     }
 #else
-    return sum_scaled_lane(block, lane, len, 0);
+    return sum_scaled_lane(block, lane, len, 0, watcher);
 #endif
 }
 

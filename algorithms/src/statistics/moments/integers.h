@@ -30,7 +30,7 @@ FUNCTION Partial merged(Partial a, Partial b) {
     return a;
 }
 
-FUNCTION Partial sum_lane(GLOBAL const stored *block, u32 lane, u32 len) {
+FUNCTION Partial sum_lane(GLOBAL const stored *block, u32 lane, u32 len, Watcher *watcher) {
     Partial own = no_values();
     rank low = NO_RANK, high = 0;
     for (u32 first = lane; first < len; first += DEPTH * LANES) {
@@ -39,7 +39,9 @@ FUNCTION Partial sum_lane(GLOBAL const stored *block, u32 lane, u32 len) {
         load_column(bits, block, first, LANES, len, IS_SIGNED ? SIGN_BIT : 0);
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
             const rank position = rank_of(bits[step]);
-            low = first + step * LANES < len ? min(low, position) : low;
+            const bool is_value = first + step * LANES < len;
+            watch(watcher, step, bits[step], position, is_value);
+            low = is_value ? min(low, position) : low;
             high = max(high, position);
 #if ELEMENT_BYTES == 8
             own.sum[1] += add_word(&own.sum[0], position);

@@ -1,59 +1,8 @@
-// A group turns a block into one partial, by the tree that `Moments` describes. Launched again, it
-// merges LANES partials instead.
-
-typedef struct {
-    u64 start; // of the input, or of the partials to merge
-    u64 len;
-    u64 blocks;
-    u64 first_result;
-    u32 merges;
-    u32 listed; // each block's start and length are in `spans`
-} Task;
-
-// The lanes merge by halves. With partials dealt to them in this order, neighbours merge first.
-FUNCTION u32 reversed_lane(u32 lane) {
-    u32 reversed = 0;
-    // With a fixed count the compiler makes this an instruction that Oclgrind lacks.
-    for (u32 bit = LANES / 2; lane != 0; lane /= 2, bit /= 2) {
-        reversed += lane % 2 * bit;
-    }
-    return reversed;
-}
-
-KERNEL void moments(Task task, GLOBAL const stored *RESTRICT input, GLOBAL const u64x2 *spans, GLOBAL Partial *partials) {
+KERNEL void moments(Task task, GLOBAL const stored *RESTRICT input, GLOBAL const u64x2 *spans, GLOBAL const Partial *partials,
+                    GLOBAL Partial *results) {
     LOCAL_ARRAY(Partial, lanes, LANES / 2);
+    Watcher none = 0;
     for (u64 block = group_id(); block < task.blocks; block += group_count()) {
-        const u64x2 span = task.listed ? spans[block] : make_u64x2(block * BLOCK, min((u64)BLOCK, task.len - block * BLOCK));
-        for (u32 first_lane = 0; first_lane < LANES; first_lane += GROUP_SIZE) {
-            const u32 lane = first_lane + local_id();
-            Partial own = no_values();
-            if (!task.merges) {
-                own = sum_lane(input + task.start + span.x, lane, (u32)span.y);
-            } else if (block * LANES + reversed_lane(lane) < task.len) {
-                own = partials[task.start + block * LANES + reversed_lane(lane)];
-            }
-            // Local memory holds half the lanes, so the upper half merges as it arrives.
-            if (lane < LANES / 2) {
-                lanes[lane] = own;
-            }
-            group_barrier();
-            if (lane >= LANES / 2) {
-                lanes[lane - LANES / 2] = merged(lanes[lane - LANES / 2], own);
-            }
-        }
-        group_barrier();
-        for (u32 reach = LANES / 4; reach > 0; reach /= 2) {
-            for (u32 first_lane = 0; first_lane < LANES / 4; first_lane += GROUP_SIZE) {
-                const u32 lane = first_lane + local_id();
-                if (lane < reach) {
-                    lanes[lane] = merged(lanes[lane], lanes[lane + reach]);
-                }
-            }
-            group_barrier();
-        }
-        if (local_id() == 0) {
-            partials[task.first_result + block] = lanes[0];
-        }
-        group_barrier();
+        sum_block(task, block, input, spans, partials, results, lanes, &none);
     }
 }

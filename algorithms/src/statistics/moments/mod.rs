@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use wavelane_core::{
-    Allocation, Argument, Capabilities, FloatSums, KernelSource, Moments, Result, ScalarType,
+    Allocation, Argument, Capabilities, FloatSums, Kernel, KernelSource, Moments, Result, ScalarType,
 };
 
 use crate::runtime::Runtime;
@@ -11,7 +11,12 @@ use crate::scan::{COLUMN, Run, rank, streaming_source};
 pub(super) const BLOCK: u64 = Moments::BLOCK as u64;
 const LANES: u64 = Moments::LANES as u64;
 
-/// `Task` in `kernel.h`.
+/// The host merges this many partials sooner than another launch would.
+pub(super) const FEW_PARTIALS: usize = 32;
+/// The local memory that `block.h` needs.
+pub(super) const LOCAL_BYTES: u32 = (Moments::LANES / 2 * size_of::<Partial>()) as u32;
+
+/// `Task` in `block.h`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 struct Task {
@@ -33,7 +38,7 @@ pub(super) struct Partial {
 }
 
 impl Partial {
-    pub(super) fn moments(self, scalar: ScalarType, len: u64) -> Moments {
+    fn moments(self, scalar: ScalarType, len: u64) -> Moments {
         let [a, b, c, d, e, f] = self.sums;
         if !scalar.is_float() {
             return Moments::of_integers(
@@ -59,40 +64,104 @@ pub(super) fn include_wide(source: KernelSource, device: &Capabilities) -> Kerne
         .include(include_str!("wide.h"))
 }
 
-pub(crate) fn source(&scalar: &ScalarType, device: &Capabilities) -> KernelSource {
+/// Loads that a thread has in flight.
+pub(super) fn depth(scalar: ScalarType, device: &Capabilities) -> u32 {
     // Doubles made of integers are long, and set the pace whatever the loads do.
-    let depth = if scalar.is_float() && !device.fp64 { 1 } else { 128 / scalar.size().max(4) };
-    let source = rank::include(streaming_source("moments", LANES as u32, device), scalar)
+    if scalar.is_float() && !device.fp64 { 1 } else { 128 / scalar.size().max(4) as u32 }
+}
+
+/// The start of a kernel that sums blocks. Its watcher comes next, and then [`include_block`].
+pub(super) fn empty_source(entry: &str, scalar: ScalarType, device: &Capabilities) -> KernelSource {
+    rank::include(streaming_source(entry, LANES as u32, device), scalar)
+}
+
+pub(super) fn include_block(source: KernelSource, scalar: ScalarType, device: &Capabilities) -> KernelSource {
+    let source = source
         .define("LANES", LANES)
         .define("BLOCK", BLOCK)
-        .define("DEPTH", depth)
+        .define("DEPTH", depth(scalar, device))
         .include(COLUMN);
     let source = if scalar.is_float() {
         include_wide(source, device).include(include_str!("floats.h"))
     } else {
         source.include(include_str!("integers.h"))
     };
-    source.include(include_str!("kernel.h"))
+    source.include(include_str!("block.h"))
 }
 
-/// # Safety
-///
-/// The task's blocks lie within `input`, or within `partials` if it merges, and its results fit `partials`.
-unsafe fn launch(
-    runtime: &Runtime,
-    scalar: ScalarType,
-    task: Task,
-    [input, spans, partials]: [&Allocation; 3],
-) -> Result<()> {
-    let kernel = runtime.kernel(&scalar, source)?;
-    let arguments = [
-        Argument::value(&task),
-        Argument::Memory(input),
-        Argument::Memory(spans),
-        Argument::Memory(partials),
-    ];
-    // SAFETY: the arguments are those of `kernel.h`, and the caller vouches for their sizes.
-    unsafe { runtime.launch(&kernel, runtime.groups_for(&kernel, task.blocks), &arguments) }
+pub(crate) fn source(&scalar: &ScalarType, device: &Capabilities) -> KernelSource {
+    let source = empty_source("moments", scalar, device).include(include_str!("unwatched.h"));
+    include_block(source, scalar, device).include(include_str!("kernel.h"))
+}
+
+/// A kernel whose parameters are those of `kernel.h`, and then `more`.
+pub(super) struct Summer<'a> {
+    pub(super) runtime: &'a Runtime,
+    pub(super) kernel: &'a Kernel,
+    pub(super) more: &'a [Argument<'a>],
+}
+
+impl Summer<'_> {
+    /// # Safety
+    ///
+    /// The task's blocks lie within `input`, or within `partials` if it merges, and its results fit.
+    unsafe fn launch(&self, task: Task, [input, spans, partials, results]: [&Allocation; 4]) -> Result<()> {
+        let memories = [input, spans, partials, results].map(Argument::Memory);
+        let arguments = [&[Argument::value(&task)][..], &memories, self.more].concat();
+        // SAFETY: the arguments are the kernel's, and the caller vouches for their sizes.
+        unsafe {
+            self.runtime.launch(self.kernel, self.runtime.groups_for(self.kernel, task.blocks), &arguments)
+        }
+    }
+
+    /// Queues the partials of `input`, which is not empty, for [`merged`].
+    ///
+    /// # Safety
+    ///
+    /// `results` starts with room for [`FEW_PARTIALS`], and the further arguments suit the kernel.
+    pub(super) unsafe fn queue(&self, input: Run<'_>, results: &Allocation) -> Result<()> {
+        let mut task =
+            Task { start: input.start, len: input.len, blocks: input.len.div_ceil(BLOCK), ..Task::default() };
+        let partials = self.runtime.scratch(2 * task.blocks as usize * size_of::<Partial>())?;
+        while task.blocks > FEW_PARTIALS as u64 {
+            // SAFETY: the blocks cover the run or the last launch's results. Each launch leaves at most
+            // half as many results as the last, behind those.
+            unsafe { self.launch(task, [input.memory, input.memory, &partials, &partials]) }?;
+            let (start, len) = (task.first_result, task.blocks);
+            task = Task {
+                start,
+                len,
+                blocks: len.div_ceil(LANES),
+                first_result: start + len,
+                merges: 1,
+                listed: 0,
+            };
+        }
+        // SAFETY: likewise, and the results are few.
+        unsafe {
+            self.launch(Task { first_result: 0, ..task }, [input.memory, input.memory, &partials, results])
+        }
+    }
+}
+
+/// The moments of `len` values, from `partials` of `each` values, but for the last.
+pub(super) fn merged_runs(scalar: ScalarType, partials: &[Partial], len: u64, each: u64) -> Result<Moments> {
+    if len <= each {
+        return Ok(partials[0].moments(scalar, len));
+    }
+    let parts = (0..len.div_ceil(each))
+        .zip(partials)
+        .map(|(place, partial)| partial.moments(scalar, each.min(len - place * each)));
+    Moments::merge_tree(&parts.collect::<Vec<_>>())
+}
+
+/// The moments of `len` values, from what [`Summer::queue`] left.
+pub(super) fn merged(scalar: ScalarType, partials: &[Partial; FEW_PARTIALS], len: u64) -> Result<Moments> {
+    let mut each = BLOCK;
+    while len.div_ceil(each) > FEW_PARTIALS as u64 {
+        each *= LANES;
+    }
+    merged_runs(scalar, partials, len, each)
 }
 
 /// Waits for the moments of `input`.
@@ -100,22 +169,11 @@ pub(super) fn of_run(runtime: &Runtime, input: Run<'_>, scalar: ScalarType) -> R
     if input.len == 0 {
         return Ok(Moments::empty(scalar));
     }
-    let mut task =
-        Task { start: input.start, len: input.len, blocks: input.len.div_ceil(BLOCK), ..Task::default() };
-    let partials = runtime.scratch(2 * task.blocks as usize * size_of::<Partial>())?;
-    loop {
-        // SAFETY: the blocks cover the run or the last launch's results. Each launch leaves at most
-        // half as many results as the last, behind those.
-        unsafe { launch(runtime, scalar, task, [input.memory, input.memory, &partials]) }?;
-        let (start, len) = (task.first_result, task.blocks);
-        if len == 1 {
-            return Ok(
-                runtime.download::<Partial>(&partials, start as usize, 1)?[0].moments(scalar, input.len)
-            );
-        }
-        task =
-            Task { start, len, blocks: len.div_ceil(LANES), first_result: start + len, merges: 1, listed: 0 };
-    }
+    let (kernel, results) =
+        (runtime.kernel(&scalar, source)?, runtime.scratch(FEW_PARTIALS * size_of::<Partial>())?);
+    // SAFETY: the results have room, and the kernel takes nothing more.
+    unsafe { Summer { runtime, kernel: &kernel, more: &[] }.queue(input, &results) }?;
+    merged(scalar, &runtime.download(&results, 0, 1)?[0], input.len)
 }
 
 /// Queues the partial of each of `count` spans.
@@ -130,7 +188,10 @@ pub(super) unsafe fn of_spans(
     count: u64,
     [spans, partials]: [&Allocation; 2],
 ) -> Result<()> {
+    let kernel = runtime.kernel(&scalar, source)?;
     let task = Task { start: input.start, blocks: count, listed: 1, ..Task::default() };
     // SAFETY: the caller vouches for the spans.
-    unsafe { launch(runtime, scalar, task, [input.memory, spans, partials]) }
+    unsafe {
+        Summer { runtime, kernel: &kernel, more: &[] }.launch(task, [input.memory, spans, partials, partials])
+    }
 }

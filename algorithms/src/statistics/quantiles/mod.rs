@@ -5,6 +5,8 @@ pub(crate) mod sieve;
 
 use wavelane_core::{Error, Moments, QuantilePosition, Queue, Result, ScalarType, SortOrder};
 
+use self::narrow::{BRACKETS, Pairs};
+use super::moments;
 use crate::runtime::Runtime;
 use crate::scan::Run;
 use crate::sort::Sorting;
@@ -18,37 +20,57 @@ pub(super) fn positions(moments: &Moments, quantiles: &[f64]) -> impl Iterator<I
     each.map(|position| [position.lower, position.upper])
 }
 
-/// Waits for the ranks on both sides of each quantile of `input`, whose moments these are.
-pub(super) fn neighbours(
+/// The positions of the quantiles of one search among `count` values. The last stands in for any that are lacking.
+fn pairs(count: u64, quantiles: &[f64]) -> Pairs {
+    std::array::from_fn(|place| {
+        let position = QuantilePosition::new(count, quantiles[place.min(quantiles.len() - 1)]);
+        [position.lower, position.upper]
+    })
+}
+
+/// Waits for the moments of `input`, unless they are `known`, and for the ranks on both sides of each quantile.
+pub(super) fn summarize(
     runtime: &Runtime,
-    input: (Run<'_>, ScalarType),
-    moments: &Moments,
+    input @ (run, scalar): (Run<'_>, ScalarType),
+    mut known: Option<Moments>,
     quantiles: &[f64],
-) -> Result<Vec<[u64; 2]>> {
-    let ends = moments.ranks().unwrap_or_default();
-    if ends[0] == ends[1] {
-        return Ok(vec![ends; quantiles.len()]);
+) -> Result<(Moments, Vec<[u64; 2]>)> {
+    let moments = |known: &mut Option<Moments>| match *known {
+        Some(moments) => Ok(moments),
+        None => moments::of_run(runtime, run, scalar).map(|moments| *known.insert(moments)),
+    };
+    let varies = |moments: Moments| moments.ranks().is_some_and(|[least, greatest]| least != greatest);
+    if quantiles.len() > MOST_SELECTED {
+        let moments = moments(&mut known)?;
+        let positions: Vec<_> =
+            if varies(moments) { positions(&moments, quantiles).collect() } else { Vec::new() };
+        if !positions.is_empty()
+            && let Some(ranks) = unless_memory_is_short(by_sorting(runtime, input, &positions))?
+        {
+            return Ok((moments, ranks));
+        }
     }
-    let positions: Vec<[u64; 2]> = positions(moments, quantiles).collect();
-    if positions.len() > MOST_SELECTED
-        && let Some(ranks) = unless_memory_is_short(by_sorting(runtime, input, &positions))?
-    {
-        return Ok(ranks);
+    let mut ranks = Vec::with_capacity(quantiles.len());
+    for quantiles in quantiles.chunks(BRACKETS) {
+        let mut sieved = None;
+        if sieve::suits(run.len, &runtime.capabilities)
+            && known.is_none_or(varies)
+            && let Some((moments, found)) = unless_memory_is_short(sieve::select(runtime, input, quantiles))?
+        {
+            (known, sieved) = (Some(moments), found);
+        }
+        let moments = moments(&mut known)?;
+        let ends = moments.ranks().unwrap_or_default();
+        let found = match sieved {
+            Some(found) => found,
+            None if varies(moments) => {
+                narrow::select(runtime, input, ends, pairs(moments.count(), quantiles))?
+            }
+            None => [ends; BRACKETS],
+        };
+        ranks.extend(&found[..quantiles.len()]);
     }
-    let mut ranks = Vec::with_capacity(positions.len());
-    for positions in positions.chunks(narrow::BRACKETS) {
-        // With fewer quantiles than a search takes, the last stands in for the rest.
-        let padded = std::array::from_fn(|place| positions[place.min(positions.len() - 1)]);
-        let sieved = sieve::suits(input.0.len, &runtime.capabilities)
-            .then(|| unless_memory_is_short(sieve::select(runtime, input, ends, padded)));
-        let found = sieved
-            .transpose()?
-            .flatten()
-            .flatten()
-            .map_or_else(|| narrow::select(runtime, input, ends, padded), Ok)?;
-        ranks.extend(&found[..positions.len()]);
-    }
-    Ok(ranks)
+    Ok((moments(&mut known)?, ranks))
 }
 
 /// Narrowing needs next to no memory, so it can follow a quicker route that lacks some.

@@ -8,12 +8,13 @@ use wavelane_core::{Argument, Capabilities, Kernel, KernelSource, Result, Scalar
 use crate::runtime::{Runtime, Scratch};
 use crate::scan::counters::COUNTERS;
 use crate::scan::{PREFIX, Run, SCAN, Tiling, rank, streaming_source};
+use crate::statistics::moments::{FEW_PARTIALS, Partial};
 
 /// Quantiles in one search. Each has two targets.
 pub(super) const BRACKETS: usize = 3;
 /// Bins that the windows share: all that the least device holds. Three reads then cover three `f32`.
 const BINS: usize = 4096;
-/// Room for the fields of `Search` in `search.h` that come before its bins.
+/// Room for the fields of `Search` in `search.h` between its targets and its bins.
 const HEADER_BYTES: usize = 512;
 
 /// Two positions or ranks for each quantile.
@@ -36,6 +37,8 @@ pub(super) struct Command {
     pub(super) positions: Pairs,
     pub(super) close_enough: u64,
     /// 0 unless the targets are to become brackets.
+    pub(super) samples: u64,
+    pub(super) reaches: [u64; BRACKETS],
     pub(super) most_bracketed: u64,
     pub(super) stage: u64,
 }
@@ -43,23 +46,44 @@ pub(super) struct Command {
 impl Command {
     /// Seeks exact ranks.
     pub(super) fn new(stage: Stage, ends: [u64; 2], positions: Pairs) -> Self {
-        Self { ends, positions, close_enough: 0, most_bracketed: 0, stage: stage as u64 }
+        Self { ends, positions, stage: stage as u64, ..Self::zeroed() }
     }
 }
 
 /// `Target` in `search.h`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Target {
-    pub(super) low: u64,
+struct Target {
+    low: u64,
     high: u64,
+    passed: u64,
     before: u64,
     among: u64,
 }
 
 impl Target {
-    pub(super) fn is_lost(&self) -> bool {
+    fn is_lost(&self) -> bool {
         self.among == 0
+    }
+}
+
+/// The start of `Search` in `search.h`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Progress {
+    pub(super) partials: [Partial; FEW_PARTIALS],
+    targets: [[Target; 2]; BRACKETS],
+}
+
+impl Progress {
+    /// The lowest rank that each target can have.
+    fn ranks(&self) -> Pairs {
+        self.targets.map(|pair| pair.map(|target| target.low))
+    }
+
+    /// `None` if a target turned out to lie outside its range.
+    pub(super) fn found(&self) -> Option<Pairs> {
+        (!self.targets.as_flattened().iter().any(Target::is_lost)).then(|| self.ranks())
     }
 }
 
@@ -67,6 +91,7 @@ pub(super) fn include_search(source: KernelSource) -> KernelSource {
     source
         .define("BRACKETS", BRACKETS)
         .define("BINS", BINS)
+        .define("PARTIAL_WORDS", FEW_PARTIALS * size_of::<Partial>() / 8)
         .include(COUNTERS)
         .include(include_str!("search.h"))
 }
@@ -111,7 +136,13 @@ impl<'a> Search<'a> {
         if steer.group_size() < 8 {
             return Err(runtime.device.info().unsupported("groups of 8 threads"));
         }
-        Ok(Self { runtime, scalar, count, steer, state: runtime.scratch(HEADER_BYTES + 8 * BINS)? })
+        Ok(Self {
+            runtime,
+            scalar,
+            count,
+            steer,
+            state: runtime.scratch(size_of::<Progress>() + HEADER_BYTES + 8 * BINS)?,
+        })
     }
 
     fn steer(&self, command: Command) -> Result<()> {
@@ -135,25 +166,36 @@ impl<'a> Search<'a> {
 
     /// Queues as many reads of `input` as three windows could need. Those not needed end at once.
     pub(super) fn queue(&self, command: Command, input: Run<'_>) -> Result<()> {
-        // A bracket needs no more than the upper two thirds of a rank's bits.
-        let ignored =
-            if command.close_enough == 0 { 0 } else { (8 * self.scalar.size() as u32).div_ceil(3) - 1 };
-        let bits = ((command.ends[1] - command.ends[0]).ilog2() + 1).saturating_sub(ignored);
+        let bits = (command.ends[1] - command.ends[0]).ilog2() + 1;
         let reads = 1 + bits.saturating_sub(BINS.ilog2()).div_ceil((BINS / BRACKETS).ilog2());
         self.steer(command)?;
         (0..reads).try_for_each(|_| self.read(command, input))
     }
 
-    /// Waits until each target has one rank, or is lost.
-    pub(super) fn finish(&self, command: Command, input: Run<'_>) -> Result<[[Target; 2]; BRACKETS]> {
-        self.queue(command, input)?;
+    /// Waits for what is queued.
+    pub(super) fn progress(&self) -> Result<Progress> {
+        Ok(self.runtime.download(&self.state, 0, 1)?[0])
+    }
+
+    /// Goes on from `progress` until each target has one rank, or is lost.
+    pub(super) fn finish(
+        &self,
+        mut progress: Progress,
+        command: Command,
+        input: Run<'_>,
+    ) -> Result<Progress> {
         // Each read settles a bit at the least, so only a failing device gets to the end.
         for _ in 0..u64::BITS {
-            let targets: [[Target; 2]; BRACKETS] = self.runtime.download(&self.state, 0, 1)?[0];
-            if targets.as_flattened().iter().all(|target| target.low == target.high || target.is_lost()) {
-                return Ok(targets);
+            if progress
+                .targets
+                .as_flattened()
+                .iter()
+                .all(|target| target.low == target.high || target.is_lost())
+            {
+                return Ok(progress);
             }
             self.read(command, input)?;
+            progress = self.progress()?;
         }
         let device = self.runtime.device.info().name.clone();
         Err(wavelane_core::Error::DeviceLost {
@@ -170,6 +212,7 @@ pub(super) fn select(
     ends: [u64; 2],
     positions: Pairs,
 ) -> Result<Pairs> {
-    let targets = Search::new(runtime, scalar)?.finish(Command::new(Stage::Begin, ends, positions), input)?;
-    Ok(targets.map(|pair| pair.map(|target| target.low)))
+    let (search, command) = (Search::new(runtime, scalar)?, Command::new(Stage::Begin, ends, positions));
+    search.queue(command, input)?;
+    Ok(search.finish(search.progress()?, command, input)?.ranks())
 }

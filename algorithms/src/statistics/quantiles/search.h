@@ -7,6 +7,7 @@
 typedef struct {
     u64 low; // the lowest and the highest rank that it can have
     u64 high;
+    u64 passed; // values below that range
     u64 before; // values in that range that sort before it
     u64 among;  // values in that range; 0 if it turned out to lie elsewhere
 } Target;
@@ -17,6 +18,8 @@ typedef struct {
 } Range;
 
 typedef struct {
+    // Left by the sieve for the host, which reads them with the targets.
+    u64 partials[PARTIAL_WORDS];
     Target targets[TARGETS];
 
     // The different ranges of the targets still open. Each has its share of the bins.
@@ -31,6 +34,7 @@ typedef struct {
     u32 kept;
     u32 overflows;
     u64 is_crowded;
+    u64 numbers; // samples that are not NaN
 
     Counter bins[BINS];
 } Search;

@@ -4,6 +4,9 @@ typedef struct {
     u64 ends[2];
     u64 positions[TARGETS];
     u64 close_enough; // a target among so few values is not narrowed further
+    // For the search of a sample, whose positions are those that it would have with no NaNs.
+    u64 samples;
+    u64 reaches[BRACKETS];
     u64 most_bracketed;
     u64 stage;
 } Command;
@@ -19,7 +22,7 @@ FUNCTION bool is_open(Target target, Command command) {
 }
 
 FUNCTION Target first_target(GLOBAL const Search *search, Command command, u32 place, u64 position) {
-    Target target = {command.ends[0], command.ends[1], position, UNCOUNTED};
+    Target target = {command.ends[0], command.ends[1], 0, position, UNCOUNTED};
     if (command.stage == STAGE_Resume) {
         target.low = search->brackets[place / 2].low;
         target.high = target.low + search->brackets[place / 2].width;
@@ -40,8 +43,17 @@ FUNCTION u32 first_alike(LOCAL const Target *targets, u32 place, Command command
     return first;
 }
 
+// Where a bracket ends among `numbers` samples. Below the first it wraps, and is then not found.
+FUNCTION u64 bracket_end(Command command, u32 place, u64 position, u64 numbers) {
+    u64 reach = 0;
+    UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
+        reach = bracket == place / 2 ? command.reaches[bracket] : reach;
+    }
+    return position * numbers / command.samples + (place % 2 == 0 ? 0 - reach : reach);
+}
+
 // Each open target keeps the bin that holds it, or else shrinks to its range's end.
-FUNCTION void narrow(GLOBAL const Search *search, Command command, LOCAL Target *targets, LOCAL u64 *window_starts, LOCAL u64 *exchange) {
+FUNCTION void narrow(GLOBAL Search *search, Command command, LOCAL Target *targets, LOCAL u64 *window_starts, LOCAL u64 *exchange) {
     const u32 first_bin = local_id() * OWNED_BINS, bins_each = search->bins_each;
     u64 own = 0;
     for (u32 bin = first_bin; bin < first_bin + OWNED_BINS; bin++) {
@@ -51,19 +63,28 @@ FUNCTION void narrow(GLOBAL const Search *search, Command command, LOCAL Target 
     if (first_bin % bins_each == 0 && first_bin / bins_each < TARGETS) {
         window_starts[first_bin / bins_each] = passed;
     }
+    const bool counts_samples = command.samples != 0 && search->targets[0].among == UNCOUNTED;
+    if (counts_samples && local_id() == GROUP_SIZE - 1) {
+        search->numbers = passed + own;
+    }
     group_barrier();
 
     for (u32 place = 0; place < TARGETS; place++) {
         Target target = search->targets[place];
+        if (counts_samples) {
+            target.before = bracket_end(command, place, target.before, search->numbers);
+        }
         const u32 window = min(first_bin / bins_each, (u32)TARGETS - 1);
         const bool in_window = first_bin / bins_each < search->window_count && search->windows[window].low == target.low &&
                                search->windows[window].width == target.high - target.low;
         const u64 earlier = in_window ? passed - window_starts[window] : 0;
         if (in_window && is_open(target, command) && target.before >= earlier && target.before - earlier < own) {
             u32 bin = first_bin;
+            target.passed += target.before;
             for (target.before -= earlier; target.before >= counted(search->bins[bin]); bin++) {
                 target.before -= counted(search->bins[bin]);
             }
+            target.passed -= target.before;
             target.low += (u64)(bin % bins_each) << search->shifts[window];
             target.high = target.low + min(target.high - target.low, ((u64)1 << search->shifts[window]) - 1);
             target.among = counted(search->bins[bin]);
@@ -94,13 +115,13 @@ FUNCTION void plan_brackets(GLOBAL Search *search, Command command, LOCAL const 
     u64 inside = 0;
     UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
         const Target first = targets[2 * bracket], last = targets[2 * bracket + 1];
-        const u64 position = command.positions[2 * bracket], low = position == 0 || first.among == 0 ? command.ends[0] : first.low;
+        const u64 low = first.among == 0 ? 0 : first.low;
         const Range range = {low, last.high - low};
         const Counter zero = {0, 0};
         search->brackets[bracket] = range;
         search->below[bracket] = zero;
-        if (bracket == 0 || position != command.positions[2 * max(bracket, 1u) - 2]) {
-            inside += command.positions[2 * bracket + 1] - position + first.before + last.among - last.before;
+        if (bracket == 0 || command.positions[2 * bracket] != command.positions[2 * max(bracket, 1u) - 2]) {
+            inside += (last.among == 0 ? search->numbers : last.passed + last.among) - (first.among == 0 ? 0 : first.passed);
         }
     }
     search->is_crowded = inside > command.most_bracketed;
@@ -126,7 +147,7 @@ KERNEL void steer(Command command, GLOBAL Search *search) {
     for (u32 place = local_id(); place < TARGETS; place += GROUP_SIZE) {
         const Target held = narrows ? search->targets[place] : first_target(search, command, place, positions[place]);
         const bool may_be_lost = narrows && is_open(held, command);
-        const Target start = {may_be_lost ? held.high : held.low, held.high, may_be_lost ? 0 : held.before, may_be_lost ? 0 : held.among};
+        const Target start = {may_be_lost ? held.high : held.low, held.high, held.passed, may_be_lost ? 0 : held.before, may_be_lost ? 0 : held.among};
         targets[place] = start;
     }
     group_barrier();
@@ -146,7 +167,7 @@ KERNEL void steer(Command command, GLOBAL Search *search) {
     group_barrier();
     if (local_id() == 0) {
         plan_windows(search, command, targets, leads);
-        if (command.most_bracketed != 0) {
+        if (narrows && command.samples != 0) {
             plan_brackets(search, command, targets);
         }
     }

@@ -2,11 +2,15 @@
 //!
 //! They apply to what is inlined into the closure, so it and all that it calls need `#[inline(always)]`.
 
-const LINE: usize = 64;
-const PAGE: usize = 4096;
-const PAGES: usize = 8;
-/// What a streaming loop reads between two calls of [`prefetch_after`]. Larger bursts stall it.
-pub(crate) const RUN_BYTES: usize = PAGES * LINE;
+pub(crate) mod vectors;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub(crate) const LINE: usize = 64;
+/// The most that a streaming loop reads between two calls of [`prefetch_after`]. Larger bursts stall it.
+pub(crate) const RUN_BYTES: usize = 8 * LINE;
+/// Past the rows that the moments read together, and near enough for two streams to stay in the first cache.
+const PREFETCH_DISTANCE: usize = 8192;
 
 /// Runs `work` with vectors of up to 256 bits, which is all that a loop that writes memory can use.
 pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
@@ -22,18 +26,11 @@ pub(crate) fn widest<R>(work: impl FnOnce() -> R) -> R {
     pulp::Arch::new().dispatch(work)
 }
 
-/// Asks for as much memory as `current` holds, from the window of pages after its own.
-///
-/// One core gets more from memory when it reads several pages at once. So a loop that passes all of
-/// a window through here, in order, has asked for the next window with its pages interleaved.
+/// Asks for as much memory as `current` holds, a little further on.
 #[inline(always)]
 pub(crate) fn prefetch_after<T>(current: &[T]) {
-    const WINDOW: usize = PAGES * PAGE;
-    for run in 0..size_of_val(current).div_ceil(RUN_BYTES) {
-        let at = current.as_ptr().cast::<u8>().wrapping_add(run * RUN_BYTES);
-        let first =
-            at.map_addr(|at| (at / WINDOW * WINDOW).wrapping_add(WINDOW + at % WINDOW / RUN_BYTES * LINE));
-        (0..PAGES).for_each(|page| prefetch(first.wrapping_add(page * PAGE)));
+    for line in 0..size_of_val(current).div_ceil(LINE) {
+        prefetch(current.as_ptr().cast::<u8>().wrapping_add(PREFETCH_DISTANCE + line * LINE));
     }
 }
 
@@ -43,7 +40,7 @@ fn prefetch(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has this instruction, and it never faults, whatever the address.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;

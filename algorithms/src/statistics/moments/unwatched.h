@@ -1,0 +1,3 @@
+typedef u32 Watcher;
+
+FUNCTION void watch(Watcher *watcher, u32 step, rank bits, rank position, bool is_new) {}
