@@ -61,11 +61,13 @@ impl Staging {
         lock(&self.0).clear();
     }
 
-    /// A lane for each thread, or none if `data` is better sent as it is.
-    fn lanes(&self, queue: &dyn Queue, data: &[u8]) -> Vec<Lane> {
+    /// A lane for each thread, or none if `data` is better sent as it is. A transfer that does not fit is
+    /// left to the queue, which refuses it whole.
+    fn lanes(&self, queue: &dyn Queue, memory: &Allocation, offset: usize, data: &[u8]) -> Vec<Lane> {
+        let fits = offset.checked_add(data.len()).is_some_and(|end| end <= memory.bytes());
         let start = data.as_ptr().addr();
         let is_pinned = || lock(&PINNED).range(..=start).next_back().is_some_and(|(_, &end)| start < end);
-        if data.len() < LEAST_BYTES || queue.info().kind == DeviceKind::Cpu || is_pinned() {
+        if !fits || data.len() < LEAST_BYTES || queue.info().kind == DeviceKind::Cpu || is_pinned() {
             return Vec::new();
         }
         let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
@@ -101,8 +103,8 @@ impl Staging {
     }
 
     pub(crate) fn write(&self, queue: &dyn Queue, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {
-        let lanes = self.lanes(queue, data);
-        if lanes.is_empty() || !fits(to, offset, data.len()) {
+        let lanes = self.lanes(queue, to, offset, data);
+        if lanes.is_empty() {
             return queue.write(to, offset, data);
         }
         let share = data.len().div_ceil(lanes.len()).next_multiple_of(CHUNK_BYTES);
@@ -127,8 +129,8 @@ impl Staging {
         offset: usize,
         data: &mut [u8],
     ) -> Result<()> {
-        let lanes = self.lanes(queue, data);
-        if lanes.is_empty() || !fits(from, offset, data.len()) {
+        let lanes = self.lanes(queue, from, offset, data);
+        if lanes.is_empty() {
             return queue.read(from, offset, data);
         }
         let share = data.len().div_ceil(lanes.len()).next_multiple_of(CHUNK_BYTES);
@@ -159,9 +161,4 @@ impl Staging {
             },
         )
     }
-}
-
-/// A transfer that does not fit is left to the queue, which refuses it whole.
-fn fits(allocation: &Allocation, offset: usize, bytes: usize) -> bool {
-    offset.checked_add(bytes).is_some_and(|end| end <= allocation.bytes())
 }

@@ -98,6 +98,11 @@ impl Tiling {
         Self { lanes: 16 / element_size, depth: 4, group_size: 256, fillings: 4 }
     }
 
+    /// For counting in local bins. The groups are large, because each adds all its bins to the global ones.
+    pub(crate) fn binning(element_size: usize) -> Self {
+        Self { group_size: 512, fillings: 1, depth: element_size.min(4), ..Self::wide(element_size) }
+    }
+
     pub(crate) fn source(self, entry: &str, device: &Capabilities) -> KernelSource {
         let source = streaming_source(entry, self.group_size, device);
         source.define("LANES", self.lanes).define("DEPTH", self.depth).include(include_str!("extent.h"))

@@ -39,17 +39,13 @@ impl Scale {
     }
 }
 
-fn tiling(scalar: ScalarType) -> Tiling {
-    Tiling { group_size: 512, fillings: 1, depth: scalar.size().min(4), ..Tiling::wide(scalar.size()) }
-}
-
 fn pool_bytes(device: &Capabilities) -> u32 {
     device.local_memory_bytes.min(40 << 10)
 }
 
 /// The kernel that keeps its thresholds and bins in local memory, or else in global.
 pub(crate) fn source(&(scalar, in_local_memory): &(ScalarType, bool), device: &Capabilities) -> KernelSource {
-    let mut source = tiling(scalar).source("histogram", device);
+    let mut source = Tiling::binning(scalar.size()).source("histogram", device);
     source.pool_bytes = if in_local_memory { pool_bytes(device) } else { 0 };
     rank::include(source, scalar)
         .define("IN_LOCAL_MEMORY", u8::from(in_local_memory))
@@ -72,7 +68,8 @@ pub(super) fn count(runtime: &Runtime, request: &CountRequest) -> Result<Vec<u64
     let table: Vec<u8> =
         thresholds.iter().flat_map(|rank| rank.to_le_bytes().into_iter().take(rank_bytes)).collect();
     let (table, counts) = (runtime.upload(&table)?, counters::cleared(runtime, bins)?);
-    let (scale, sweep) = (Scale::new(scalar, thresholds), tiling(scalar).fold(runtime, &kernel, &[input]));
+    let (scale, sweep) =
+        (Scale::new(scalar, thresholds), Tiling::binning(scalar.size()).fold(runtime, &kernel, &[input]));
     let own = [
         Argument::value(&scale),
         Argument::value(&sweep.extent),

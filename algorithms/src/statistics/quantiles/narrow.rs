@@ -96,13 +96,8 @@ pub(super) fn include_search(source: KernelSource) -> KernelSource {
         .include(include_str!("search.h"))
 }
 
-/// Large groups, because each adds all its bins to the global ones.
-fn tiling(scalar: ScalarType) -> Tiling {
-    Tiling { group_size: 512, fillings: 1, depth: scalar.size().min(4), ..Tiling::wide(scalar.size()) }
-}
-
 pub(crate) fn count_source(&scalar: &ScalarType, device: &Capabilities) -> KernelSource {
-    include_search(rank::include(tiling(scalar).source("count_windows", device), scalar))
+    include_search(rank::include(Tiling::binning(scalar.size()).source("count_windows", device), scalar))
         .include(include_str!("windows_visitor.h"))
         .include(SCAN)
         .include(include_str!("windows_kernel.h"))
@@ -154,7 +149,7 @@ impl<'a> Search<'a> {
 
     fn read(&self, command: Command, input: Run<'_>) -> Result<()> {
         let (sweep, sieved) = (
-            tiling(self.scalar).fold(self.runtime, &self.count, &[input]),
+            Tiling::binning(self.scalar.size()).fold(self.runtime, &self.count, &[input]),
             u32::from(command.stage == Stage::Resume as u64),
         );
         let own = [Argument::value(&sweep.extent), Argument::value(&sieved), Argument::Memory(&self.state)];

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use wavelane_core::{Argument, Device, Error, Queue, Result};
+use wavelane_algorithms::DeviceBackend;
+use wavelane_core::{Argument, Backend, Device, Error, Queue, Result};
 use wavelane_driver_tests::{download, kernel_with, upload};
 use wavelane_hip_sys_wrap::open;
 
@@ -95,6 +96,21 @@ fn a_failed_launch_and_each_failure_of_the_compiler_are_named() {
     }
     failing("hipModuleLoadData:209").expect(&["Driver {", "hipErrorNoBinaryForGpu"]);
     failing("hipModuleLaunchKernel:719").expect(&["DeviceLost {", "hipErrorLaunchFailure"]);
+}
+
+#[test]
+fn a_failure_within_a_staged_transfer_is_reported() {
+    let child = Child::running(|| {
+        let (backend, mut data) = (DeviceBackend::new(open(0).unwrap()), vec![7; 17 << 20]);
+        let (queue, memory) = (backend.queue(), backend.queue().allocate(data.len()).unwrap());
+        println!("{:?}", queue.write(&memory, 0, &data).and_then(|()| queue.read(&memory, 0, &mut data)));
+        drop((memory, backend));
+        assert_eq!(Probe::new().leaks_and_misuses(), [0, 0]);
+    });
+    for call in ["hipMemcpyHtoDAsync", "hipMemcpyDtoHAsync", "hipEventRecord", "hipEventSynchronize"] {
+        let fault = format!("{call}:{UNKNOWN_TO_ANY_HEADER}");
+        child.command().with("WAVELANE_EMULATOR_FAULT", fault).expect(&["Err(Driver {", call]);
+    }
 }
 
 #[test]
