@@ -84,7 +84,8 @@ impl OpenClDevice {
     ) -> Result<()> {
         let _turn = Turn::take();
         let mut event = null_mut();
-        let wanted = if self.stopwatches.any_running() { &raw mut event } else { null_mut() };
+        let may_be_last = matches!(call, "clEnqueueReadBuffer" | "clEnqueueMarkerWithWaitList");
+        let wanted = if self.stopwatches.extend(may_be_last) { &raw mut event } else { null_mut() };
         let status = cl3::load_library()
             .as_ref()
             .ok()
@@ -251,6 +252,11 @@ impl Queue for OpenClDevice {
         self.synchronize()?;
         let (stopwatch, started) = (self.stopwatches.start(), Instant::now());
         work()?;
+        if stopwatch.needs_marker() {
+            self.enqueue("clEnqueueMarkerWithWaitList", |cl, queue, event| {
+                cl.clEnqueueMarkerWithWaitList(queue, 0, null(), event)
+            })?;
+        }
         let measurement = stopwatch.stop();
         self.synchronize()?;
         Ok(measurement.elapsed().unwrap_or_else(|| started.elapsed()))

@@ -1,7 +1,8 @@
 //! Times work by the events of its own commands.
 //!
-//! Drivers differ in whether they time a marker, but each must time kernels and transfers. An event
-//! costs microseconds, so commands get one only while something is being timed.
+//! An event costs microseconds, so few commands get one: the first of a measurement, which may be all
+//! that it has, and each download, which the host may follow with work of its own. If the last
+//! command has none, a marker stands in.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -12,8 +13,19 @@ use wavelane_driver_support::lock;
 
 use crate::handle::Handle;
 
-/// The first and the last event of one measurement.
-type Span = Mutex<Option<[Arc<Handle>; 2]>>;
+/// Short work is timed exactly, with no marker.
+const FIRST_TIMED_COMMANDS: usize = 4;
+
+#[derive(Debug, Default)]
+struct Progress {
+    /// The first and the last event.
+    events: Option<[Arc<Handle>; 2]>,
+    commands: usize,
+    /// Whether a command follows the last event.
+    is_open: bool,
+}
+
+type Span = Mutex<Progress>;
 
 /// The measurements in progress on one queue. They may nest and overlap.
 #[derive(Debug, Default)]
@@ -23,15 +35,27 @@ pub(crate) struct Stopwatches {
 }
 
 impl Stopwatches {
-    pub(crate) fn any_running(&self) -> bool {
-        self.count.load(Ordering::Relaxed) > 0
+    /// Counts a command that is about to be queued, and says whether it needs an event.
+    pub(crate) fn extend(&self, may_be_last: bool) -> bool {
+        if self.count.load(Ordering::Relaxed) == 0 {
+            return false;
+        }
+        let mut is_timed = may_be_last;
+        for span in lock(&self.spans).iter() {
+            let mut span = lock(span);
+            is_timed |= span.commands < FIRST_TIMED_COMMANDS;
+            (span.commands, span.is_open) = (span.commands + 1, true);
+        }
+        is_timed
     }
 
     /// Extends every measurement to the command of `event`.
     pub(crate) fn record(&self, event: Handle) {
         let event = Arc::new(event);
         for span in lock(&self.spans).iter() {
-            lock(span).get_or_insert_with(|| [event.clone(), event.clone()])[1] = event.clone();
+            let mut span = lock(span);
+            span.events.get_or_insert_with(|| [event.clone(), event.clone()])[1] = event.clone();
+            span.is_open = false;
         }
     }
 
@@ -50,9 +74,13 @@ pub(crate) struct Stopwatch<'a> {
 }
 
 impl Stopwatch<'_> {
+    pub(crate) fn needs_marker(&self) -> bool {
+        lock(&self.span).is_open
+    }
+
     /// Ends the measurement. Its commands may still be running.
     pub(crate) fn stop(self) -> Measurement {
-        Measurement(lock(&self.span).take())
+        Measurement(lock(&self.span).events.take())
     }
 }
 
