@@ -211,8 +211,11 @@ impl Sorting<'_> {
                     let groups = if rows <= source::FEW_ROWS { 1 } else { columns };
                     runtime.launch(&sum, runtime.groups_for(&sum, groups.into()), &arguments)?;
                 }
-                let arguments = [&pass[..], &tables, runs.as_flattened()].concat();
-                runtime.launch(&scatter, runtime.groups_for(&scatter, tiles), &arguments)?;
+                for first in (0..tiles).step_by(runtime.groups_for(&scatter, tiles) as usize) {
+                    let arguments =
+                        [&pass[..], &tables, runs.as_flattened(), &[Argument::value(&first)]].concat();
+                    runtime.launch(&scatter, runtime.groups_for(&scatter, tiles - first), &arguments)?;
+                }
             }
         }
         [&keys].into_iter().chain(&payload).try_for_each(|shuttle| shuttle.finish(runtime))

@@ -79,9 +79,11 @@ FUNCTION void deliver(Pass pass, LOCAL const u64 *origins, LOCAL const stored *c
 #define STAGE(slot, step) (staged_codes[slot] = (stored)codes[step])
 #endif
 
+// A group has one tile. In a loop over tiles, NVIDIA's OpenCL would keep every step's offsets in registers.
 KERNEL void scatter(Pass pass, GLOBAL const u32 *RESTRICT before_tile, GLOBAL const u64 *RESTRICT before_batch,
                     GLOBAL const stored *RESTRICT keys, u64 keys_offset, GLOBAL stored *sorted, u64 sorted_offset,
-                    GLOBAL const payload *RESTRICT values, u64 values_offset, GLOBAL payload *moved, u64 moved_offset) {
+                    GLOBAL const payload *RESTRICT values, u64 values_offset, GLOBAL payload *moved, u64 moved_offset,
+                    u64 first_tile) {
     LOCAL_POOL(u32x4, pool);
     LOCAL_ARRAY(u32, counts, WAVES * RADIX + 1);
     // Where slot 0 would go in the output, if it had each digit.
@@ -97,66 +99,63 @@ KERNEL void scatter(Pass pass, GLOBAL const u32 *RESTRICT before_tile, GLOBAL co
     sorted += sorted_offset;
     moved += moved_offset;
 
-    for (u64 tile = group_id(); tile < pass.tiles; tile += group_count()) {
-        const u64 start = tile * TILE, batch = tile >> pass.batch_shift;
-        const u32 end = (u32)min((u64)TILE, pass.len - start);
-        for (u32 digit = thread; digit < RADIX; digit += GROUP_SIZE) {
-            origins[digit] = before_digit[digit] + before_batch[batch * RADIX + digit] + before_tile[tile * RADIX + digit];
-        }
-        rank codes[DEPTH];
-        load_codes(codes, keys + keys_offset + start, first, LANES, end, pass);
+    const u64 tile = first_tile + group_id(), start = tile * TILE, batch = tile >> pass.batch_shift;
+    const u32 end = (u32)min((u64)TILE, pass.len - start);
+    for (u32 digit = thread; digit < RADIX; digit += GROUP_SIZE) {
+        origins[digit] = before_digit[digit] + before_batch[batch * RADIX + digit] + before_tile[tile * RADIX + digit];
+    }
+    rank codes[DEPTH];
+    load_codes(codes, keys + keys_offset + start, first, LANES, end, pass);
 #if HAS_PAYLOAD
-        payload carried[DEPTH];
-        if (pass.numbers_payload) {
-            UNROLL for (u32 step = 0; step < DEPTH; step++) {
-                carried[step] = PAYLOAD_OF_INDEX(start + first + step * LANES);
-            }
-        } else if (end == TILE) {
-            UNROLL for (u32 step = 0; step < DEPTH; step++) {
-                carried[step] = (values + values_offset + start + first)[step * LANES];
-            }
-        } else {
-            UNROLL for (u32 step = 0; step < DEPTH; step++) {
-                carried[step] = values[values_offset + start + min(first + step * LANES, end - 1)];
-            }
-        }
-#endif
-        clear_local(counts, WAVES * RADIX + 1);
-        group_barrier();
-
+    payload carried[DEPTH];
+    if (pass.numbers_payload) {
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
-            local_atomic_add(wave_counts + digit_of(codes[step], pass), 1);
+            carried[step] = PAYLOAD_OF_INDEX(start + first + step * LANES);
         }
-        group_barrier();
-        if (lane == 0 && wave_counts[digit_of(codes[0], pass)] != LANES * DEPTH) {
-            local_atomic_add(mixed_waves, 1);
+    } else if (end == TILE) {
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            carried[step] = (values + values_offset + start + first)[step * LANES];
         }
-        assign_slots(counts, origins, exchange);
-        group_barrier();
+    } else {
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            carried[step] = values[values_offset + start + min(first + step * LANES, end - 1)];
+        }
+    }
+#endif
+    clear_local(counts, WAVES * RADIX + 1);
+    group_barrier();
 
-        // A wave of one digit keeps its order, as is common where keys repeat or are sorted already. The
-        // whole group takes one branch, since NVIDIA's assembler fails on a vote in any other.
-        if (*mixed_waves == 0) {
-            const u32 first_slot = wave_counts[digit_of(codes[0], pass)] + lane;
-            UNROLL for (u32 step = 0; step < DEPTH; step++) {
-                STAGE(first_slot + step * LANES, step);
-            }
-        } else {
-            UNROLL for (u32 step = 0; step < DEPTH; step++) {
-                const u32 digit = digit_of(codes[step], pass);
-                const u32 slot = claim_slot(wave_counts + digit, digit, lane);
-                STAGE(slot, step);
-            }
-        }
-        group_barrier();
+    UNROLL for (u32 step = 0; step < DEPTH; step++) {
+        local_atomic_add(wave_counts + digit_of(codes[step], pass), 1);
+    }
+    group_barrier();
+    if (lane == 0 && wave_counts[digit_of(codes[0], pass)] != LANES * DEPTH) {
+        local_atomic_add(mixed_waves, 1);
+    }
+    assign_slots(counts, origins, exchange);
+    group_barrier();
 
-        if (end == TILE && !pass.is_last) {
-            deliver(pass, origins, staged_codes, sorted, moved, TILE, true, false);
-        } else if (end == TILE && pass.writes_keys) {
-            deliver(pass, origins, staged_codes, sorted, moved, TILE, true, true);
-        } else {
-            deliver(pass, origins, staged_codes, sorted, moved, end, pass.writes_keys, pass.is_last);
+    // A wave of one digit keeps its order, as is common where keys repeat or are sorted already. The
+    // whole group takes one branch, since NVIDIA's assembler fails on a vote in any other.
+    if (*mixed_waves == 0) {
+        const u32 first_slot = wave_counts[digit_of(codes[0], pass)] + lane;
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            STAGE(first_slot + step * LANES, step);
         }
-        group_barrier();
+    } else {
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            const u32 digit = digit_of(codes[step], pass);
+            const u32 slot = claim_slot(wave_counts + digit, digit, lane);
+            STAGE(slot, step);
+        }
+    }
+    group_barrier();
+
+    if (end == TILE && !pass.is_last) {
+        deliver(pass, origins, staged_codes, sorted, moved, TILE, true, false);
+    } else if (end == TILE && pass.writes_keys) {
+        deliver(pass, origins, staged_codes, sorted, moved, TILE, true, true);
+    } else {
+        deliver(pass, origins, staged_codes, sorted, moved, end, pass.writes_keys, pass.is_last);
     }
 }
