@@ -1,5 +1,7 @@
 //! A key or condition that has met its element type: what a backend gets.
 
+use std::cmp::Ordering;
+
 use super::evaluate::Column;
 use super::program::{Kind, Operation, Program};
 use super::render::{self, Renderer};
@@ -107,7 +109,9 @@ impl Order {
                 Form::Key(_) => self.search_by_key(program, elements, &batch),
                 _ => self.search_by_condition(program, elements, &batch),
             };
-            if let (NanPolicy::Wins, Some(first)) = (nan, nans.iter().position(|&nan| nan)) {
+            if nan == NanPolicy::Wins
+                && let Some(first) = nans.iter().position(|&nan| nan)
+            {
                 return Some([batch[first]; 2]);
             }
             winners = found;
@@ -116,8 +120,19 @@ impl Order {
     }
 
     fn load(&self, elements: &[u8], indices: &[usize], component: usize) -> Column {
-        let (size, part) = (self.element.size(), self.element.scalar().size());
-        indices.iter().map(|index| bits_from(&elements[index * size + component * part..][..part])).collect()
+        fn gather<const BYTES: usize>(bytes: &[u8], places: impl Iterator<Item = usize>) -> Column {
+            let numbers = bytes.as_chunks::<BYTES>().0;
+            places.map(|place| bits_from(&numbers[place])).collect()
+        }
+
+        let components = self.element.components();
+        let places = indices.iter().map(|index| index * components + component);
+        match self.element.scalar().size() {
+            1 => gather::<1>(elements, places),
+            2 => gather::<2>(elements, places),
+            4 => gather::<4>(elements, places),
+            _ => gather::<8>(elements, places),
+        }
     }
 
     /// Which of `batch` count as NaN, and the extrema of the others.
@@ -134,17 +149,21 @@ impl Order {
             let last = program.kind(part).last_rank();
             nans.iter_mut().zip(ranks).for_each(|(nan, &rank)| *nan |= rank > last);
         }
-        let precedes = |a: usize, b: usize| match parts[0][a].cmp(&parts[0][b]) {
-            std::cmp::Ordering::Equal => {
-                parts[1..].iter().map(|ranks| ranks[a]).lt(parts[1..].iter().map(|ranks| ranks[b]))
-            }
-            order => order.is_lt(),
-        };
-        let places = (0..batch.len()).filter(|&place| !nans[place]).map(|place| [place; 2]);
-        let found = places.reduce(|[low, high], [next, _]| {
-            [if precedes(next, low) { next } else { low }, if precedes(high, next) { next } else { high }]
+        // The first part is searched with no branch, and the others only where it ties.
+        let leading = || parts[0].iter().zip(&nans);
+        let ends = leading().fold([u64::MAX, 0], |[least, greatest], (&rank, &nan)| {
+            let hidden = u64::from(nan).wrapping_neg();
+            [least.min(rank | hidden), greatest.max(rank & !hidden)]
         });
-        (nans, found.map(|both| both.map(|place| batch[place])))
+        let winner = |end: u64, wanted: Ordering| {
+            let mut tied = leading().enumerate().filter(|&(_, found)| found == (&end, &false));
+            let first = tied.next()?.0;
+            let later = |place: usize| parts[1..].iter().map(move |ranks| ranks[place]);
+            let better = |best, (next, _)| if later(next).cmp(later(best)) == wanted { next } else { best };
+            Some(batch[if parts.len() == 1 { first } else { tied.fold(first, better) }])
+        };
+        let found = winner(ends[0], Ordering::Less).zip(winner(ends[1], Ordering::Greater));
+        (nans, found.map(|(low, high)| [low, high]))
     }
 
     /// A knockout between neighbours, so that each round is one evaluation.
