@@ -1,5 +1,8 @@
 // NVIDIA's OpenCL has no subgroup extension, but it takes inline PTX.
 
+// With a required group size, the assembler would ignore the cap on registers.
+#define KERNEL __kernel
+
 FUNCTION void prefetch_global(GLOBAL const void *address) {
     __asm__ volatile("prefetch.global.L2 [%0];" : : "l"((u64)address));
 }

@@ -1,6 +1,5 @@
 // Wavelane's kernel dialect in OpenCL C 1.2. GROUP_SIZE and the capability defines come before it.
 
-#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 #define FUNCTION static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define LOCAL __local
