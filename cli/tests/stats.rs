@@ -131,13 +131,15 @@ fn any_values_can_be_plotted() {
 
 #[test]
 fn a_profile_names_each_stage_and_leaves_the_results_alone() {
-    let output = wavelane(&["stats", SAMPLE, "--profile"]).output().unwrap();
-    let profile = String::from_utf8(output.stderr).unwrap();
-    assert!(
-        ["parsing", "transfer", "kernel     moments"].iter().all(|stage| profile.contains(stage)),
-        "{profile}"
-    );
-    assert_eq!(output.stdout, stdout(&mut wavelane(&["stats", SAMPLE])).as_bytes());
+    // The CPU backend takes the statistics of a column where it lies.
+    for (command, kernel, transfers) in [("stats", "kernel     moments", false), ("extrema", "kernel ", true)]
+    {
+        let output = wavelane(&[command, SAMPLE, "--profile"]).output().unwrap();
+        let profile = String::from_utf8(output.stderr).unwrap();
+        assert!(profile.contains("parsing") && profile.contains(kernel), "{profile}");
+        assert_eq!(profile.contains("transfer"), transfers, "{profile}");
+        assert_eq!(output.stdout, stdout(&mut wavelane(&[command, SAMPLE])).as_bytes());
+    }
 }
 
 #[test]

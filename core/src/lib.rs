@@ -8,8 +8,12 @@
 /// Enters a `tracing` span for an operation on `$view`, until the end of the block.
 macro_rules! span {
     ($name:literal, $engine:expr, $view:expr) => {
-        let (device, view): (&str, &$crate::RawView) = (&$engine.info().id, $view);
-        let _span = tracing::debug_span!(target: "wavelane", $name, device, element = %view.element(), len = view.len()).entered();
+        let view: &$crate::RawView = $view;
+        span!($name, $engine, view.element(), view.len());
+    };
+    ($name:literal, $engine:expr, $element:expr, $len:expr) => {
+        let device: &str = &$engine.info().id;
+        let _span = tracing::debug_span!(target: "wavelane", $name, device, element = %$element, len = $len).entered();
     };
 }
 
@@ -64,8 +68,8 @@ pub use profile::{Activity, Span};
 pub use queue::{Allocation, Owner, Queue};
 pub use sort::{Payload, Sort, SortOrder, SortRequest};
 pub use statistics::{
-    Bins, CountRequest, DescribeOptions, FloatSums, Grouping, Histogram, Moments, QuantileMethod,
-    QuantilePosition, RawSummaries, Statistics, StatisticsRequest, Summary,
+    Bins, CountRequest, DescribeOptions, FloatSums, Grouping, Histogram, HostStatisticsRequest, Moments,
+    QuantileMethod, QuantilePosition, RawSummaries, Statistics, StatisticsRequest, Summary,
 };
 pub use transfer::{Completion, HostBuffer, HostMemory, Marker, Transfer, TransferError};
 pub use view::{Checked, RawView};

@@ -99,6 +99,10 @@ fn a_group_has_the_summary_of_its_values_alone() {
     assert_eq!(format!("{together:?}"), format!("{alone:?}"));
     let refusal = cpu.describe_groups(&buffer, &id_buffer, 1500, &options).unwrap_err();
     assert!(refusal.to_string().contains("group 1500"), "{refusal}");
+
+    let on_host = cpu.describe_host_groups(&values, &ids, 1502, &options).unwrap();
+    assert_eq!(format!("{on_host:?}"), format!("{alone:?}"));
+    assert_eq!(cpu.describe_host_groups(&values, &ids, 1500, &options).unwrap_err(), refusal);
 }
 
 #[test]

@@ -13,7 +13,9 @@ pub use float_sums::FloatSums;
 pub use histogram::{Bins, Histogram};
 pub use moments::Moments;
 pub use quantile::{QuantileMethod, QuantilePosition};
-pub use request::{CountRequest, Grouping, RawSummaries, Statistics, StatisticsRequest};
+pub use request::{
+    CountRequest, Grouping, HostStatisticsRequest, RawSummaries, Statistics, StatisticsRequest,
+};
 pub use summary::{DescribeOptions, Summary};
 
 use crate::{Engine, Input, RawValue, RawView, Result, Scalar};

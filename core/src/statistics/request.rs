@@ -2,7 +2,7 @@
 
 use super::Moments;
 use crate::device::at_most;
-use crate::{Checked, Element, Error, Queue, RawView, Result};
+use crate::{Checked, Element, Error, Queue, RawView, Result, ScalarType};
 
 const MOST_GROUPS: u128 = 1 << 24;
 const MOST_QUANTILES: u128 = 1 << 17;
@@ -66,6 +66,20 @@ impl StatisticsRequest {
     }
 }
 
+/// One call of [`Statistics::summarize_on_host`]. Only an engine makes one, and has checked it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct HostStatisticsRequest<'a> {
+    /// The type of the values.
+    pub scalar: ScalarType,
+    /// The values, aligned for their type.
+    pub bytes: &'a [u8],
+    /// Each value's group and the number of groups, as in [`Grouping`]. `None` for one group of all.
+    pub groups: Option<(&'a [u32], usize)>,
+    /// Each from 0 to 1, in any order.
+    pub quantiles: &'a [f64],
+}
+
 pub(super) fn check_wanted(groups: usize, quantiles: &[f64]) -> Result<()> {
     let (groups, count) = (groups as u128, quantiles.len() as u128);
     at_most("the number of groups", groups, MOST_GROUPS)?;
@@ -124,10 +138,15 @@ impl CountRequest {
     }
 }
 
-/// Statistics of a backend's buffers. Neither method changes its input.
+/// Statistics of a backend's buffers. No method changes its input.
 pub trait Statistics {
     /// The moments and the order statistics of each group.
     fn summarize(&self, request: &Checked<StatisticsRequest>) -> Result<RawSummaries>;
+
+    /// The same of host data, if the backend can read that where it is. With `None`, the engine uploads it.
+    fn summarize_on_host(&self, _request: HostStatisticsRequest) -> Option<Result<RawSummaries>> {
+        None
+    }
 
     /// One more count than there are thresholds. Count `k` is of the values whose rank has exactly
     /// `k` thresholds at or below it.

@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use super::request::check_wanted;
-use super::{CountRequest, DescribeOptions, Grouping, Moments, QuantilePosition, RawSummaries, Summary};
+use super::{
+    CountRequest, DescribeOptions, Grouping, HostStatisticsRequest, Moments, QuantilePosition, RawSummaries,
+    Summary,
+};
 use crate::{Buffer, Engine, Error, Input, RawView, Result, Scalar};
 
 /// Thresholds that one pass shares among the positions still sought.
@@ -13,7 +16,7 @@ impl Engine {
     /// [`describe_with`](Self::describe_with) for host data of any size, with the same bits.
     ///
     /// Data that does not fit the device streams through it: once for the moments, and two to
-    /// six more times for the quartiles.
+    /// six more times for the quartiles. The CPU backend reads data that fits without copying it.
     pub fn describe_host<T: Scalar>(&self, values: &[T], options: &DescribeOptions) -> Result<Summary> {
         check_wanted(1, &options.all_quantiles())?;
         self.within_memory(options, |bytes| self.describe_within(values, options, bytes))
@@ -37,14 +40,11 @@ impl Engine {
             });
         }
         check_wanted(groups, &options.all_quantiles())?;
-        let at_once = |values: &[T], ids: &[u32], groups: usize| {
-            self.describe_groups(&self.upload(values)?, &self.upload(ids)?, groups, options)
-        };
         self.within_memory(options, |bytes| {
             // Sorting by group takes two more copies of both columns.
             let capacity = self.capacity(bytes, 4 * (size_of::<T>() + 4), size_of::<T>().max(4));
             if values.len() <= capacity {
-                return at_once(values, ids, groups);
+                return self.describe_at_once(values, Some((ids, groups)), options);
             }
             let mut summaries = Vec::with_capacity(groups);
             for batch in batches(ids, groups, capacity)? {
@@ -54,11 +54,31 @@ impl Engine {
                     summaries.push(self.describe_within(&values, options, bytes)?);
                 } else {
                     let ids: Vec<u32> = members().map(|(_, id)| id - batch.start).collect();
-                    summaries.extend(at_once(&values, &ids, batch.len())?);
+                    summaries.extend(self.describe_at_once(&values, Some((&ids, batch.len())), options)?);
                 }
             }
             Ok(summaries)
         })
+    }
+
+    /// For data that fits. A backend that can read the host's memory needs no copy of it.
+    fn describe_at_once<T: Scalar>(
+        &self,
+        values: &[T],
+        groups: Option<(&[u32], usize)>,
+        options: &DescribeOptions,
+    ) -> Result<Vec<Summary>> {
+        span!("describe_host", self, T::TYPE, values.len());
+        let (bytes, quantiles) = (bytemuck::cast_slice(values), &options.all_quantiles());
+        let request = HostStatisticsRequest { scalar: T::TYPE.scalar(), bytes, groups, quantiles };
+        if let Some(found) = self.backend().statistics().summarize_on_host(request) {
+            return Ok(options.summaries(&found?));
+        }
+        let input = self.upload(values)?;
+        match groups {
+            Some((ids, groups)) => self.describe_groups(&input, &self.upload(ids)?, groups, options),
+            None => Ok(vec![self.describe_with(&input, options)?]),
+        }
     }
 
     /// Calls `attempt` with the bytes that it may use, and again with fewer while memory is short.
@@ -88,7 +108,7 @@ impl Engine {
     ) -> Result<Summary> {
         let capacity = self.capacity(bytes / 8 * 7, size_of::<T>(), size_of::<T>());
         if values.len() <= capacity {
-            return self.describe_with(&self.upload(values)?, options);
+            return Ok(self.describe_at_once(values, None, options)?.remove(0));
         }
         // A power of two, so that each chunk is a whole branch of the moments' tree.
         let mut stream = Stream { engine: self, values, chunk: self.zeros(1 << capacity.ilog2())? };

@@ -8,8 +8,8 @@ mod values;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use wavelane_core::{
-    Checked, CountRequest, Grouping, Moments, QuantilePosition, RawSummaries, Result, Statistics,
-    StatisticsRequest,
+    Checked, CountRequest, Grouping, HostStatisticsRequest, Moments, QuantilePosition, RawSummaries, Result,
+    ScalarType, Statistics, StatisticsRequest,
 };
 
 use self::select::Selection;
@@ -25,22 +25,15 @@ const GROUP_COST: usize = 64;
 
 impl Statistics for CpuBackend {
     fn summarize(&self, request: &Checked<StatisticsRequest>) -> Result<RawSummaries> {
-        let kind = for_scalar!(self, request.input.element().scalar(), kind)?();
         let views = [&request.input].into_iter().chain(request.groups.iter().map(|groups| &groups.ids));
         borrow(&Span::of_views(self.owner, views)?, &[], |inputs, _| {
-            let values = Values { kind, bytes: inputs[0] };
-            let Some(groups) = &request.groups else {
-                let timed = self.workers.kernel("moments");
-                let (moments, mut neighbours) =
-                    (self.moments(values)?, vec![[0; 2]; request.quantiles.len()]);
-                drop(timed);
-                let _timed = (!neighbours.is_empty()).then(|| self.workers.kernel("quantiles"));
-                self.find_neighbours(values, &moments, &request.quantiles, &mut neighbours)?;
-                return Ok(RawSummaries::new(vec![moments], neighbours));
-            };
-            let (mut grouped, sizes) = self.grouped(values, cast_slice(inputs[1]), groups.count)?;
-            self.summarize_groups(Values { kind, bytes: grouped.get_mut() }, &sizes, &request.quantiles)
+            let groups = request.groups.as_ref().map(|groups| (cast_slice(inputs[1]), groups.count));
+            self.summarize_bytes(request.input.element().scalar(), inputs[0], groups, &request.quantiles)
         })
+    }
+
+    fn summarize_on_host(&self, request: HostStatisticsRequest) -> Option<Result<RawSummaries>> {
+        Some(self.summarize_bytes(request.scalar, request.bytes, request.groups, request.quantiles))
     }
 
     fn count_ranks(&self, request: &Checked<CountRequest>) -> Result<Vec<u64>> {
@@ -53,6 +46,26 @@ impl Statistics for CpuBackend {
 }
 
 impl CpuBackend {
+    fn summarize_bytes(
+        &self,
+        scalar: ScalarType,
+        bytes: &[u8],
+        groups: Option<(&[u32], usize)>,
+        quantiles: &[f64],
+    ) -> Result<RawSummaries> {
+        let values = Values { kind: for_scalar!(self, scalar, kind)?(), bytes };
+        if let Some((ids, groups)) = groups {
+            let (mut grouped, sizes) = self.grouped(values, ids, groups)?;
+            return self.summarize_groups(Values { bytes: grouped.get_mut(), ..values }, &sizes, quantiles);
+        }
+        let timed = self.workers.kernel("moments");
+        let (moments, mut neighbours) = (self.moments(values)?, vec![[0; 2]; quantiles.len()]);
+        drop(timed);
+        let _timed = (!neighbours.is_empty()).then(|| self.workers.kernel("quantiles"));
+        self.find_neighbours(values, &moments, quantiles, &mut neighbours)?;
+        Ok(RawSummaries::new(vec![moments], neighbours))
+    }
+
     fn moments(&self, values: Values) -> Result<Moments> {
         let (of_block, blocks) = (values.kind.block_moments, values.len().div_ceil(Moments::BLOCK));
         match blocks {

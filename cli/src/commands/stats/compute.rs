@@ -35,10 +35,10 @@ impl Job<'_> {
             });
         };
         if !self.is_single {
-            return self.grouped(values, group_ids, group_keys, |value| value);
+            return self.grouped(&values, &group_ids, group_keys, |value| value);
         }
         let values: Vec<f32> = values.into_iter().map(|value| value as f32).collect();
-        let mut results = self.grouped(values, group_ids, group_keys, f64::from)?;
+        let mut results = self.grouped(&values, &group_ids, group_keys, f64::from)?;
         results.groups.iter_mut().map(|(_, summary)| summary).chain([&mut results.all]).for_each(as_written);
         Ok(results)
     }
@@ -61,31 +61,17 @@ impl Job<'_> {
 
     fn grouped<T: Scalar>(
         &self,
-        values: Vec<T>,
-        ids: Vec<u32>,
+        values: &[T],
+        ids: &[u32],
         keys: Vec<Vec<String>>,
         widen: fn(T) -> f64,
     ) -> Outcome<Results> {
         let Self { engine, options, .. } = *self;
         if keys.is_empty() {
-            return self.whole(&values, widen);
+            return self.whole(values, widen);
         }
-        let (all, groups) = if engine.info().backend == "cpu" {
-            // The device's memory is the host's, so each column is freed as soon as it has moved.
-            let buffer = engine.upload(&values)?;
-            drop(values);
-            let id_buffer = engine.upload(&ids)?;
-            drop(ids);
-            (
-                engine.describe_with(&buffer, options)?,
-                engine.describe_groups(&buffer, &id_buffer, keys.len(), options)?,
-            )
-        } else {
-            (
-                engine.describe_host(&values, options)?,
-                engine.describe_host_groups(&values, &ids, keys.len(), options)?,
-            )
-        };
+        let all = engine.describe_host(values, options)?;
+        let groups = engine.describe_host_groups(values, ids, keys.len(), options)?;
         Ok(Results { all, groups: in_order(keys, groups), histogram: None })
     }
 }
