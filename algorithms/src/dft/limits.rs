@@ -25,6 +25,8 @@ pub(super) struct Limits {
     /// The most groups of any size in one launch.
     pub(super) groups: usize,
     pub(super) allocation_bytes: usize,
+    /// A launch takes longer than a short pass does.
+    pub(super) launches_slowly: bool,
 }
 
 impl Limits {
@@ -40,6 +42,7 @@ impl Limits {
             compute_units: device.compute_units.max(1) as usize,
             groups: u64::from(device.max_groups).min(device.max_threads / group_size as u64) as usize,
             allocation_bytes: usize::try_from(device.max_allocation_bytes).unwrap_or(usize::MAX),
+            launches_slowly: false,
         }
     }
 
@@ -76,8 +79,8 @@ impl Limits {
         self.group_size.min(128)
     }
 
-    /// The most lines in one launch, with this many to a group.
-    pub(super) fn max_lines(&self, per_group: usize) -> usize {
-        self.groups.saturating_mul(per_group).min(MAX_LINES)
+    /// The most lines in one launch, with this many to a group, and `folds` groups to each.
+    pub(super) fn max_lines(&self, per_group: usize, folds: usize) -> usize {
+        (self.groups / folds).saturating_mul(per_group).min(MAX_LINES / folds)
     }
 }

@@ -17,8 +17,8 @@ mod tile;
 use std::collections::HashSet;
 
 use wavelane_core::{
-    Capabilities, Checked, Dft, DftProblem, DftShape, DftStorage, Direction, KernelSource, RawDftPlan,
-    Result, ScalarType,
+    Capabilities, Checked, Dft, DftProblem, DftShape, DftStorage, Direction, KernelSource, NativeQueue,
+    RawDftPlan, Result, ScalarType,
 };
 
 use self::codegen::Variant;
@@ -31,8 +31,11 @@ impl Dft for DeviceBackend {
     fn plan(&self, problem: &Checked<DftProblem>) -> Result<Box<dyn RawDftPlan>> {
         let runtime = &self.runtime;
         runtime.info.require(wavelane_core::ElementType::Scalar(problem.precision))?;
-        let plan =
-            runtime.fitting(|device| Plan::new(runtime, problem, Limits::new(device, problem.precision)))?;
+        // On one card, a launch through OpenCL takes about twice as long as one through HIP, or more.
+        let launches_slowly = matches!(runtime.device.native(), Some(NativeQueue::OpenCl { .. }));
+        let limits =
+            |device: &Capabilities| Limits { launches_slowly, ..Limits::new(device, problem.precision) };
+        let plan = runtime.fitting(|device| Plan::new(runtime, problem, limits(device)))?;
         Ok(Box::new(plan))
     }
 }
@@ -43,6 +46,8 @@ pub(crate) fn representative_kernels(precision: ScalarType, device: &Capabilitie
     let mut planner = Planner::new(Limits::new(device, precision));
     let transforms = [
         (DftShape::new([1 << planner.limits.longest_alone().ilog2()]), Interleaved, Forward),
+        (DftShape::new([2 << planner.limits.longest_alone().ilog2()]), Interleaved, Forward),
+        (DftShape::new([4096, 64]).axes([0]), Interleaved, Forward),
         (DftShape::new([17]), Interleaved, Forward),
         (DftShape::new([1000]), Split, Forward),
         (DftShape::new([4096]), Interleaved, Forward),

@@ -106,6 +106,16 @@ impl Pass {
         }
     }
 
+    /// The groups that share each line.
+    pub(super) fn folds(&self) -> usize {
+        if let Routine::Fft(tile) = &self.routine { tile.role.folds() } else { 1 }
+    }
+
+    /// The most lines that one launch can take.
+    pub(super) fn max_lines(&self, limits: &Limits) -> usize {
+        limits.max_lines(self.lines_per_group(limits), self.folds())
+    }
+
     /// Between a line's elements, in the source and in the target.
     pub(super) fn steps(&self) -> [usize; 2] {
         [self.source.stride * self.index_steps[0], self.target.stride * self.index_steps[1]]

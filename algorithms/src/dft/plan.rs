@@ -76,7 +76,7 @@ impl<'a> Builder<'a> {
             let [twiddles, convolution] = Table::of(pass);
             launches.push(Launch {
                 kernel: self.kernels[&Variant::of(pass)].clone(),
-                groups: pass.lines().div_ceil(pass.lines_per_group(self.limits)) as u32,
+                groups: (pass.lines().div_ceil(pass.lines_per_group(self.limits)) * pass.folds()) as u32,
                 geometry: Geometry::new(pass, self.limits),
                 places: [pass.source.place, pass.target.place],
                 tables: [self.table(twiddles)?, self.table(convolution)?],

@@ -9,6 +9,14 @@ pub(super) enum Joining {
     After,
 }
 
+/// Several groups share each line, which is that many times longer than their tile. `tile.h` explains.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Folding {
+    pub(super) folds: usize,
+    /// Each group has a compute unit to itself, so what counts is how soon it ends.
+    pub(super) hurries: bool,
+}
+
 /// All about a pass, besides its length, that bears on the best tile for it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Role {
@@ -21,6 +29,22 @@ pub(super) struct Role {
     pub(super) convolves: bool,
     /// It ends by turning the spectrum of paired reals into theirs.
     pub(super) untangles: bool,
+    pub(super) folding: Option<Folding>,
+}
+
+impl Role {
+    /// The groups that share each line.
+    pub(super) fn folds(self) -> usize {
+        self.folding.map_or(1, |folding| folding.folds)
+    }
+
+    pub(super) fn hurries(self) -> bool {
+        self.folding.is_some_and(|folding| folding.hurries)
+    }
+
+    pub(super) fn is_across(self) -> bool {
+        self.load_across || self.store_across
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

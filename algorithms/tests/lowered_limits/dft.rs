@@ -29,26 +29,61 @@ fn check<T: Real>(engine: &Engine, shape: DftShape, storage: DftStorage, methods
     check_dft::<T>(engine, &shape, storage, 7).unwrap_or_else(|failure| panic!("{summary}\n{failure}"));
 }
 
+/// Lines enough that no device has idle compute units to share them out to.
+const MANY: usize = 70;
+
 const PASS: &str = "mixed radix";
+const FOLDED: &str = "folded mixed radix";
 const COLUMNS: &str = "Bluestein columns";
 const CONVOLUTION: &str = "Bluestein convolution";
 
 #[test]
 #[ignore = "needs an OpenCL device"]
 fn two_and_three_passes() {
-    check::<f32>(&cramped::<f32>(), DftShape::new([60]).batch(3), DftStorage::Split, &[PASS; 2]);
-    check::<f64>(&cramped::<f64>(), DftShape::new([360]).batch(2), DftStorage::Interleaved, &[PASS; 3]);
+    check::<f32>(&cramped::<f32>(), DftShape::new([60]).batch(MANY), DftStorage::Split, &[PASS; 2]);
+    check::<f64>(&cramped::<f64>(), DftShape::new([360]).batch(MANY), DftStorage::Interleaved, &[PASS; 3]);
 }
 
 #[test]
 #[ignore = "needs an OpenCL device"]
 fn a_line_whose_real_parts_overfill_local_memory_takes_one_pass() {
-    let engine = limited(|device| (device.local_memory_bytes, device.max_group_size) = (2048 * 4, 256));
+    let engine = modest();
     for (length, method) in [(2560, PASS), (2625, PASS), (1201, CONVOLUTION)] {
         let shape = DftShape::new([length]).batch(2);
         assert_eq!(engine.plan_dft::<f32>(shape.clone()).unwrap().summary().passes.len(), 1, "{length}");
         check::<f32>(&engine, shape, DftStorage::Interleaved, &[method]);
     }
+}
+
+/// Holds the real or the imaginary parts of 2,048 `f32` elements, with groups of a usual size.
+fn modest() -> Engine {
+    limited(|device| (device.local_memory_bytes, device.max_group_size) = (2048 * 4, 256))
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn two_groups_share_a_line_that_is_too_long_for_one() {
+    let (engine, shape) = (modest(), |length| DftShape::new([length]).batch(MANY));
+    check::<f32>(&engine, shape(4096), DftStorage::Interleaved, &[FOLDED]);
+    check::<f64>(&engine, shape(1800), DftStorage::Split, &[FOLDED]);
+    check::<f32>(&engine, shape(8000), DftStorage::Real, &[FOLDED, "real untangling"]);
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn several_groups_share_long_columns() {
+    let engine = limited(|device| device.local_memory_bytes = 47 << 10);
+    check::<f32>(&engine, DftShape::new([2048, 21]), DftStorage::Interleaved, &[FOLDED, PASS]);
+    check::<f32>(&engine, DftShape::new([1875, 20]).axes([0]), DftStorage::Real, &[FOLDED]);
+}
+
+#[test]
+#[ignore = "needs an OpenCL device of 16 compute units; for PoCL, set POCL_MAX_PTHREAD_COUNT=16"]
+fn idle_compute_units_share_a_lone_line_on_opencl() {
+    let engine = modest();
+    let methods: &[_] = if engine.info().backend == "hip" { &[PASS; 2] } else { &[FOLDED] };
+    check::<f32>(&engine, DftShape::new([8192]), DftStorage::Interleaved, methods);
+    check::<f64>(&engine, DftShape::new([6561]), DftStorage::Real, methods);
 }
 
 #[test]
@@ -72,8 +107,13 @@ fn convolutions_of_three_passes_and_of_five_or_more() {
 #[ignore = "needs an OpenCL device"]
 fn real_transforms_of_several_passes() {
     let engine = cramped::<f32>();
-    check::<f32>(&engine, DftShape::new([72]).batch(3), DftStorage::Real, &[PASS, PASS, "real untangling"]);
-    check::<f32>(&engine, DftShape::new([45]).batch(3), DftStorage::Real, &[PASS; 2]);
+    check::<f32>(
+        &engine,
+        DftShape::new([144]).batch(MANY),
+        DftStorage::Real,
+        &[PASS, PASS, "real untangling"],
+    );
+    check::<f32>(&engine, DftShape::new([45]).batch(MANY), DftStorage::Real, &[PASS; 2]);
 }
 
 #[test]

@@ -114,6 +114,8 @@ impl Variant {
             .define("LOADED_LENGTH", self.live_lengths[0])
             .define("STORED_LENGTH", self.live_lengths[1])
             .define("LINES", tile.lines)
+            .define("FOLDS", tile.role.folds())
+            .define("HURRIES", u8::from(tile.role.hurries()))
             .define("VALUES", stages.iter().map(|stage| tile.values(stage)).max().unwrap_or(1))
             .define("PARTS", tile.parts)
             .define("PIECES", tile.pieces)

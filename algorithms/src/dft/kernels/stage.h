@@ -38,22 +38,39 @@ FUNCTION void STAGED(join_passes)(const Pass *pass, cplx *legs, Line line, u32 b
 }
 
 #if STAGE == 0
+// Adds the line's further pieces to the first. The weights are conjugated if `after_load` will do so again.
+FUNCTION void fold_pieces(const Pass *pass, cplx *legs, Line line, u32 butterfly) {
+#if HURRIES
+    // The pieces then wait for memory together.
+    UNROLL
+#endif
+    for (u32 piece = 1; piece < FOLDS; piece++) {
+        cplx weight = root_of_unity(pass->geometry.twiddles, line.twiddle * piece % FOLDS * LENGTH);
+        weight.y *= pass->geometry.source_sign;
+        UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
+            const cplx term = load_element(pass, line, butterfly + piece * LENGTH, leg * BUTTERFLIES);
+            legs[leg] = add_scaled(add_scaled(legs[leg], term, weight.x), times_minus_i(term), -weight.y);
+        }
+    }
+}
+
 // Leaves `values` as they were where there is nothing to load.
 FUNCTION void load_tile(const Pass *pass, cplx *values) {
     UNROLL for (u32 round = 0; round < ROUNDS; round++) {
         const Seat seat = STAGED(seat)(round);
         if (has_line(pass, seat)) {
-            const Line line = locate(pass, line_number(seat));
+            const Line line = line_of(pass, seat);
             UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
                 if (leg * BUTTERFLIES < LOADED_LENGTH) {
                     values[round * RADIX + leg] = load_element(pass, line, seat.butterfly, leg * BUTTERFLIES);
                 }
             }
+            fold_pieces(pass, values + round * RADIX, line, seat.butterfly);
         }
     }
     UNROLL for (u32 round = 0; round < ROUNDS; round++) {
         const Seat seat = STAGED(seat)(round);
-        const Line line = locate(pass, line_number(seat));
+        const Line line = line_of(pass, seat);
         cplx *legs = values + round * RADIX;
         UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
             if (leg * BUTTERFLIES < LOADED_LENGTH) {
@@ -140,7 +157,7 @@ FUNCTION void apply_filter(const Pass *pass, cplx *values) {
     UNROLL for (u32 round = 0; round < ROUNDS; round++) {
         const Seat seat = STAGED(seat)(round);
         // A thread with no butterfly reads the first's factors.
-        const u32 start = has_line(pass, seat) ? locate(pass, line_number(seat)).source_index + seat.butterfly : 0;
+        const u32 start = has_line(pass, seat) ? line_of(pass, seat).source_index + seat.butterfly : 0;
         GLOBAL const cplx *filter = pass->convolution + pass->geometry.source.count + start;
         cplx *legs = values + round * RADIX;
         UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
@@ -154,7 +171,7 @@ FUNCTION void apply_filter(const Pass *pass, cplx *values) {
 FUNCTION void store_tile(const Pass *pass, cplx *values) {
     UNROLL for (u32 round = 0; round < ROUNDS; round++) {
         const Seat seat = STAGED(seat)(round);
-        const Line line = locate(pass, line_number(seat));
+        const Line line = line_of(pass, seat);
         cplx *legs = values + round * RADIX;
 #if JOINS == AFTER
         STAGED(join_passes)(pass, legs, line, seat.butterfly);

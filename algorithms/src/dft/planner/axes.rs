@@ -1,5 +1,7 @@
 //! Breaks a problem into one job for each axis.
 
+use std::cmp::Reverse;
+
 use wavelane_core::{DftDimension, DftProblem, DftStorage, Direction};
 
 use super::job::{Job, Repeat, simplify};
@@ -67,6 +69,10 @@ pub(super) fn jobs(
     let real_inverse = problem.storage == DftStorage::Real && direction == Direction::Inverse;
     if !real_inverse {
         axes.reverse();
+    }
+    // Only the first job is out of place and so can be folded, which long, strided lines gain most from.
+    if problem.storage != DftStorage::Real {
+        axes.sort_by_key(|&axis| Reverse((signal.lens[axis], signal.strides[axis])));
     }
     let (input, output) =
         if direction == Direction::Forward { (&signal, &spectrum) } else { (&spectrum, &signal) };

@@ -1,7 +1,7 @@
 //! Predicts a tile's time, in units of one read and one write of its data at the copy rate.
 //!
-//! The weights were fitted to `survey`'s timings on an NVIDIA H200. They only rank tiles, so on
-//! another card they can cost speed but never correctness.
+//! The weights were fitted to `survey`'s timings on an NVIDIA H200, and those of folds on an H100. They
+//! only rank tiles, so on another card they can cost speed but never correctness.
 
 use std::sync::LazyLock;
 
@@ -26,6 +26,12 @@ const PER_UNPADDED_EXCHANGE: f64 = 0.25;
 /// Local memory is carved out of the cache that holds loads in flight. This is the cost of taking it all.
 const CROWDING: f64 = 0.12;
 const PER_REGISTER_OVERRUN: f64 = 1.5;
+/// Each further read of a folded line, from the cache.
+const PER_FOLD: f64 = 0.07;
+/// Each further group that stores into a sector.
+const PER_SHARED_STORE: f64 = 0.35;
+/// In a hurry, only fewer values for each thread make a tile sooner. This breaks the ties.
+const HURRIED_SHARE: f64 = 1e-3;
 
 /// Registers come in banks that hold whole waves, so a unit's threads are counted in these steps.
 const THREAD_STEP: usize = 128;
@@ -44,6 +50,8 @@ pub(super) struct Demand {
     butterflies: f64,
     /// Seats for butterflies over those that are taken, averaged over the stages.
     idle: f64,
+    /// Complex numbers that each thread holds.
+    values: usize,
     /// For each thread. It errs high, because a spill costs far more than a group fewer.
     registers: usize,
     /// For each group, before padding.
@@ -70,7 +78,8 @@ impl Demand {
             values = values.max(held);
         }
         let exchanges = stages.len() - 1 - usize::from(tile.role.convolves);
-        demand.exchanges = exchanges as f64;
+        (demand.exchanges, demand.values) = (exchanges as f64, values);
+        demand.arithmetic += 4.0 * (tile.role.folds() - 1) as f64;
 
         let ends = [stages[0], stages[stages.len() - 1]];
         if tile.role.joining != Joining::Never {
@@ -119,6 +128,9 @@ impl Demand {
             + (PER_EXCHANGE + PER_UNPADDED_EXCHANGE * conflicts) * self.exchanges
             + PER_TABLE_LOAD * self.table_loads
             + overheads * 8.0 / limits.element_bytes() as f64;
+        if tile.role.hurries() {
+            return self.values as f64 + HURRIED_SHARE * work * self.idle;
+        }
         let threads = (tile.group_size * tile.resident_groups) as f64;
         let compute = work * self.idle.powf(0.8) * (1.0 + STALLING_THREADS / threads);
 
@@ -126,7 +138,10 @@ impl Demand {
         let doubling_run = |end: usize| if across[end] { FAR_RUN_BYTES } else { NEAR_RUN_BYTES };
         let wasted = |end: usize| (doubling_run(end) / self.runs[end] as f64).powi(2);
         let taken = (self.local_bytes * tile.resident_groups) as f64 / limits.unit_local_bytes as f64;
-        let memory = (1.0 + (wasted(0) + wasted(1)) / 2.0) * (1.0 + CROWDING * taken * taken);
+        let folds = tile.role.folds() as f64;
+        let per_fold = PER_FOLD + if tile.role.store_across { 0.0 } else { PER_SHARED_STORE };
+        let traffic = 1.0 + (folds * wasted(0) + wasted(1)) / 2.0 + per_fold * (folds - 1.0);
+        let memory = traffic * (1.0 + CROWDING * taken * taken);
 
         // A norm between the sum, for no overlap, and the maximum, for a perfect one.
         let overlap = 1.8 + 0.7 * (tile.resident_groups - 1).min(3) as f64;

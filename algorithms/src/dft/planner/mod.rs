@@ -1,10 +1,11 @@
 //! From a problem and a device's limits to a list of passes. Nothing here touches a device.
 //!
-//! `axes` makes one job for each axis, `strategy` splits its length into passes, `tiles` shapes
-//! each pass by the model in `cost`, and `passes` works out the addressing.
+//! `axes` makes one job for each axis, `strategy` splits its length into passes, `folds` may put one
+//! in their place, `tiles` shapes each pass by the model in `cost`, and `passes` works out the addressing.
 
 mod axes;
 mod cost;
+mod folds;
 mod job;
 mod passes;
 mod strategy;
@@ -75,7 +76,11 @@ impl Planner {
     }
 
     fn add_job(&mut self, schedule: &mut Schedule, axis: usize, job: &Job, direct: bool) -> Result<()> {
-        let strategy = (!direct).then(|| self.strategy(job.length, self.whole_role(job)));
+        let strategy = (!direct).then(|| {
+            let whole = self.whole_role(job);
+            let plain = self.strategy(job.length, whole);
+            self.folded(job, whole, &plain).unwrap_or(plain)
+        });
         let passes_of = |planner: &mut Self, job: &Job| match &strategy {
             Some(strategy) => planner.fast_passes(job, strategy),
             None => planner.direct_passes(job),
@@ -93,8 +98,7 @@ impl Planner {
         let budget = data_bytes.min(AMPLE_SCRATCH_BYTES).min(self.limits.allocation_bytes);
         let mut most = budget.checked_div(scratch_each).map_or(usize::MAX, |fitting| fitting.max(1));
         for pass in &whole {
-            let (lines, limit) =
-                (pass.lines() / job.transforms(), self.limits.max_lines(pass.lines_per_group(&self.limits)));
+            let (lines, limit) = (pass.lines() / job.transforms(), pass.max_lines(&self.limits));
             if lines > limit {
                 let what = "one transform's launch in lines";
                 return Err(Error::TooLarge { what, needed: lines as u128, limit: limit as u128 });
@@ -116,11 +120,14 @@ fn outline(axis: usize, pass: &Pass) -> DftPass {
         Routine::Untangle => DftPass::new(axis, "real untangling", pass.real_length, Vec::new()),
         Routine::Fft(tile) => {
             let method = match (&pass.convolution, tile.role.convolves) {
+                (None, _) if tile.role.folds() > 1 => "folded mixed radix",
                 (None, _) => "mixed radix",
                 (Some(_), true) => "Bluestein convolution",
                 (Some(_), false) => "Bluestein columns",
             };
-            DftPass::new(axis, method, tile.length, tile.radices.clone())
+            let fold = tile.role.folding.map(|folding| folding.folds);
+            let radices = fold.into_iter().chain(tile.radices.iter().copied()).collect();
+            DftPass::new(axis, method, tile.length * tile.role.folds(), radices)
         }
     }
 }

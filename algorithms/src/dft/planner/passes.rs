@@ -7,7 +7,7 @@ use super::Planner;
 use super::job::Job;
 use super::strategy::Strategy;
 use crate::dft::pass::{Convolution, Digit, Pass, Routine, Side, Symmetry};
-use crate::dft::tile::{Joining, Role};
+use crate::dft::tile::{Folding, Joining, Role};
 
 /// Neighbouring lines are worth reading together if they fill this many bytes.
 const SHORTEST_ACROSS_BYTES: usize = 32;
@@ -102,10 +102,13 @@ impl Planner {
     }
 
     pub(super) fn fast_passes(&mut self, job: &Job, strategy: &Strategy) -> Vec<Pass> {
-        let Strategy { convolves, factors, .. } = strategy;
-        let fused = factors.len() == 1 && !convolves;
-        let mut passes =
-            if *convolves { self.convolution_passes(job, factors) } else { self.split_passes(job, factors) };
+        let Strategy { convolves, factors, folding, .. } = strategy;
+        let fused = factors.len() == 1 && !convolves && folding.is_none();
+        let mut passes = match *folding {
+            Some(folding) => vec![self.folded_pass(job, folding)],
+            None if *convolves => self.convolution_passes(job, factors),
+            None => self.split_passes(job, factors),
+        };
         if job.untangles && !fused {
             let spectrum = job.destination();
             let pairs = vec![within(job.length / 2 + 1, 1, 1, 0)];
@@ -144,6 +147,14 @@ impl Planner {
                 self.with_tile(Pass { modulus: above(p + 1), ..pass }, factors[p], duties)
             })
             .collect()
+    }
+
+    /// One step of decimation in frequency while loading, and the rest in the tile. The job is out of place.
+    fn folded_pass(&mut self, job: &Job, folding: Folding) -> Pass {
+        let mut pass = job.pass(&job.origin(), &job.destination(), [1, 1], Vec::new(), [true; 2]);
+        let role = folding.role(self.arrange(&mut pass));
+        let routine = Routine::Fft(self.tile(job.length / folding.folds, role).0);
+        Pass { routine, index_steps: [1, folding.folds], modulus: job.length, ..pass }
     }
 
     /// Decimation in frequency down to the rows, one pass that transforms, filters and transforms

@@ -3,7 +3,7 @@
 use super::Planner;
 use crate::dft::factors::{divisors, smooth_factors};
 use crate::dft::limits::MAX_RADIX;
-use crate::dft::tile::{Joining, Role};
+use crate::dft::tile::{Folding, Joining, Role};
 
 /// Convolutions are padded to lengths whose butterflies are cheap.
 const LARGEST_PADDING_PRIME: usize = 7;
@@ -14,10 +14,12 @@ pub(super) struct Strategy {
     pub(super) convolves: bool,
     /// The length of each pass.
     pub(super) factors: Vec<usize>,
+    /// Of its only pass.
+    pub(super) folding: Option<Folding>,
     pub(super) cost: f64,
 }
 
-fn cheapest(strategies: impl IntoIterator<Item = Strategy>) -> Option<Strategy> {
+pub(super) fn cheapest(strategies: impl IntoIterator<Item = Strategy>) -> Option<Strategy> {
     strategies.into_iter().min_by(|a, b| a.cost.total_cmp(&b.cost))
 }
 
@@ -27,6 +29,7 @@ const COLUMNS: Role = Role {
     joining: Joining::Before,
     convolves: false,
     untangles: false,
+    folding: None,
 };
 
 impl Planner {
@@ -63,6 +66,7 @@ impl Planner {
             return Some(Strategy {
                 convolves: false,
                 factors: vec![length],
+                folding: None,
                 cost: self.tile(length, first).1,
             });
         }
@@ -117,6 +121,7 @@ impl Planner {
                 found.push(Strategy {
                     convolves: true,
                     factors,
+                    folding: None,
                     cost: cost * (rows * row) as f64 / length as f64,
                 });
             }

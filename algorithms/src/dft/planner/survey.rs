@@ -74,7 +74,7 @@ impl Entry {
         let problem = DftShape::new([length]).batch(batch).check(precision, DftStorage::Interleaved)?;
         let (_, job) = axes::jobs(&problem, &problem.dimensions, Direction::Forward, false).remove(0);
         let passes = Planner::new(limits.clone())
-            .fast_passes(&job, &Strategy { convolves: total != length, factors, cost: 0.0 });
+            .fast_passes(&job, &Strategy { convolves: total != length, factors, folding: None, cost: 0.0 });
         let Routine::Fft(chosen) = &passes[number(varied)].routine else { panic!("{name} has no tile") };
         let tiles = tiles_to_try(chosen, &limits);
         Ok(Self { name: name.into(), limits, passes, varied: number(varied), tiles })

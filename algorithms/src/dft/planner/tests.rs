@@ -55,7 +55,7 @@ impl Inspector {
         let input = if direction == Direction::Forward { Place::Signal } else { Place::Spectrum };
         for pass in &schedule.passes {
             assert!(in_place || pass.target.place != input, "{shape:?} writes its input");
-            assert!(pass.lines() <= limits.max_lines(pass.lines_per_group(limits)), "{shape:?}");
+            assert!(pass.lines() <= pass.max_lines(limits), "{shape:?}");
             for (end, side) in [pass.source, pass.target].into_iter().enumerate() {
                 let room = match side.place {
                     Place::Signal if in_place => shared_signal,
@@ -95,6 +95,7 @@ fn furthest(pass: &Pass, end: usize, side: Side) -> usize {
     }
     index = match &pass.routine {
         Routine::Fft(tile) if end == 1 && tile.role.untangles => tile.length,
+        Routine::Fft(tile) if pass.folds() > 1 => index + tile.length * pass.folds() - 1,
         Routine::Fft(tile) => index + (tile.length - 1) * pass.index_steps[end],
         Routine::Direct => [pass.modulus - 1, index][end],
         Routine::Untangle => pass.real_length / 2,
@@ -204,6 +205,34 @@ fn what_fits_local_memory_touches_global_memory_once() {
         );
         assert_eq!((schedule.passes.len(), schedule.scratch_bytes), (1, 0), "{length}");
     }
+}
+
+#[test]
+fn only_a_job_that_is_out_of_place_is_folded() {
+    let mut inspector = Inspector::new(nvidia(), ScalarType::F32);
+    let mut folds = |shape: DftShape, in_place| {
+        let schedule =
+            inspector.plan(&shape.batch(64), DftStorage::Interleaved, Direction::Forward, in_place);
+        Vec::from_iter(schedule.passes.iter().map(|pass| pass.folds() > 1))
+    };
+    assert_eq!(folds(DftShape::new([32_768]), false), [true]);
+    assert_eq!(folds(DftShape::new([32_768]), true), [false; 2]);
+    assert_eq!(folds(DftShape::new([4096, 4096]), false), [true, false]);
+    assert_eq!(folds(DftShape::new([4096, 4096]), true), [false; 2]);
+    assert_eq!(folds(DftShape::new([16_384]), false), [false]);
+}
+
+#[test]
+fn lines_too_few_to_fill_the_device_take_one_slow_launch() {
+    let mut inspector = Inspector::new(nvidia(), ScalarType::F64);
+    inspector.planner.limits.compute_units = 64;
+    let mut passes = |launches_slowly, length: usize, batch| {
+        inspector.planner.limits.launches_slowly = launches_slowly;
+        let shape = DftShape::new([length]).batch(batch);
+        inspector.plan(&shape, DftStorage::Interleaved, Direction::Forward, false).passes.len()
+    };
+    assert_eq!([passes(true, 32_768, 1), passes(true, 30_000, 8)], [1, 1]);
+    assert_eq!([passes(false, 32_768, 1), passes(true, 32_768, 9), passes(true, 65_536, 1)], [2, 2, 2]);
 }
 
 #[test]

@@ -28,7 +28,10 @@ fn radix_lists(length: usize) -> Vec<Vec<usize>> {
 }
 
 fn line_counts(length: usize, role: Role, limits: &Limits) -> Vec<usize> {
-    let across = role.load_across || role.store_across;
+    if role.hurries() {
+        return vec![1];
+    }
+    let across = role.is_across();
     let line_bytes = length * limits.element_bytes();
     let counts = [1usize, 2, 3, 4, 6, 8, 12, 16, 32, 64, 128, 256, 512, 1024].into_iter();
     let mut counts: Vec<usize> = counts
@@ -87,7 +90,8 @@ pub(super) fn candidates(length: usize, role: Role, limits: &Limits, mut conside
                     (tile.parts, tile.pieces) = *turn;
                     let demand = Demand::of(&tile, &stages, limits);
                     if demand.local_bytes <= limits.local_bytes || Some(turn) == turns.last() {
-                        tile.resident_groups = demand.resident_groups(group_size, limits);
+                        tile.resident_groups =
+                            if role.hurries() { 1 } else { demand.resident_groups(group_size, limits) };
                         consider(&tile, demand.cost(&tile, limits));
                         let is_roomy =
                             3 * demand.local_bytes * tile.resident_groups < limits.unit_local_bytes;
