@@ -35,7 +35,7 @@ impl Engine {
         input: &impl Input<T>,
         options: &DescribeOptions,
     ) -> Result<Summary> {
-        Ok(options.summaries(&self.summarize(input.raw(), None, options.all_quantiles())?).remove(0))
+        Ok(options.summaries::<T>(&self.summarize(input.raw(), None, options.all_quantiles())?).remove(0))
     }
 
     /// A summary for each of `groups` groups. `ids` has each value's group, from 0.
@@ -50,7 +50,7 @@ impl Engine {
         options: &DescribeOptions,
     ) -> Result<Vec<Summary>> {
         let groups = Grouping::new(ids.raw().clone(), groups);
-        Ok(options.summaries(&self.summarize(input.raw(), Some(groups), options.all_quantiles())?))
+        Ok(options.summaries::<T>(&self.summarize(input.raw(), Some(groups), options.all_quantiles())?))
     }
 
     /// All but the quantiles, in one read of the data.

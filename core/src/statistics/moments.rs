@@ -179,6 +179,7 @@ impl Moments {
     }
 
     /// Values that are NaN.
+    #[inline]
     pub fn missing(&self) -> u64 {
         self.missing
     }
@@ -190,30 +191,38 @@ impl Moments {
     }
 
     /// The least value, or NaN if there is none. A zero is +0.
+    #[inline]
     pub fn min(&self) -> f64 {
         self.ranks().map_or(f64::NAN, |[low, _]| self.scalar.value_of_rank(low))
     }
 
     /// The greatest value, or NaN if there is none. A zero is +0.
+    #[inline]
     pub fn max(&self) -> f64 {
         self.ranks().map_or(f64::NAN, |[_, high]| self.scalar.value_of_rank(high))
     }
 
     /// The sum and the mean, where an infinite value decides them.
+    #[inline]
     fn infinite_total(&self) -> Option<f64> {
-        match (self.min(), self.max()) {
-            (f64::NEG_INFINITY, f64::INFINITY) => Some(f64::NAN),
-            (min, max) => [min, max].into_iter().find(|end| end.is_infinite()),
+        let Sums::Floats(_) = self.sums else { return None };
+        match (self.ranks[0] == 0, self.ranks[1] == self.scalar.last_rank()) {
+            (true, true) => Some(f64::NAN),
+            (true, false) => Some(f64::NEG_INFINITY),
+            (false, true) => Some(f64::INFINITY),
+            (false, false) => None,
         }
     }
 
     /// The exact sum, if the values are integers.
+    #[inline]
     pub fn integer_sum(&self) -> Option<i128> {
         let Sums::Integers { count, sum, .. } = self.sums else { return None };
         Some(sum.wrapping_sub(u128::from(count) * u128::from(self.scalar.zero_rank())) as i128)
     }
 
     /// The sum, in the sums' scale, and that scale's factor.
+    #[inline]
     fn scaled_sum(&self) -> (f64, f64) {
         match self.sums {
             Sums::Floats(sums) => (sums.sum + sums.sum_error, sums.factor()),
@@ -222,6 +231,7 @@ impl Moments {
     }
 
     /// The sum; 0 if there are no values.
+    #[inline]
     pub fn sum(&self) -> f64 {
         let (sum, factor) = self.scaled_sum();
         self.infinite_total().unwrap_or(sum / factor)
@@ -229,6 +239,7 @@ impl Moments {
 
     /// The mean. For finite values it lies within the extrema. An infinite value makes it that
     /// infinity. It is NaN if both infinities occur, or no values.
+    #[inline]
     pub fn mean(&self) -> f64 {
         if self.count() == 0 {
             return f64::NAN;
@@ -239,6 +250,7 @@ impl Moments {
     }
 
     /// The variance in the sums' scale, and that scale's factor.
+    #[inline(always)]
     fn scaled_variance(&self, ddof: u64) -> Option<(f64, f64)> {
         let count = self.count();
         if count <= ddof || self.infinite_total().is_some() {
@@ -256,11 +268,13 @@ impl Moments {
 
     /// The squared distances from the mean, summed and divided by `count − ddof`: 0 for a
     /// population, 1 for a sample. NaN if that leaves nothing, or a value is infinite.
+    #[inline]
     pub fn variance(&self, ddof: u64) -> f64 {
         self.scaled_variance(ddof).map_or(f64::NAN, |(variance, factor)| variance / factor / factor)
     }
 
     /// The standard deviation. It is right even where the [variance](Self::variance) overflows.
+    #[inline]
     pub fn std(&self, ddof: u64) -> f64 {
         // A population's is at most its greatest magnitude, so rounding must not overflow it.
         let most = if ddof == 0 { f64::MAX } else { f64::INFINITY };

@@ -43,6 +43,7 @@ impl QuantilePosition {
     }
 
     /// The quantile, from the ranks at the two positions. It is NaN only between −∞ and +∞.
+    #[inline(always)]
     pub(super) fn resolve(self, method: QuantileMethod, scalar: ScalarType, [lower, upper]: [u64; 2]) -> f64 {
         let nearer_upper = self.fraction > 0.5 || (self.fraction == 0.5 && self.upper.is_multiple_of(2));
         let fraction = match method {

@@ -72,7 +72,7 @@ impl Engine {
         let (bytes, quantiles) = (bytemuck::cast_slice(values), &options.all_quantiles());
         let request = HostStatisticsRequest { scalar: T::TYPE.scalar(), bytes, groups, quantiles };
         if let Some(found) = self.backend().statistics().summarize_on_host(request) {
-            return Ok(options.summaries(&found?));
+            return Ok(options.summaries::<T>(&found?));
         }
         let input = self.upload(values)?;
         match groups {
@@ -124,7 +124,7 @@ impl Engine {
             .map(|quantile| QuantilePosition::new(moments.count(), quantile));
         let positions: Vec<u64> = positions.flat_map(|position| [position.lower, position.upper]).collect();
         let ranks = stream.select(&positions, moments.ranks().unwrap_or_default())?;
-        Ok(options.summaries(&RawSummaries::new(vec![moments], ranks.as_chunks().0.to_vec())).remove(0))
+        Ok(options.summaries::<T>(&RawSummaries::new(vec![moments], ranks.as_chunks().0.to_vec())).remove(0))
     }
 }
 

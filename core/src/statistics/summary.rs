@@ -1,6 +1,7 @@
 //! What `describe` takes and gives.
 
 use super::{Moments, QuantileMethod, QuantilePosition, RawSummaries};
+use crate::Scalar;
 
 const QUARTILES: [f64; 3] = [0.25, 0.5, 0.75];
 
@@ -50,12 +51,22 @@ impl DescribeOptions {
     }
 
     /// Finishes what a backend found for [`all_quantiles`](Self::all_quantiles).
-    pub(super) fn summaries(&self, raw: &RawSummaries) -> Vec<Summary> {
-        let quantiles = self.all_quantiles();
-        let groups = raw.moments.iter().zip(raw.neighbours.chunks(quantiles.len()));
+    pub(super) fn summaries<T: Scalar>(&self, raw: &RawSummaries) -> Vec<Summary> {
+        let groups = raw.moments.iter().zip(raw.neighbours.chunks(QUARTILES.len() + self.quantiles.len()));
         let summary = |(moments, neighbours): (&Moments, &[[u64; 2]])| {
-            let quantile =
-                |place: usize| interpolate(moments, quantiles[place], self.method, neighbours[place]);
+            // A type that the compiler knows spares each figure its branches, which many groups would feel.
+            let moments = &Moments { scalar: T::TYPE.scalar(), ..*moments };
+            let mut quantiles = vec![0.0; self.quantiles.len()];
+            let mut quartiles = QUARTILES;
+            for (quartile, &ranks) in quartiles.iter_mut().zip(neighbours) {
+                *quartile = interpolate(moments, *quartile, self.method, ranks);
+            }
+            for ((value, &quantile), &ranks) in
+                quantiles.iter_mut().zip(&self.quantiles).zip(&neighbours[QUARTILES.len()..])
+            {
+                *value = interpolate(moments, quantile, self.method, ranks);
+            }
+            let [q1, median, q3] = quartiles;
             Summary {
                 count: moments.count(),
                 missing: moments.missing(),
@@ -65,16 +76,17 @@ impl DescribeOptions {
                 mean: moments.mean(),
                 variance: moments.variance(self.ddof),
                 std: moments.std(self.ddof),
-                q1: quantile(0),
-                median: quantile(1),
-                q3: quantile(2),
-                quantiles: (QUARTILES.len()..quantiles.len()).map(quantile).collect(),
+                q1,
+                median,
+                q3,
+                quantiles,
             }
         };
         groups.map(summary).collect()
     }
 }
 
+#[inline(always)]
 pub(super) fn interpolate(
     moments: &Moments,
     quantile: f64,
