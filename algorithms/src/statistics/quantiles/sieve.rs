@@ -13,8 +13,8 @@ use crate::scan::{MOST_PER_GROUP, Run, rank, streaming_source};
 use crate::statistics::moments::{self, Summer};
 
 const MOST_SAMPLES: u64 = 1 << 18;
-/// A bracket reaches this many standard deviations each way, and so misses about once in a million.
-const DEVIATIONS: f64 = 5.0;
+/// A bracket reaches this many standard deviations each way, and so misses about once in 16,000.
+const DEVIATIONS: f64 = 4.0;
 /// The share of the input that may be kept. Scratch then stays under a tenth.
 const MOST_KEPT: f64 = 0.095;
 /// Of a thread's stack. A lane of a block leaves about 10 values there.

@@ -52,45 +52,45 @@ FUNCTION u64 bracket_end(Command command, u32 place, u64 position, u64 numbers) 
     return position * numbers / command.samples + (place % 2 == 0 ? 0 - reach : reach);
 }
 
-// Each open target keeps the bin that holds it, or else shrinks to its range's end.
-FUNCTION void narrow(GLOBAL Search *search, Command command, LOCAL Target *targets, LOCAL u64 *window_starts, LOCAL u64 *exchange) {
-    const u32 first_bin = local_id() * OWNED_BINS, bins_each = search->bins_each;
+// Writes how many values the bins before each thread's hold, and then all of them. The whole group must call it.
+FUNCTION void sum_bins(GLOBAL const Search *search, LOCAL u64 *earlier, LOCAL u64 *exchange) {
     u64 own = 0;
-    for (u32 bin = first_bin; bin < first_bin + OWNED_BINS; bin++) {
-        own += counted(search->bins[bin]);
+    for (u32 step = 0; step < OWNED_BINS; step++) {
+        own += counted(search->bins[local_id() * OWNED_BINS + step]);
     }
-    const u64 passed = group_prefix(own, exchange);
-    if (first_bin % bins_each == 0 && first_bin / bins_each < TARGETS) {
-        window_starts[first_bin / bins_each] = passed;
+    earlier[local_id() + 1] = group_prefix(own, exchange) + own;
+    if (local_id() == 0) {
+        earlier[0] = 0;
     }
-    const bool counts_samples = command.samples != 0 && search->targets[0].among == UNCOUNTED;
-    if (counts_samples && local_id() == GROUP_SIZE - 1) {
-        search->numbers = passed + own;
-    }
-    group_barrier();
+}
 
-    for (u32 place = 0; place < TARGETS; place++) {
-        Target target = search->targets[place];
-        if (counts_samples) {
-            target.before = bracket_end(command, place, target.before, search->numbers);
-        }
-        const u32 window = min(first_bin / bins_each, (u32)TARGETS - 1);
-        const bool in_window = first_bin / bins_each < search->window_count && search->windows[window].low == target.low &&
-                               search->windows[window].width == target.high - target.low;
-        const u64 earlier = in_window ? passed - window_starts[window] : 0;
-        if (in_window && is_open(target, command) && target.before >= earlier && target.before - earlier < own) {
-            u32 bin = first_bin;
-            target.passed += target.before;
-            for (target.before -= earlier; target.before >= counted(search->bins[bin]); bin++) {
-                target.before -= counted(search->bins[bin]);
-            }
-            target.passed -= target.before;
-            target.low += (u64)(bin % bins_each) << search->shifts[window];
-            target.high = target.low + min(target.high - target.low, ((u64)1 << search->shifts[window]) - 1);
-            target.among = counted(search->bins[bin]);
-            targets[place] = target;
-        }
+// An open target keeps the bin that holds it, or else shrinks to its range's end.
+FUNCTION Target narrowed(GLOBAL const Search *search, Target target, LOCAL const u64 *earlier) {
+    u32 window = 0;
+    UNROLL for (u32 other = 1; other < TARGETS; other++) {
+        const Range range = search->windows[other];
+        window = other < search->window_count && range.low == target.low && range.width == target.high - target.low ? other : window;
     }
+    const u32 first_bin = window * search->bins_each, owners = search->bins_each / OWNED_BINS;
+    u32 owner = first_bin / OWNED_BINS;
+    if (target.before >= earlier[owner + owners] - earlier[owner]) {
+        const Target lost = {target.high, target.high, target.passed, 0, 0};
+        return lost;
+    }
+    const u64 wanted = earlier[owner] + target.before;
+    for (u32 reach = owners / 2; reach > 0; reach /= 2) {
+        owner += earlier[owner + reach] <= wanted ? reach : 0;
+    }
+    u32 bin = owner * OWNED_BINS;
+    target.passed += target.before;
+    for (target.before = wanted - earlier[owner]; target.before >= counted(search->bins[bin]); bin++) {
+        target.before -= counted(search->bins[bin]);
+    }
+    target.passed -= target.before;
+    target.low += (u64)(bin - first_bin) << search->shifts[window];
+    target.high = target.low + min(target.high - target.low, ((u64)1 << search->shifts[window]) - 1);
+    target.among = counted(search->bins[bin]);
+    return target;
 }
 
 FUNCTION void plan_windows(GLOBAL Search *search, Command command, LOCAL const Target *targets, LOCAL const u32 *leads) {
@@ -98,7 +98,7 @@ FUNCTION void plan_windows(GLOBAL Search *search, Command command, LOCAL const T
     UNROLL for (u32 place = 0; place < TARGETS; place++) {
         count += leads[place];
     }
-    const u32 bits = 31 - leading_zeros_u32(BINS / max(count, 1u));
+    const u32 bits = leading_zeros_u32(max(count, 1u) - 1) - leading_zeros_u32(BINS - 1);
     for (u32 place = 0, window = 0; place < TARGETS; place++) {
         if (leads[place]) {
             const Range range = {targets[place].low, targets[place].high - targets[place].low};
@@ -132,7 +132,7 @@ KERNEL void steer(Command command, GLOBAL Search *search) {
     LOCAL_ARRAY(Target, targets, TARGETS);
     LOCAL_ARRAY(u64, positions, TARGETS);
     LOCAL_ARRAY(u32, leads, TARGETS);
-    LOCAL_ARRAY(u64, window_starts, TARGETS);
+    LOCAL_ARRAY(u64, earlier, GROUP_SIZE + 1);
     LOCAL_ARRAY(u64, exchange, PREFIX_SLOTS);
     const bool narrows = command.stage == STAGE_Narrow;
     if (narrows && search->window_count == 0) {
@@ -143,16 +143,19 @@ KERNEL void steer(Command command, GLOBAL Search *search) {
             positions[place] = command.positions[place];
         }
     }
-    group_barrier();
-    for (u32 place = local_id(); place < TARGETS; place += GROUP_SIZE) {
-        const Target held = narrows ? search->targets[place] : first_target(search, command, place, positions[place]);
-        const bool may_be_lost = narrows && is_open(held, command);
-        const Target start = {may_be_lost ? held.high : held.low, held.high, held.passed, may_be_lost ? 0 : held.before, may_be_lost ? 0 : held.among};
-        targets[place] = start;
+    if (narrows) {
+        sum_bins(search, earlier, exchange);
     }
     group_barrier();
-    if (narrows) {
-        narrow(search, command, targets, window_starts, exchange);
+    for (u32 place = local_id(); place < TARGETS; place += GROUP_SIZE) {
+        Target target = narrows ? search->targets[place] : first_target(search, command, place, positions[place]);
+        if (narrows && command.samples != 0 && target.among == UNCOUNTED) {
+            target.before = bracket_end(command, place, target.before, earlier[GROUP_SIZE]);
+            if (place == 0) {
+                search->numbers = earlier[GROUP_SIZE];
+            }
+        }
+        targets[place] = narrows && is_open(target, command) ? narrowed(search, target, earlier) : target;
     }
     group_barrier();
 
