@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::sync::Mutex;
 use std::thread;
 
-use wavelane_core::{ElementType, NanPolicy, Order, Result, ScalarType, Search};
+use wavelane_core::{ElementType, NanPolicy, Order, Result, Search};
 
 use crate::runtime::{Runtime, lock};
 use crate::statistics::quantiles::{narrow, sieve};
@@ -45,16 +45,20 @@ pub(crate) fn precompile(runtime: &Runtime, element: ElementType) -> Result<()> 
             narrow::steer_source: (),
             sieve::sample_source: scalar,
             sieve::sieve_source: scalar,
-            groups::bounds_source: (),
+            groups::list_source: (),
             groups::select::source: scalar,
             histogram::source: (scalar, false),
             histogram::source: (scalar, true),
         }
+        let sorter = |key, payload| sort::Kernels::new(runtime, sort::source::Widths { key, payload });
         // Keys alone, keys with indices, and group ids with values.
-        for (key, payload) in [(scalar, 0), (scalar, 4), (ScalarType::U32, scalar.size())] {
-            let widths = sort::source::Widths { key: key.size(), payload };
-            jobs.push(Box::new(move || sort::Kernels::new(runtime, widths).map(drop)));
+        for payload in [0, size_of::<u32>()] {
+            jobs.push(Box::new(move || sorter(scalar.size(), payload).map(drop)));
         }
+        jobs.push(Box::new(move || {
+            let tile = sorter(size_of::<u32>(), scalar.size())?.tile;
+            runtime.kernel(&tile, sort::source::starts_source).map(drop)
+        }));
     }
 
     let jobs = Mutex::new(jobs);

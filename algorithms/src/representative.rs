@@ -2,7 +2,7 @@
 
 use wavelane_core::{Capabilities, ElementType, KernelSource, Key, NanPolicy, Order, ScalarType, Search};
 
-use crate::sort::source::{Tile, Widths, count_source, scatter_source, sum_source};
+use crate::sort::source::{Tile, Widths, count_source, scatter_source, starts_source, sum_source};
 use crate::statistics::quantiles::{narrow, sieve};
 use crate::statistics::{groups, histogram, moments};
 use crate::{arrays, complex, dft, extrema, float_eq, scan};
@@ -15,14 +15,16 @@ pub fn representative_kernels(device: &Capabilities) -> Vec<KernelSource> {
         let order = Order::new(&search, element).expect("each key suits its type");
         extrema::source::source(&extrema::source::Variant::new(element, &order, nan), device)
     };
+    let tile = Tile::new(Widths { key: 4, payload: 0 }, device.max_group_size, device);
     let mut kernels = vec![
         scan::counters::clear_source(&(), device),
         arrays::convert_source(&(), device),
         arrays::fill_source(&(4, true), device),
         narrow::steer_source(&(), device),
-        groups::bounds_source(&(), device),
+        groups::list_source(&(), device),
         sum_source(&(), device),
-        count_source(&(4, Tile::new(Widths { key: 4, payload: 0 }, device.max_group_size, device)), device),
+        count_source(&(4, tile), device),
+        starts_source(&tile, device),
         search(ElementType::Scalar(ScalarType::U8), Search::default(), NanPolicy::Skip),
         search(
             ElementType::Vector2(ScalarType::I32),

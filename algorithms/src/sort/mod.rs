@@ -1,15 +1,20 @@
 //! A stable radix sort, in which no group waits for another. `pass.h` describes a pass.
 
+mod shuttle;
 pub(crate) mod source;
 
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use wavelane_core::{Argument, Checked, Kernel, Queue, Result, ScalarType, Sort, SortOrder, SortRequest};
+use wavelane_core::{
+    Allocation, Argument, Checked, Kernel, Result, ScalarType, Sort, SortOrder, SortRequest,
+};
 
+pub(crate) use self::shuttle::Column;
+use self::shuttle::Shuttle;
 use self::source::{Tile, Widths};
 use crate::DeviceBackend;
-use crate::runtime::{Runtime, Scratch};
+use crate::runtime::Runtime;
 use crate::scan::{self, MOST_PER_GROUP, Run};
 
 /// `Pass` in `pass.h`.
@@ -50,74 +55,11 @@ impl Pass {
     }
 }
 
-/// The keys, or their payload.
-#[derive(Clone, Copy)]
-pub(crate) struct Column<'a> {
-    pub(crate) element_size: usize,
-    /// `None` for a payload of indices.
-    pub(crate) input: Option<Run<'a>>,
-    /// `None` for keys that are not wanted.
-    pub(crate) output: Option<Run<'a>>,
-}
-
-/// The two buffers between which a column moves.
-struct Shuttle<'a> {
-    column: Column<'a>,
-    len: u64,
-    passes: u32,
-    spares: Vec<Scratch<'a>>,
-}
-
-impl<'a> Shuttle<'a> {
-    fn new(runtime: &'a Runtime, column: Column<'a>, len: u64, passes: u32) -> Result<Self> {
-        let mut shuttle = Self { column, len, passes, spares: Vec::new() };
-        let spares = match column.output {
-            Some(_) => u32::from(passes > 1 || shuttle.ends_in_spare()),
-            None => (passes - 1).min(2),
-        };
-        for _ in 0..spares {
-            shuttle.spares.push(runtime.scratch(len as usize * column.element_size)?);
-        }
-        Ok(shuttle)
-    }
-
-    /// In place, the first pass cannot write the output, so an odd number of passes ends elsewhere.
-    fn ends_in_spare(&self) -> bool {
-        let same = |(a, b): (Run<'_>, Run<'_>)| std::ptr::eq(a.memory, b.memory) && a.start == b.start;
-        self.passes % 2 == 1 && self.column.input.zip(self.column.output).is_some_and(same)
-    }
-
-    fn written_by(&self, pass: u32) -> Option<Run<'_>> {
-        let spare = |place: u32| self.spares.get(place as usize).map(|spare| Run::first(self.len, spare));
-        match self.column.output {
-            Some(output) if ((self.passes - pass) % 2 == 1) != self.ends_in_spare() => Some(output),
-            Some(_) => spare(0),
-            None => spare(pass % 2).filter(|_| pass + 1 < self.passes),
-        }
-    }
-
-    fn read_by(&self, pass: u32) -> Option<Run<'_>> {
-        pass.checked_sub(1).map_or(self.column.input, |previous| self.written_by(previous))
-    }
-
-    fn finish(&self, runtime: &Runtime) -> Result<()> {
-        let (Some(output), true) = (self.column.output, self.ends_in_spare()) else { return Ok(()) };
-        let size = self.column.element_size;
-        runtime.copy(
-            &self.spares[0],
-            0,
-            output.memory,
-            output.start as usize * size,
-            self.len as usize * size,
-        )
-    }
-}
-
 pub(crate) struct Kernels {
     count: Arc<Kernel>,
     sum: Arc<Kernel>,
     scatter: Arc<Kernel>,
-    tile: Tile,
+    pub(crate) tile: Tile,
 }
 
 impl Kernels {
@@ -129,13 +71,20 @@ impl Kernels {
     }
 }
 
+/// Says that `u32` keys in ascending order are the ids of buckets. Only the digits that they need are sorted.
+#[derive(Clone, Copy)]
+pub(crate) struct Buckets<'a> {
+    /// Not 0. Keys that are not below this all tie for last.
+    pub(crate) count: u32,
+    /// Receives a `u64` for where each bucket starts, and one for where the last ends.
+    pub(crate) starts: &'a Allocation,
+}
+
 /// A sort of one or more keys.
 pub(crate) struct Sorting<'a> {
     pub(crate) keys: Run<'a>,
     pub(crate) scalar: ScalarType,
-    /// For unsigned keys in ascending order: those that are not below this, which is not 0, all tie
-    /// for last. Only the digits that it needs are sorted.
-    pub(crate) bound: Option<u32>,
+    pub(crate) buckets: Option<Buckets<'a>>,
     pub(crate) order: SortOrder,
     pub(crate) sorted: Option<Run<'a>>,
     pub(crate) payload: Option<Column<'a>>,
@@ -151,16 +100,17 @@ impl Sorting<'_> {
         let Kernels { count, sum, scatter, tile } = Kernels::new(runtime, widths)?;
 
         let mut coding = Pass::coding(self.scalar, self.order);
-        coding.last_code = self.bound.map_or(coding.last_code, |bound| u64::from(bound) - 1);
-        let bits = self.bound.map_or(8 * widths.key as u32, |bound| bound.ilog2() + 1);
+        coding.last_code = self.buckets.map_or(coding.last_code, |buckets| u64::from(buckets.count) - 1);
+        let bits = self.buckets.map_or(8 * widths.key as u32, |buckets| buckets.count.ilog2() + 1);
         let (len, tile_len, radix) = (self.keys.len, tile.len(), 1u32 << tile.digit_bits);
         let tiles = len.div_ceil(tile_len.into());
         let counting_groups = 2 * scan::filling(source::GROUP_SIZE, &runtime.capabilities);
         let batch_tiles: u64 =
             1 << tiles.div_ceil(counting_groups).min(MOST_PER_GROUP / u64::from(tile_len)).ilog2();
         let (batches, passes) = (tiles.div_ceil(batch_tiles), bits.div_ceil(tile.digit_bits));
-        // Digits of one width make the longest runs to write.
-        let digit_bits = bits.div_ceil(passes);
+        // Even digits make the longest runs to write. Any spare bit goes to the last, which may write no keys.
+        let early_bits =
+            ((bits - 1) / passes).max(bits.saturating_sub(tile.digit_bits).div_ceil((passes - 1).max(1)));
 
         let keys = Column { element_size: widths.key, input: Some(self.keys), output: self.sorted };
         let keys = Shuttle::new(runtime, keys, len, passes)?;
@@ -171,6 +121,7 @@ impl Sorting<'_> {
         let tables = [Argument::Memory(&before_tile), Argument::Memory(&before_batch)];
 
         for place in 0..passes {
+            let is_last = place + 1 == passes;
             let (from, to) = (keys.read_by(place).unwrap_or(self.keys), keys.written_by(place));
             let values = payload.as_ref().and_then(|payload| payload.read_by(place));
             let moved = payload.as_ref().and_then(|payload| payload.written_by(place));
@@ -180,10 +131,10 @@ impl Sorting<'_> {
                 batches,
                 batch_shift: batch_tiles.ilog2().into(),
                 tile_len,
-                shift: place * digit_bits,
-                digit_mask: (1 << digit_bits) - 1,
+                shift: place * early_bits,
+                digit_mask: (1 << if is_last { tile.digit_bits } else { early_bits }) - 1,
                 is_first: (place == 0).into(),
-                is_last: (place + 1 == passes).into(),
+                is_last: is_last.into(),
                 writes_keys: to.is_some().into(),
                 numbers_payload: values.is_none().into(),
                 ..coding
@@ -217,6 +168,13 @@ impl Sorting<'_> {
                     runtime.launch(&scatter, runtime.groups_for(&scatter, tiles - first), &arguments)?;
                 }
             }
+            if let Some(buckets) = self.buckets.filter(|_| is_last) {
+                let find = runtime.kernel(&tile, source::starts_source)?;
+                let arguments = [&pass[..], &tables, &runs[0], &[Argument::Memory(buckets.starts)]].concat();
+                let groups = runtime.groups_for(&find, 1 << (place * early_bits));
+                // SAFETY: the arguments are those of `starts.h`, which writes one more start than there are buckets.
+                unsafe { runtime.launch(&find, groups, &arguments) }?;
+            }
         }
         [&keys].into_iter().chain(&payload).try_for_each(|shuttle| shuttle.finish(runtime))
     }
@@ -234,6 +192,6 @@ impl Sort for DeviceBackend {
             output: Some((&payload.output).into()),
         });
         let (keys, sorted) = ((&request.keys).into(), request.sorted.as_ref().map(Run::from));
-        Sorting { keys, scalar, bound: None, order: request.order, sorted, payload }.run(&self.runtime)
+        Sorting { keys, scalar, buckets: None, order: request.order, sorted, payload }.run(&self.runtime)
     }
 }

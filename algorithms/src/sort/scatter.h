@@ -17,7 +17,7 @@ typedef u32 lanes;
 #endif
 
 // Takes the next of `*next_slot`'s slots, after the wave's lower lanes that have the same digit.
-FUNCTION u32 claim_slot(LOCAL u32 *next_slot, u32 digit, u32 lane) {
+FUNCTION u32 claim_slot(LOCAL u16 *next_slot, u32 digit, u32 lane) {
 #if LANES > 1
     lanes alike = ~(lanes)0;
     UNROLL for (u32 bit = 0; bit < DIGIT_BITS; bit++) {
@@ -26,7 +26,7 @@ FUNCTION u32 claim_slot(LOCAL u32 *next_slot, u32 digit, u32 lane) {
     const u32 slot = *next_slot + count_lanes(alike & (((lanes)1 << lane) - 1));
     wave_barrier();
     if ((alike & ~(lanes)1 << lane) == 0) {
-        *next_slot = slot + 1;
+        *next_slot = (u16)(slot + 1);
     }
     wave_barrier();
     return slot;
@@ -37,7 +37,7 @@ FUNCTION u32 claim_slot(LOCAL u32 *next_slot, u32 digit, u32 lane) {
 
 // Turns each wave's count of each digit into its first slot, and takes each digit's first slot from
 // its `origins`. The whole group must call it.
-FUNCTION void assign_slots(LOCAL u32 *counts, LOCAL u64 *origins, LOCAL u32 *exchange) {
+FUNCTION void assign_slots(LOCAL const u32 *counts, LOCAL u16 *next_slots, LOCAL u64 *origins, LOCAL u32 *exchange) {
     // The order is by digit and then by wave, but a wave's counts lie together, in separate banks.
     const u32 first = local_id() * OWNED_COUNTS;
     u32 own = 0;
@@ -50,7 +50,7 @@ FUNCTION void assign_slots(LOCAL u32 *counts, LOCAL u64 *origins, LOCAL u32 *exc
         if (wave == 0) {
             origins[digit] -= slot;
         }
-        counts[wave * RADIX + digit] = slot;
+        next_slots[wave * RADIX + digit] = (u16)slot;
         slot += count;
     }
 }
@@ -85,15 +85,18 @@ KERNEL void scatter(Pass pass, GLOBAL const u32 *RESTRICT before_tile, GLOBAL co
                     GLOBAL const payload *RESTRICT values, u64 values_offset, GLOBAL payload *moved, u64 moved_offset,
                     u64 first_tile) {
     LOCAL_POOL(u32x4, pool);
-    LOCAL_ARRAY(u32, counts, WAVES * RADIX + 1);
+    LOCAL_ARRAY(u16, next_slots, WAVES * RADIX);
+    LOCAL_ARRAY(u32, mixed_waves, 1);
     // Where slot 0 would go in the output, if it had each digit.
     LOCAL_ARRAY(u64, origins, RADIX);
     LOCAL_ARRAY(u32, exchange, PREFIX_SLOTS);
+    // The counts are done with before the tile is staged, so it takes their room.
+    LOCAL u32 *counts = (LOCAL u32 *)pool;
     LOCAL stored *staged_codes = (LOCAL stored *)pool;
 
     const u32 thread = local_id(), lane = thread % LANES, first = (thread - lane) * DEPTH + lane;
     LOCAL u32 *wave_counts = counts + thread / LANES * RADIX;
-    LOCAL u32 *mixed_waves = counts + WAVES * RADIX;
+    LOCAL u16 *wave_slots = next_slots + thread / LANES * RADIX;
     GLOBAL const u64 *before_digit = before_batch + pass.batches * RADIX;
 
     sorted += sorted_offset;
@@ -122,7 +125,8 @@ KERNEL void scatter(Pass pass, GLOBAL const u32 *RESTRICT before_tile, GLOBAL co
         }
     }
 #endif
-    clear_local(counts, WAVES * RADIX + 1);
+    clear_local(counts, WAVES * RADIX);
+    clear_local(mixed_waves, 1);
     group_barrier();
 
     UNROLL for (u32 step = 0; step < DEPTH; step++) {
@@ -132,20 +136,20 @@ KERNEL void scatter(Pass pass, GLOBAL const u32 *RESTRICT before_tile, GLOBAL co
     if (lane == 0 && wave_counts[digit_of(codes[0], pass)] != LANES * DEPTH) {
         local_atomic_add(mixed_waves, 1);
     }
-    assign_slots(counts, origins, exchange);
+    assign_slots(counts, next_slots, origins, exchange);
     group_barrier();
 
     // A wave of one digit keeps its order, as is common where keys repeat or are sorted already. The
     // whole group takes one branch, since NVIDIA's assembler fails on a vote in any other.
     if (*mixed_waves == 0) {
-        const u32 first_slot = wave_counts[digit_of(codes[0], pass)] + lane;
+        const u32 first_slot = wave_slots[digit_of(codes[0], pass)] + lane;
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
             STAGE(first_slot + step * LANES, step);
         }
     } else {
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
             const u32 digit = digit_of(codes[step], pass);
-            const u32 slot = claim_slot(wave_counts + digit, digit, lane);
+            const u32 slot = claim_slot(wave_slots + digit, digit, lane);
             STAGE(slot, step);
         }
     }

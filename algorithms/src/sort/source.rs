@@ -1,4 +1,4 @@
-//! The sort's three kernels, and the shape of a tile on a device.
+//! The sort's kernels, and the shape of a tile on a device.
 
 use wavelane_core::{Capabilities, KernelSource, ScalarType};
 
@@ -33,16 +33,21 @@ impl Tile {
         let (threads, digit_bits) =
             if wave_lanes(threads, device) > 1 { (threads, 8) } else { (threads.min(64), 4) };
         let waves = threads / wave_lanes(threads, device);
-        let tables = (4 * waves + 8) * (1 << digit_bits) + 4 * waves + 64;
+        let tables = (2 * waves + 8) * (1 << digit_bits) + 4 * waves + 64;
         let bytes = (widths.key + widths.payload) as u32;
         let fitting = device.local_memory_bytes.saturating_sub(tables) / (threads * bytes);
-        // Pairs gain from a longer tile, where a compute unit has room for two.
-        let pair_bytes = if device.local_memory_bytes >= 128 << 10 { 192 } else { 128 };
-        let in_registers = if widths.payload == 0 { 96 } else { pair_bytes }
-            / (widths.key.max(4) + widths.payload.next_multiple_of(4)) as u32;
+        // A longer tile writes longer runs, which pays where a compute unit has room for two.
+        let is_roomy = device.unit_local_memory_bytes.max(device.local_memory_bytes) >= 128 << 10;
+        let thread_bytes = match widths.payload {
+            _ if is_roomy => 192,
+            0 => 96,
+            _ => 128,
+        };
+        let in_registers = thread_bytes / (widths.key.max(4) + widths.payload.next_multiple_of(4)) as u32;
         // Other depths than multiples of 8 measure slower. An even one keeps the payload that follows the keys aligned.
         let depth = fitting.min(in_registers);
-        Self { threads, digit_bits, depth: if depth >= 8 { depth & !7 } else { (depth & !1).max(2) } }
+        let depth = if depth >= 8 { depth & !7 } else { (depth & !1).max(2) };
+        Self { threads, digit_bits, depth }
     }
 
     pub(super) fn len(self) -> u32 {
@@ -66,6 +71,11 @@ pub(crate) fn count_source(&(key_bytes, tile): &(usize, Tile), device: &Capabili
     include_pass(source, key_bytes, tile.digit_bits, tile.depth).include(include_str!("count.h"))
 }
 
+pub(crate) fn starts_source(tile: &Tile, device: &Capabilities) -> KernelSource {
+    let source = streaming_source("find_starts", tile.threads, device);
+    include_pass(source, size_of::<u32>(), tile.digit_bits, tile.depth).include(include_str!("starts.h"))
+}
+
 pub(crate) fn sum_source((): &(), device: &Capabilities) -> KernelSource {
     streaming_source("sum_counts", 256, device)
         .define("FEW_ROWS", FEW_ROWS)
@@ -81,7 +91,9 @@ pub(crate) fn scatter_source(&widths: &Widths, device: &Capabilities) -> KernelS
     // Three groups leave a thread 80 registers, which hold 128 bytes of a tile and no more.
     source.resident_groups =
         if tile.depth as usize * (widths.key.max(4) + widths.payload) > 128 { 2 } else { 3 };
-    source.pool_bytes = tile.len() * (widths.key + widths.payload) as u32;
+    let lanes = wave_lanes(tile.threads, device);
+    let count_bytes = (4 * tile.threads / lanes) << tile.digit_bits;
+    source.pool_bytes = (tile.len() * (widths.key + widths.payload) as u32).max(count_bytes);
     let (payload, of_index) = match widths.payload {
         16 => ("u64x2".into(), "make_u64x2(index, 0)"),
         bytes => (format!("u{}", 8 * bytes.max(1)), "(payload)(index)"),
@@ -91,7 +103,7 @@ pub(crate) fn scatter_source(&widths: &Widths, device: &Capabilities) -> KernelS
         .define("payload", payload)
         .define("PAYLOAD_OF_INDEX(index)", of_index)
         .define("summand", "u32")
-        .define("PREFIX_LANES", wave_lanes(tile.threads, device))
+        .define("PREFIX_LANES", lanes)
         .include(PREFIX)
         .include(include_str!("scatter.h"))
 }

@@ -3,6 +3,7 @@
 //! It runs on the first OpenCL device, or on the first of HIP's if `WAVELANE_DEVICE` is `hip`.
 
 mod dft;
+mod groups;
 mod quantiles;
 mod reductions;
 

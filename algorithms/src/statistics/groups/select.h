@@ -1,7 +1,11 @@
-// One group of threads finds the values at TARGETS quantiles of a group of values, and the next after each.
+// One group of threads finds the values on both sides of TARGETS quantiles of a group of values.
 //
 // Each read counts the values in a target's range of ranks by bins, and keeps the bin that holds it.
 // Once the range has a single value or a single rank, a last read picks out that and the next above it.
+// As soon as the ranges' values fit in local memory, they are copied there for the remaining reads.
+
+// The copies take the upper half of the bins.
+#define MOST_COPIES ((TARGETS << MOST_BITS) / 2 * 4 / sizeof(rank))
 
 typedef struct {
     u64 groups;
@@ -35,11 +39,21 @@ FUNCTION Survey survey(GLOBAL const Partial *blocks, u64 len) {
     return all;
 }
 
-// The host's `QuantilePosition::lower`.
-FUNCTION u32 lower_position(u64 count, u64 quantile_bits) {
+// The host's `QuantilePosition`.
+typedef struct {
+    u32 lower;
+    bool is_whole; // the upper position is the same
+} Position;
+
+FUNCTION Position position_of(u64 count, u64 quantile_bits) {
     const u64 point = wide_bits(wide_mul(wide_of_count(count - 1), wide_from_bits(quantile_bits)));
     const u32 exponent = (u32)(point >> 52) & 0x7ff;
-    return exponent < 1023 ? 0 : (u32)((point << 11 | (u64)1 << 63) >> (1023 + 63 - exponent));
+    Position position = {0, quantile_bits << 1 == 0};
+    if (exponent >= 1023) {
+        position.lower = (u32)((point << 11 | (u64)1 << 63) >> ((1023 + 63 - exponent) & 63));
+        position.is_whole = point << ((12 + exponent - 1023) & 63) == 0;
+    }
+    return position;
 }
 
 // What a read found of a target: its bin, and how many values in that sort before it and in all.
@@ -98,8 +112,7 @@ KERNEL void select_in_groups(Task task, GLOBAL const u64 *RESTRICT quantiles, GL
     LOCAL_ARRAY(u32, exchange, PREFIX_SLOTS);
     LOCAL_ARRAY(rank, least, PREFIX_SLOTS);
     LOCAL_ARRAY(Place, places, TARGETS);
-    clear_local(bins, TARGETS << MOST_BITS);
-    group_barrier();
+    LOCAL_ARRAY(u32, copied, 1);
 
     const u32 jobs_each = (u32)(task.quantiles + TARGETS - 1) / TARGETS;
     for (u32 job = group_id(); job < task.groups * jobs_each; job += group_count()) {
@@ -107,58 +120,65 @@ KERNEL void select_in_groups(Task task, GLOBAL const u64 *RESTRICT quantiles, GL
         const u64 start = bounds[group], whole_len = bounds[group + 1] - start;
         const Survey all = survey(partials + first_span(group, start), whole_len > task.longest ? 0 : whole_len);
         const u32 len = all.low < all.high ? (u32)whole_len : 0;
-        GLOBAL const stored *values = input + start;
+        Values values = {input + start, (LOCAL rank *)(bins + (TARGETS << MOST_BITS) / 2), len, false};
         rank low[TARGETS];
         Place found[TARGETS];
+        bool is_whole[TARGETS];
         UNROLL for (u32 target = 0; target < TARGETS; target++) {
-            const Place unknown = {0, lower_position(all.count, quantiles[min(first_quantile + target, (u32)task.quantiles - 1)]), len};
+            const Position position = position_of(all.count, quantiles[min(first_quantile + target, (u32)task.quantiles - 1)]);
+            const Place unknown = {0, position.lower, len};
+            is_whole[target] = position.is_whole;
             low[target] = all.low;
             found[target] = unknown;
         }
 
         // Each target's range is the `1 << unknown` ranks from its `low`, as far as the group has them.
         u32 unknown = len > 0 ? bit_length(all.high - all.low) : 0;
-        for (bool crowded = true; crowded && unknown > 0;) {
-            const u32 bits = min(unknown, min(bit_length(len) + 1, (u32)MOST_BITS));
+        for (bool crowded = true, fits = false; crowded && unknown > 0;) {
             rank width[TARGETS];
+            bool coincide = true;
             UNROLL for (u32 target = 0; target < TARGETS; target++) {
                 width[target] = min((rank)(NO_RANK >> (8 * sizeof(rank) - unknown)), (rank)(all.high - low[target]));
+                coincide &= low[target] == low[0];
             }
+            if (fits) {
+                copy_values(values, low, width, copied);
+            }
+            group_barrier();
+            values.len = fits ? *copied : values.len;
+            values.are_copied |= fits;
+
+            // A lone range has the others' bins too.
+            const u32 room = MOST_BITS + coincide - values.are_copied, bits = min(unknown, min(bit_length(values.len) + 1, room));
             unknown -= bits;
-            for (u32 first = local_id(); first < len; first += DEPTH * GROUP_SIZE) {
-                rank loaded[DEPTH];
-                load_column(loaded, values, first, GROUP_SIZE, len, 0);
-                UNROLL for (u32 step = 0; step < DEPTH; step++) {
-                    // Targets with one range share the first's bins, so a value is counted at most once.
-                    const rank position = rank_of(loaded[step]);
-                    u32 owner = TARGETS;
-                    rank offset = 0;
-                    UNROLL for (u32 back = 1; back <= TARGETS; back++) {
-                        const bool inside = position - low[TARGETS - back] <= width[TARGETS - back];
-                        owner = inside ? TARGETS - back : owner;
-                        offset = inside ? position - low[TARGETS - back] : offset;
-                    }
-                    if (owner < TARGETS && first + step * GROUP_SIZE < len) {
-                        local_atomic_add(bins + (owner << MOST_BITS) + (u32)(offset >> unknown), 1);
-                    }
-                }
+            clear_local(bins, (coincide ? 1 : TARGETS) << bits);
+            group_barrier();
+            if (coincide) {
+                count_values(values, low, width, 1, bins, bits, unknown);
+            } else {
+                count_values(values, low, width, TARGETS, bins, bits, unknown);
             }
+            clear_local(copied, 1);
             group_barrier();
             UNROLL for (u32 target = 0; target < TARGETS; target++) {
                 u32 owner = target;
                 UNROLL for (u32 back = 1; back <= target; back++) {
                     owner = low[target - back] == low[target] ? target - back : owner;
                 }
-                place_target(bins + (owner << MOST_BITS), bits, found[target].before, exchange, places + target);
+                place_target(bins + (owner << bits), bits, found[target].before, exchange, places + target);
             }
+            u32 among = 0;
             crowded = false;
+            fits = !values.are_copied;
             UNROLL for (u32 target = 0; target < TARGETS; target++) {
-                clear_local(bins + (target << MOST_BITS), 1u << bits);
                 found[target] = places[target];
                 low[target] += (rank)found[target].bin << unknown;
                 crowded |= found[target].among > 1;
+                // The next value must be among the copies too.
+                fits &= found[target].before + 1 < found[target].among;
+                among += min(found[target].among, (u32)MOST_COPIES + 1);
             }
-            group_barrier();
+            fits &= among <= MOST_COPIES;
         }
 
         // Distances from the range's start and from its end. A rank below either wraps round.
@@ -166,12 +186,12 @@ KERNEL void select_in_groups(Task task, GLOBAL const u64 *RESTRICT quantiles, GL
         UNROLL for (u32 target = 0; target < TARGETS; target++) {
             inside[target] = after[target] = NO_RANK;
         }
-        for (u32 first = local_id(); first < len; first += DEPTH * GROUP_SIZE) {
-            rank loaded[DEPTH];
-            load_column(loaded, values, first, GROUP_SIZE, len, values[0]);
+        for (u32 first = local_id(); first < values.len; first += DEPTH * GROUP_SIZE) {
+            rank ranks[DEPTH];
+            load_ranks(ranks, values, first);
             UNROLL for (u32 step = 0; step < DEPTH; step++) {
                 UNROLL for (u32 target = 0; target < TARGETS; target++) {
-                    const rank distance = rank_of(loaded[step]) - low[target];
+                    const rank distance = ranks[step] - low[target];
                     inside[target] = min(inside[target], distance);
                     after[target] = min(after[target], (rank)(distance - ((rank)1 << unknown)));
                 }
@@ -181,7 +201,9 @@ KERNEL void select_in_groups(Task task, GLOBAL const u64 *RESTRICT quantiles, GL
             const rank value = low[target] + group_least(inside[target], least);
             const rank next = low[target] + ((rank)1 << unknown) + group_least(after[target], least);
             if (local_id() == 0 && first_quantile + target < task.quantiles) {
-                results[group * task.quantiles + first_quantile + target] = make_u64x2(value, found[target].before + 1 < found[target].among ? value : next);
+                const bool repeats = is_whole[target] || found[target].before + 1 < found[target].among;
+                results[group * task.quantiles + first_quantile + target] =
+                    len > 0 ? make_u64x2(value, repeats ? value : next) : make_u64x2(all.high, all.high);
             }
         }
     }

@@ -15,6 +15,8 @@ pub(crate) fn source(&scalar: &ScalarType, device: &Capabilities) -> KernelSourc
     // Without wave operations, each sum over the group takes a barrier for every doubling.
     let mut source =
         streaming_source("select_in_groups", if device.wave_operations { 256 } else { 64 }, device);
+    // A group mostly waits, for memory or at barriers, so more of them pay wherever the registers allow.
+    source.resident_groups += if scalar.size() <= 4 { source.resident_groups / 2 } else { 0 };
     let most_bits = if device.local_memory_bytes >= 32 << 10 { 11 } else { 10 };
     source.pool_bytes = (4 * TARGETS as u32) << most_bits;
     let lanes = wave_lanes(source.group_size, device);
@@ -27,11 +29,12 @@ pub(crate) fn source(&scalar: &ScalarType, device: &Capabilities) -> KernelSourc
         .include(COUNTERS)
         .include(COLUMN)
         .include(PREFIX)
+        .include(include_str!("values.h"))
         .include(include_str!("select.h"))
 }
 
-/// Queues the finding of the rank at each quantile's lower position, and the next if there is one.
-/// The results mean nothing for groups that have one rank or none, or are longer than `longest`, which is below 2³¹.
+/// Queues the finding of the ranks at each quantile's two positions. Groups longer than `longest`, which is
+/// below 2³¹, get zeros, as empty ones do.
 pub(super) fn queue<'a>(
     runtime: &'a Runtime,
     gathered: &Gathered<'_>,

@@ -90,7 +90,8 @@ fn by_sorting(
     const PAGE: u64 = 4096;
     let (size, copy) = (scalar.size(), runtime.scratch(keys.len as usize * scalar.size())?);
     let sorted = Some(Run::first(keys.len, &copy));
-    Sorting { keys, scalar, bound: None, order: SortOrder::Ascending, sorted, payload: None }.run(runtime)?;
+    Sorting { keys, scalar, buckets: None, order: SortOrder::Ascending, sorted, payload: None }
+        .run(runtime)?;
 
     let mut wanted: Vec<(u64, usize)> = positions.as_flattened().iter().copied().zip(0..).collect();
     wanted.sort_unstable();
