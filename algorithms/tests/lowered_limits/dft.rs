@@ -64,9 +64,9 @@ fn modest() -> Engine {
 #[ignore = "needs an OpenCL device"]
 fn two_groups_share_a_line_that_is_too_long_for_one() {
     let (engine, shape) = (modest(), |length| DftShape::new([length]).batch(MANY));
-    check::<f32>(&engine, shape(4096), DftStorage::Interleaved, &[FOLDED]);
+    check::<f32>(&engine, shape(3600), DftStorage::Interleaved, &[FOLDED]);
     check::<f64>(&engine, shape(1800), DftStorage::Split, &[FOLDED]);
-    check::<f32>(&engine, shape(8000), DftStorage::Real, &[FOLDED, "real untangling"]);
+    check::<f32>(&engine, shape(7200), DftStorage::Real, &[FOLDED, "real untangling"]);
 }
 
 #[test]

@@ -33,7 +33,8 @@ pub(super) struct Variant {
 impl Variant {
     pub(super) fn of(pass: &Pass) -> Self {
         let sides = [pass.source, pass.target];
-        let contiguous = |end: usize| if sides[end].format == Format::Paired { 2 } else { 1 };
+        let contiguous =
+            |end: usize| [1, pass.folds()][end] * if sides[end].format == Format::Paired { 2 } else { 1 };
         let live_length = |end: usize| {
             let Routine::Fft(tile) = &pass.routine else { return 0 };
             let stages = tile.stages();

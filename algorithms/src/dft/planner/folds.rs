@@ -9,6 +9,8 @@ use crate::dft::tile::{Folding, Joining, Role};
 
 /// With more, reading the line so often costs more than the pass that is spared.
 const MOST_FOLDS: usize = 8;
+/// A larger tile has no registers to spare, and AMD's compiler spills it if it is folded too.
+const MOST_TILE_BYTES: usize = 64 << 10;
 /// No folded pass is predicted to cost less.
 const LEAST_COST: f64 = 1.3;
 
@@ -45,17 +47,22 @@ impl Planner {
             .next_back()
             .filter(|folds| spares_a_launch && is_short && HURRIED_FOLDS.contains(folds));
 
+        // Of the cards known, only NVIDIA's report more local memory for a unit than for a group.
+        let is_nvidia = self.limits.unit_local_bytes > self.limits.local_bytes;
+        let most_elements =
+            if is_nvidia { usize::MAX } else { MOST_TILE_BYTES / self.limits.element_bytes() };
         let mut strategy = |folding: Folding| {
             let length = job.length / folding.folds;
-            let cost = self.tile(length, folding.role(whole)).1;
-            Strategy { convolves: false, factors: vec![length], folding: Some(folding), cost }
+            let (tile, cost) = self.tile(length, folding.role(whole));
+            let strategy = Strategy { convolves: false, factors: vec![length], folding: Some(folding), cost };
+            (tile.lines * length <= most_elements).then_some(strategy)
         };
         if let Some(folds) = hurried {
-            return Some(strategy(Folding { folds, hurries: true }));
+            return strategy(Folding { folds, hurries: true });
         }
         // Groups that share a contiguous line store parts of the same sectors, which only two can afford.
         let most = if whole.store_across { MOST_FOLDS } else { 2 };
-        let all = choices(most).map(|folds| Folding { folds, hurries: false }).map(strategy);
+        let all = choices(most).map(|folds| Folding { folds, hurries: false }).filter_map(strategy);
         cheapest(all).filter(|folded| folded.cost < plain.cost)
     }
 }

@@ -220,6 +220,10 @@ fn only_a_job_that_is_out_of_place_is_folded() {
     assert_eq!(folds(DftShape::new([4096, 4096]), false), [true, false]);
     assert_eq!(folds(DftShape::new([4096, 4096]), true), [false; 2]);
     assert_eq!(folds(DftShape::new([16_384]), false), [false]);
+
+    let (mut inspector, shape) = (Inspector::new(amd(), ScalarType::F64), DftShape::new([12_288]).batch(64));
+    let schedule = inspector.plan(&shape, DftStorage::Interleaved, Direction::Forward, false);
+    assert_eq!(schedule.passes.len(), 2, "the folded tile would spill");
 }
 
 #[test]
