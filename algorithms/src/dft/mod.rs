@@ -46,8 +46,12 @@ pub(crate) fn representative_kernels(precision: ScalarType, device: &Capabilitie
     let mut planner = Planner::new(Limits::new(device, precision));
     let transforms = [
         (DftShape::new([1 << planner.limits.longest_alone().ilog2()]), Interleaved, Forward),
-        (DftShape::new([3 << (planner.limits.longest_alone().ilog2() - 1)]), Interleaved, Forward),
-        (DftShape::new([4096, 64]).axes([0]), Interleaved, Forward),
+        (
+            DftShape::new([3 << (planner.limits.longest_alone().ilog2() - 1)]).batch(1024),
+            Interleaved,
+            Forward,
+        ),
+        (DftShape::new([4096, 4096]).axes([0]), Interleaved, Forward),
         (DftShape::new([17]), Interleaved, Forward),
         (DftShape::new([1000]), Split, Forward),
         (DftShape::new([4096]), Interleaved, Forward),

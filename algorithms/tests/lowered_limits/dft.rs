@@ -55,6 +55,10 @@ fn a_line_whose_real_parts_overfill_local_memory_takes_one_pass() {
     }
 }
 
+fn units(engine: &Engine) -> usize {
+    engine.info().capabilities.compute_units as usize
+}
+
 /// Holds the real or the imaginary parts of 2,048 `f32` elements, with groups of a usual size.
 fn modest() -> Engine {
     limited(|device| (device.local_memory_bytes, device.max_group_size) = (2048 * 4, 256))
@@ -63,7 +67,8 @@ fn modest() -> Engine {
 #[test]
 #[ignore = "needs an OpenCL device"]
 fn two_groups_share_a_line_that_is_too_long_for_one() {
-    let (engine, shape) = (modest(), |length| DftShape::new([length]).batch(MANY));
+    let engine = modest();
+    let shape = |length| DftShape::new([length]).batch(MANY.max(2 * units(&engine)));
     check::<f32>(&engine, shape(3600), DftStorage::Interleaved, &[FOLDED]);
     check::<f64>(&engine, shape(1800), DftStorage::Split, &[FOLDED]);
     check::<f32>(&engine, shape(7200), DftStorage::Real, &[FOLDED, "real untangling"]);
@@ -73,8 +78,18 @@ fn two_groups_share_a_line_that_is_too_long_for_one() {
 #[ignore = "needs an OpenCL device"]
 fn several_groups_share_long_columns() {
     let engine = limited(|device| device.local_memory_bytes = 47 << 10);
-    check::<f32>(&engine, DftShape::new([2048, 21]), DftStorage::Interleaved, &[FOLDED, PASS]);
-    check::<f32>(&engine, DftShape::new([1875, 20]).axes([0]), DftStorage::Real, &[FOLDED]);
+    check::<f32>(
+        &engine,
+        DftShape::new([2048, 21]).batch(units(&engine)),
+        DftStorage::Interleaved,
+        &[FOLDED, PASS],
+    );
+    check::<f32>(
+        &engine,
+        DftShape::new([1875, 24]).axes([0]).batch(units(&engine)),
+        DftStorage::Real,
+        &[FOLDED],
+    );
 }
 
 #[test]

@@ -11,6 +11,8 @@ use crate::dft::tile::{Folding, Joining, Role};
 const MOST_FOLDS: usize = 8;
 /// A larger tile has no registers to spare, and AMD's compiler spills it if it is folded too.
 const MOST_TILE_BYTES: usize = 64 << 10;
+/// Folded tiles are large, so with fewer of them the units would idle at the end for longer than folding saves.
+const LEAST_GROUPS_A_UNIT: usize = 4;
 /// No folded pass is predicted to cost less.
 const LEAST_COST: f64 = 1.3;
 
@@ -55,7 +57,9 @@ impl Planner {
             let length = job.length / folding.folds;
             let (tile, cost) = self.tile(length, folding.role(whole));
             let strategy = Strategy { convolves: false, factors: vec![length], folding: Some(folding), cost };
-            (tile.lines * length <= most_elements).then_some(strategy)
+            let groups = job.transforms().div_ceil(tile.lines).saturating_mul(folding.folds);
+            let fills = folding.hurries || groups >= LEAST_GROUPS_A_UNIT * units;
+            (fills && tile.lines * length <= most_elements).then_some(strategy)
         };
         if let Some(folds) = hurried {
             return strategy(Folding { folds, hurries: true });

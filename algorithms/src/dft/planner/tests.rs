@@ -227,7 +227,7 @@ fn only_a_job_that_is_out_of_place_is_folded() {
 }
 
 #[test]
-fn lines_too_few_to_fill_the_device_take_one_slow_launch() {
+fn few_lines_are_folded_only_to_spare_a_slow_launch() {
     let mut inspector = Inspector::new(nvidia(), ScalarType::F64);
     inspector.planner.limits.compute_units = 64;
     let mut passes = |launches_slowly, length: usize, batch| {
@@ -237,6 +237,8 @@ fn lines_too_few_to_fill_the_device_take_one_slow_launch() {
     };
     assert_eq!([passes(true, 32_768, 1), passes(true, 30_000, 8)], [1, 1]);
     assert_eq!([passes(false, 32_768, 1), passes(true, 32_768, 9), passes(true, 65_536, 1)], [2, 2, 2]);
+    // Two groups to a line would leave units idle, but for a batch that fills them several times.
+    assert_eq!([1, 127, 128].map(|batch| passes(false, 16_384, batch)), [2, 2, 1]);
 }
 
 #[test]
