@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::limits::Limits;
 use super::pass::{self, Pass, Routine, Side};
+use super::tile::Tile;
 use crate::complex::real_bytes;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -93,6 +94,13 @@ fn reciprocal(divisor: u32) -> (u32, u32) {
     ((1u64 << shift).div_ceil(divisor.into()) as u32, shift)
 }
 
+/// A share of the groups in flight. From a half on, tiles leave the cache before their turn. One that has
+/// a unit to itself, or is scattered in memory, needs more notice than the others.
+fn lookahead(tile: &Tile, limits: &Limits) -> u32 {
+    let eighths = if tile.resident_groups == 1 || tile.role.load_across { 3 } else { 2 };
+    (tile.resident_groups * limits.compute_units * eighths).div_ceil(8) as u32
+}
+
 /// All of a launch's by-value argument that is known before its buffers are.
 pub(super) struct Geometry {
     head: Head,
@@ -101,14 +109,12 @@ pub(super) struct Geometry {
 
 impl Geometry {
     pub(super) fn new(pass: &Pass, limits: &Limits) -> Self {
-        let resident_groups = if let Routine::Fft(tile) = &pass.routine { tile.resident_groups } else { 0 };
         let head = Head {
             ports: [Port::new(pass.source, pass.index_steps[0]), Port::new(pass.target, pass.index_steps[1])],
             twiddles: Circle::new(pass.modulus),
             mirror: Circle::new(pass.real_length),
             lines: pass.lines() as u32,
-            // Half of the groups in flight. Any further, and tiles leave the cache before their turn.
-            lookahead: (resident_groups * limits.compute_units).div_ceil(2) as u32,
+            lookahead: if let Routine::Fft(tile) = &pass.routine { lookahead(tile, limits) } else { 0 },
         };
         let digits: Vec<Digit> = pass.digits.iter().map(Digit::from).collect();
         let [source_sign, target_sign] =
