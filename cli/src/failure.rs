@@ -36,6 +36,15 @@ impl Failure {
         Self::input(format!("{}: {cause}", path.display()))
     }
 
+    /// Why the input called `name` could not be read. Lack of memory is no fault of the input's.
+    pub fn reading(name: &str, error: wavelane_formats::Error) -> Self {
+        let is_memory = match &error {
+            wavelane_formats::Error::Io(error) => error.kind() == std::io::ErrorKind::OutOfMemory,
+            other => matches!(other, wavelane_formats::Error::OutOfMemory { .. }),
+        };
+        Self { status: if is_memory { 3 } else { 2 }, message: format!("{name}: {error}") }
+    }
+
     pub fn report(self) -> ExitCode {
         output::to_stderr("error", &self.message);
         self.status.into()

@@ -1,11 +1,14 @@
 //! The `wavelane` command.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
+mod choice;
 mod commands;
 mod destination;
+mod exhaustion;
 mod failure;
 mod input;
+mod interrupt;
 mod output;
 mod plot;
 mod profile;
@@ -16,7 +19,8 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::failure::{Failure, Outcome};
+use crate::choice::Selectors;
+use crate::failure::Failure;
 use crate::output::Format;
 
 /// Complex arithmetic, FFTs, extrema, float equality and statistics on any GPU.
@@ -37,53 +41,16 @@ Examples:
   wavelane compare expected.npy obtained.npy --ulps 2
   wavelane fft recording.wav --real -o spectrum.npy
 
-Exit status: 0 fine, 1 a check failed or files differ, 2 bad usage or input, 3 a device or driver failed.";
+Exit status: 0 fine, 1 a check failed or files differ, 2 bad usage or input, 3 a device failed or memory ran out.";
 
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
 struct Common {
-    /// auto, cpu, hip, opencl, hip:1, or opencl:<part of a name or a PCI address>
-    ///
-    /// The default is auto: the first GPU, or else the CPU. `bench` and `check` take several, and
-    /// `check` by default takes every device.
-    #[arg(
-        long,
-        short,
-        global = true,
-        env = "WAVELANE_DEVICE",
-        value_name = "SELECTOR",
-        value_delimiter = ','
-    )]
-    device: Vec<String>,
+    #[command(flatten)]
+    devices: Selectors,
     /// How to print results
     #[arg(long, global = true, value_enum, default_value_t)]
     format: Format,
-}
-
-impl Common {
-    /// An empty variable counts as unset.
-    fn selectors(&self) -> Vec<&str> {
-        self.device.iter().map(String::as_str).filter(|selector| !selector.is_empty()).collect()
-    }
-
-    /// Every device that any selector matches, each once.
-    fn find(&self) -> Outcome<Vec<wavelane::DeviceInfo>> {
-        let (named, mut devices) = (self.selectors(), Vec::new());
-        for selector in if named.is_empty() { vec!["auto"] } else { named } {
-            let mut found = wavelane::find(selector)?;
-            found.retain(|device| !devices.contains(device));
-            devices.extend(found);
-        }
-        Ok(devices)
-    }
-
-    fn open(&self) -> Outcome<wavelane::Engine> {
-        match self.selectors()[..] {
-            [] => Ok(wavelane::open("auto")?),
-            [selector] => Ok(wavelane::open(selector)?),
-            _ => Err(Failure::input("this command runs on one device, but several were named")),
-        }
-    }
 }
 
 #[derive(Subcommand)]
@@ -113,6 +80,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    exhaustion::watch_threads();
     let Arguments { common, command } = Arguments::parse();
     let outcome = match command {
         Command::Devices => commands::devices::run(&common),

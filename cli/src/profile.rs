@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 
 use wavelane::{Activity, Engine};
 
+use crate::choice::{Selectors, Work};
 use crate::failure::Outcome;
+use crate::progress;
 use crate::table::Table;
-use crate::{Common, progress};
 
 #[derive(clap::Args)]
 pub struct Profiling {
@@ -27,14 +28,27 @@ pub struct Stages {
     is_profiled: bool,
     start: Instant,
     entries: Vec<Entry>,
+    named: Option<Engine>,
 }
 
 impl Stages {
-    /// Opens the device.
-    pub fn start(common: &Common, profiling: &Profiling) -> Outcome<(Self, Engine)> {
-        let mut stages = Self { is_profiled: profiling.profile, start: Instant::now(), entries: Vec::new() };
-        let engine = stages.on_host("opening", || common.open())?;
-        Ok((stages, engine))
+    /// A device that is named is opened at once, so that it fails before a long parse.
+    pub fn start(selectors: &Selectors, profiling: &Profiling) -> Outcome<Self> {
+        let (start, named) = (Instant::now(), selectors.open_named()?);
+        let mut stages = Self { is_profiled: profiling.profile, start, entries: Vec::new(), named };
+        if stages.named.is_some() {
+            stages.add("opening", String::new(), start.elapsed());
+        }
+        Ok(stages)
+    }
+
+    /// The device that was named, or else the one that suits this work on so many values.
+    pub fn engine_for(&mut self, work: Work, values: usize) -> Outcome<Engine> {
+        if let Some(engine) = &self.named {
+            return Ok(engine.clone());
+        }
+        let selector = if work.repays_a_gpu(values) { "auto" } else { "cpu" };
+        Ok(self.on_host("opening", || wavelane::open(selector))?)
     }
 
     fn add(&mut self, stage: &'static str, name: String, time: Duration) {

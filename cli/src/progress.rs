@@ -26,7 +26,7 @@ pub fn counting(steps: usize) -> ProgressBar {
     ticking(styled(ProgressBar::new(steps as u64), "{bar:20} {pos}/{len} {elapsed} {wide_msg}", ""))
 }
 
-fn ticking(bar: ProgressBar) -> ProgressBar {
+pub fn ticking(bar: ProgressBar) -> ProgressBar {
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(120));
     }

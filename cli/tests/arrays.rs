@@ -49,14 +49,14 @@ fn sort_keeps_the_type_and_puts_missing_values_last() {
     let summary = json(&mut in_folder(&folder, "sort table -o out.npy"));
     assert_eq!((&summary["count"], &summary["missing"]), (&json!(4), &json!(1)));
     save(&folder, "short.npy", &[3], &[7i16, -2, 0]);
-    stdout(&mut in_folder(&folder, "sort short.npy -o short.npy"));
-    let sorted = read_npy(File::open(folder.path().join("short.npy")).unwrap(), None).unwrap();
+    stdout(&mut in_folder(&folder, "sort short.npy -o out.npy"));
+    let sorted = read_npy(File::open(folder.path().join("out.npy")).unwrap(), None).unwrap();
     assert_eq!(*sorted.values::<i16>().unwrap(), [-2, 0, 7]);
 
     save(&folder, "complex", &[1], &[Complex::new(1f32, 0.0)]);
     for (line, cause) in [
         ("complex -o table", "no order"),
-        ("table -o ./table", "also the input"),
+        ("table -o ./table", "also an input"),
         ("table -o no/out", "no/out"),
         ("table -o out.txt.gz", "the result is plain text"),
     ] {
@@ -105,4 +105,27 @@ fn compare_exits_with_1_where_floats_differ() {
     ] {
         assert_refused(&mut in_folder(&folder, &format!("compare {line}")), 2, cause);
     }
+}
+
+#[test]
+fn float16_is_compared_in_its_own_steps() {
+    let folder = folder_with(&[("text", "0.1\n-6e-8\n65504\n")]);
+    for (name, bits) in [("a", [0x2e66u16, 0x8001, 0x7bff]), ("b", [0x2e67, 0x0002, 0x7c00])] {
+        save(&folder, name, &[3], &bits);
+        let mut bytes = fs::read(folder.path().join(name)).unwrap();
+        let code = bytes.windows(2).position(|code| code == b"u2").unwrap();
+        bytes[code] = b'f';
+        fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    let found = json(&mut in_folder(&folder, "compare a b"));
+    let counts: Vec<_> = found["histogram"].as_array().unwrap().iter().map(|bin| &bin["count"]).collect();
+    assert_eq!(json!([found["dtype"], found["max_ulps"], counts]), json!(["float16", 3, [0, 2, 0, 1]]));
+    let text = stdout(&mut in_folder(&folder, "compare a b"));
+    assert!(
+        text.contains("3, at 1: -5.9604645e-8 and 1.1920929e-7") && text.contains("ULP of f16"),
+        "{text}"
+    );
+    assert_eq!(json(&mut in_folder(&folder, "compare text a --ulps 0"))["max_ulps"], 0);
+    save(&folder, "single", &[3], &[0f32; 3]);
+    assert_refused(&mut in_folder(&folder, "compare a single"), 2, "a has float16, and single has float32");
 }

@@ -41,6 +41,29 @@ fn with_no_driver_the_cpu_is_listed_and_each_backend_has_its_reason() {
     );
 }
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn auto_looks_for_no_driver_for_a_small_input() {
+    let folder = common::folder_with(&[("table", "1\n2\n4\n")]);
+    let looks_for_opencl = |line: &str| {
+        let mut command = common::in_folder(&folder, line);
+        let output = command.env("WAVELANE_DEVICE", "Auto").env("LD_DEBUG", "files").output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stdout).contains("cpu"), "{line}");
+        String::from_utf8_lossy(&output.stderr).contains("libOpenCL")
+    };
+    assert!(looks_for_opencl("devices"));
+    for line in
+        ["stats table", "extrema table", "sort table -o out", "compare table table", "fft table -o out"]
+    {
+        assert!(!looks_for_opencl(line), "{line}");
+    }
+}
+
+#[test]
+fn a_named_device_fails_before_the_input_is_read() {
+    assert_refused(&mut wavelane(&["stats", "absent", "--device", "cpu:7"]), 2, "no device matches");
+}
+
 #[test]
 fn a_selector_narrows_the_list() {
     let listing = json(&mut wavelane(&["devices", "--device", "cpu,CPU"]));

@@ -58,6 +58,27 @@ fn real_transforms_halve_the_last_axis_and_keep_single_precision() {
 }
 
 #[test]
+fn a_real_inverse_cuts_or_pads_its_bins_to_the_length() {
+    let bins = [(8.0, 0.0), (2.0, -4.0), (4.0, 1.0), (0.0, 0.0), (-4.0, 0.0), (8.0, 0.0)];
+    let bins = bins.map(|(re, im)| Complex::<f64>::new(re, im));
+    let (rows, columns) = (saved(&[2, 3], &bins), saved(&[3, 2], &[0, 3, 1, 4, 2, 5].map(|at| bins[at])));
+    assert_gives(&rows, "--real --inverse --length 1", "float64", &[2, 1], &[8.0, 0.0]);
+    assert_gives(&rows, "--real --inverse --length 2", "float64", &[2, 2], &[5.0, 3.0, -2.0, 2.0]);
+    assert_gives(
+        &columns,
+        "--real --inverse --length 2 --axes 0",
+        "float64",
+        &[2, 2],
+        &[5.0, -2.0, 3.0, 2.0],
+    );
+    let (rows, columns) = (saved(&[2, 2], &[8.0, 2.0, 4.0, -2.0]), saved(&[2, 2], &[8.0, 4.0, 2.0, -2.0]));
+    let padded = [3.0, 2.0, 1.0, 2.0, 0.0, 1.0, 2.0, 1.0];
+    assert_gives(&rows, "--real --inverse --length 4", "float64", &[2, 4], &padded);
+    let padded = [0, 4, 1, 5, 2, 6, 3, 7].map(|at| padded[at]);
+    assert_gives(&columns, "--real --inverse --length 4 --axes 0", "float64", &[4, 2], &padded);
+}
+
+#[test]
 fn any_number_of_batch_axes_works_and_so_does_an_empty_batch() {
     let shape = [&[1; 6][..], &[2], &[1; 6]].concat();
     assert_gives(&saved(&shape, &[1f32, 2.0]), "--axes 6", "complex64", &shape, &[3.0, 0.0, -1.0, 0.0]);
@@ -72,8 +93,9 @@ fn a_refused_run_leaves_the_output_as_it_was() {
         (bins(), "--axes 2", "no axis 2"),
         (bins(), "--axes -3", "no axis -3"),
         (bins(), "--axes 1,-1", "named twice"),
-        (bins(), "--real --inverse --length 6", "4 or 5 points"),
-        (bins(), "--real --inverse --axes 0", "needs --length 1"),
+        (bins(), "--real --inverse --length 0", "1 or more"),
+        (bins(), "--real --inverse --length 99999999999999", "too large"),
+        (bins(), "--real --inverse --axes 0", "needs --length"),
         (saved(&[], &[1f32]), "", "no axis -1"),
         (saved::<f32>(&[2, 0], &[]), "", "no elements"),
         (saved(&[(1 << 20) + 1], &vec![0u8; (1 << 20) + 1]), "--direct --axes 0", "the limit is 1048576"),

@@ -54,14 +54,13 @@ pub fn run(engine: &Engine, options: &Options) -> DeviceReport {
 /// Plain threads rather than a pool's, because the work blocks on devices and compilers.
 fn for_each_on_threads<T: Sync>(items: &[T], threads: usize, work: impl Fn(&T) + Sync) {
     let next = AtomicUsize::new(0);
+    let share = || std::iter::from_fn(|| items.get(next.fetch_add(1, Ordering::Relaxed))).for_each(&work);
     std::thread::scope(|scope| {
-        for _ in 0..threads.min(items.len()) {
-            scope.spawn(|| {
-                while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
-                    work(item);
-                }
-            });
+        for _ in 1..threads.min(items.len()) {
+            // If the system refuses a thread, the others do its share.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, share);
         }
+        share();
     });
 }
 

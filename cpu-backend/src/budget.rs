@@ -4,6 +4,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use memmap2::MmapMut;
 use wavelane_core::{DeviceInfo, Error, Result};
 
 pub(crate) struct Budget {
@@ -27,6 +28,13 @@ impl Budget {
             Ok(_) => Ok(Reservation { budget: self.clone(), bytes }),
             Err(_) => Err(self.refusal(bytes)),
         }
+    }
+
+    /// Asks the system for `bytes` and gives them back untouched, before code that would abort if
+    /// it could not get them. A limit such as `ulimit -v` shows in no other way.
+    pub fn expect_room(&self, bytes: u64) -> Result<()> {
+        let is_granted = |len| len < 1 << 20 || MmapMut::map_anon(len).is_ok();
+        if usize::try_from(bytes).is_ok_and(is_granted) { Ok(()) } else { Err(self.refusal(bytes)) }
     }
 
     pub fn refusal(&self, needed: u64) -> Error {

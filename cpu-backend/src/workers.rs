@@ -1,6 +1,7 @@
 //! The backend's threads.
 
 use std::ops::Range;
+use std::thread::Builder;
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -49,18 +50,23 @@ impl Workers {
         items: impl IntoIterator<Item = I>,
         work: impl Fn(I) -> R + Sync,
     ) -> Vec<R> {
-        let items: Vec<I> = items.into_iter().collect();
+        let mut items: Vec<I> = items.into_iter().collect();
         if items.len() <= 1 || self.threads() == 1 {
             return items.into_iter().map(work).collect();
         }
-        let in_pool = || self.pool.install(|| items.into_par_iter().map(&work).collect());
+        let mut in_pool =
+            || self.pool.install(|| std::mem::take(&mut items).into_par_iter().map(&work).collect());
         if rayon::current_thread_index().is_none() || self.pool.current_thread_index().is_some() {
             return in_pool();
         }
         // A thread of the caller's own pool would run the caller's other jobs while it waited,
         // and one of them might want a buffer that this call has locked.
-        std::thread::scope(|scope| scope.spawn(in_pool).join())
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        match std::thread::scope(|scope| {
+            Builder::new().spawn_scoped(scope, in_pool).map(|thread| thread.join())
+        }) {
+            Ok(ended) => ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(_) => items.into_iter().map(work).collect(),
+        }
     }
 
     /// Calls `work` with the number and the bytes of each piece of `output`. This is not generic, so

@@ -87,3 +87,23 @@ fn jobs_of_the_callers_pool_can_share_one_buffer() {
     halves(&cpu, buffer.slice_mut(..).unwrap());
     assert!(cpu.download(&buffer).unwrap().iter().all(|z| z.re == 3.0));
 }
+
+/// RustFFT and `Vec` abort when the system refuses them, so the refusal must come before.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_limit_on_the_address_space_gives_errors() {
+    const INSIDE: &str = "WAVELANE_TEST_IS_LIMITED";
+    if std::env::var_os(INSIDE).is_none() {
+        let mut limited = std::process::Command::new("sh");
+        limited.args(["-c", r#"ulimit -v 400000 && exec "$0" a_limit_on_the_address_space"#]);
+        let output = limited.arg(std::env::current_exe().unwrap()).env(INSIDE, "1").output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
+        return;
+    }
+    let cpu = engine(CpuLimits::default().threads(1).memory_bytes(u64::MAX));
+    assert!(matches!(cpu.plan_dft::<f32>(DftShape::new([16_777_259])), Err(Error::OutOfMemory { .. })));
+    let (values, ids) = (cpu.zeros::<f32>(10).unwrap(), cpu.zeros::<u32>(10).unwrap());
+    let groups = cpu.describe_groups(&values, &ids, 2_000_000, &Default::default());
+    assert!(matches!(groups, Err(Error::OutOfMemory { .. })));
+    assert!(cpu.plan_dft::<f32>(DftShape::new([65_537])).is_ok());
+}

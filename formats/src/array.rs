@@ -13,6 +13,7 @@ use crate::{Error, Result};
 pub struct Array {
     pub(crate) shape: Vec<usize>,
     pub(crate) element: ElementType,
+    pub(crate) is_half: bool,
     /// In this machine's byte order.
     pub(crate) bytes: Vec<u8>,
 }
@@ -26,6 +27,11 @@ impl Array {
     /// The type of the elements.
     pub fn element(&self) -> ElementType {
         self.element
+    }
+
+    /// Whether the file has float16 values, which were widened to `f32`.
+    pub fn is_half(&self) -> bool {
+        self.is_half
     }
 
     /// The elements, which must be of the type `T`.
@@ -45,7 +51,7 @@ impl Array {
         let mut bytes = Vec::new();
         reserve(&mut bytes, self.bytes.len() / len)?;
         self.bytes.chunks(run.max(1)).skip(index).step_by(*len).for_each(|run| bytes.extend_from_slice(run));
-        Ok(Self { shape: vec![bytes.len() / self.element.size()], element: self.element, bytes })
+        Ok(Self { shape: vec![bytes.len() / self.element.size()], bytes, ..*self })
     }
 
     /// Makes one list of these elements and those of `later`, which must be of the same type.
@@ -57,6 +63,7 @@ impl Array {
             )));
         }
         reserve(&mut self.bytes, later.bytes.len())?;
+        self.is_half &= later.is_half;
         self.bytes.extend(later.bytes);
         self.shape = vec![self.bytes.len() / self.element.size()];
         Ok(())

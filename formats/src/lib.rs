@@ -3,7 +3,6 @@
 #![forbid(unsafe_code)]
 
 mod array;
-mod atomic;
 mod error;
 mod input;
 mod npy;
@@ -11,7 +10,6 @@ mod table;
 mod wav;
 
 pub use array::Array;
-pub use atomic::AtomicFile;
 pub use error::{Error, Result};
 pub use input::{FileKind, Input};
 pub use npy::{read_npy, write_npy};

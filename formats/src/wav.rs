@@ -13,6 +13,11 @@ use crate::{Array, Error, Result};
 const PCM: u64 = 1;
 const FLOAT: u64 = 3;
 const EXTENSIBLE: u64 = 0xfffe;
+/// What FFmpeg states as the size of the samples when it cannot seek back, and RF64 always.
+const UNKNOWN: u64 = u32::MAX as u64;
+/// The same of `flac`, LAME and `arecord`.
+const PLACEHOLDERS: [u64; 3] = [0, 0x7fff_ffff, 0x8000_0000];
+const SOX_PLACEHOLDER: u64 = 0x7fff_f000;
 /// Of a chunk that is read rather than passed over.
 const KEPT_BYTES: u64 = 64;
 
@@ -57,7 +62,7 @@ pub fn read_wav(mut file: impl Read, file_bytes: Option<u64>) -> Result<Sound> {
     }
     let is_big_endian = start.starts_with(b"RIFX");
     let (mut at, mut format, mut long_size) = (12u64, None, None);
-    let size = loop {
+    let stated = loop {
         let chunk = next(&mut file, 8)?;
         let Some((name, size @ [_, _, _, _])) = chunk.split_at_checked(4) else {
             return invalid("the file ends before its samples");
@@ -65,8 +70,7 @@ pub fn read_wav(mut file: impl Read, file_bytes: Option<u64>) -> Result<Sound> {
         let size = integer(size, is_big_endian);
         at += 8;
         if name == b"data" {
-            // A writer that cannot seek leaves the largest size in place of the true one.
-            break if size == u64::from(u32::MAX) { long_size } else { Some(size) };
+            break size;
         }
         let (content, padded) = (next(&mut file, size.min(KEPT_BYTES))?, size.next_multiple_of(2));
         io::copy(&mut file.by_ref().take(padded - content.len() as u64), &mut io::sink())?;
@@ -78,6 +82,16 @@ pub fn read_wav(mut file: impl Read, file_bytes: Option<u64>) -> Result<Sound> {
         }
     };
     let Some(format) = format else { return invalid("its samples come before their format") };
+    let frame_bytes = (format.channels * format.sample_bytes) as u64;
+    // SoX states the whole frames that fit in its placeholder.
+    let is_from_sox = stated == SOX_PLACEHOLDER - SOX_PLACEHOLDER % frame_bytes;
+    let riff_end = integer(&start[4..8], is_big_endian) + 8;
+    let has_later_chunks = riff_end > at + stated.next_multiple_of(2) && riff_end < UNKNOWN;
+    let size = match stated {
+        UNKNOWN => long_size.filter(|&size| size != 0 && size != u64::MAX),
+        _ if (is_from_sox || PLACEHOLDERS.contains(&stated)) && !has_later_chunks => None,
+        _ => Some(stated),
+    };
 
     let expect_held = |held: u64| match size {
         Some(size) if held < size => {
@@ -88,12 +102,22 @@ pub fn read_wav(mut file: impl Read, file_bytes: Option<u64>) -> Result<Sound> {
     let mut bytes = Vec::new();
     if let Some(file_bytes) = file_bytes {
         expect_held(file_bytes.saturating_sub(at))?;
-        reserve(&mut bytes, size.unwrap_or(0) as usize)?;
+        reserve(&mut bytes, size.unwrap_or(file_bytes.saturating_sub(at)) as usize)?;
     }
     expect_held(file.take(size.unwrap_or(u64::MAX)).read_to_end(&mut bytes)? as u64)?;
+    // SoX ends an odd number of bytes with a zero, as RIFF asks.
+    if size.is_none() && is_from_sox && bytes.len() % 2 == 0 && bytes.last() == Some(&0) {
+        if frame_bytes == 1 {
+            return invalid(
+                "it states no length, and its last byte may be a sample or padding; \
+                 write it with 16 bits a sample, or not to a pipe",
+            );
+        }
+        bytes.truncate(bytes.len() - usize::from(bytes.len() as u64 % frame_bytes == 1));
+    }
     if bytes.is_empty() {
         return invalid("it has no samples");
-    } else if bytes.len() % (format.channels * format.sample_bytes) != 0 {
+    } else if !(bytes.len() as u64).is_multiple_of(frame_bytes) {
         return invalid("its samples end in the middle of a frame");
     }
     let is_single = format.sample_bytes <= if format.is_float { 4 } else { 3 };
@@ -159,6 +183,6 @@ impl Format {
             }
         }
         let shape = if self.channels == 1 { vec![frames.len()] } else { vec![self.channels, frames.len()] };
-        Ok(Array { shape, element: T::TYPE, bytes })
+        Ok(Array { shape, element: T::TYPE, is_half: false, bytes })
     }
 }

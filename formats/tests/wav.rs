@@ -72,6 +72,44 @@ fn long_streamed_and_big_endian_files() {
     );
 }
 
+/// A file whose `data` chunk states `size`, and whose RIFF size counts `later` bytes after that.
+fn stating(size: u32, later: u32, format: &[u8], data: &[u8]) -> Vec<u8> {
+    let riff = size.saturating_add(36 + size % 2 + later).to_le_bytes();
+    [b"RIFF", &riff[..], b"WAVE", &chunk(b"fmt ", format), b"data", &size.to_le_bytes(), data].concat()
+}
+
+#[test]
+fn the_placeholders_of_writers_to_a_pipe_mean_all_that_follows() {
+    // As flac 1.4, SoX 14.4, LAME 3.100, arecord 1.2 and FFmpeg 5.1 write them.
+    for size in [0, 0x7fff_f000, 0x7fff_ffff, 0x8000_0000, u32::MAX] {
+        assert_eq!(values(&stating(size, 0, &format(1, 1, 16), &[0, 0x40, 0, 0])), [0.5, 0.0], "{size:#x}");
+        assert!(
+            read(&stating(size, 0, &format(1, 2, 16), &[1; 6])).unwrap_err().contains("middle of a frame")
+        );
+    }
+    // SoX rounds its own down to whole frames, and pads an odd number of bytes.
+    assert_eq!(values(&stating(0x7fff_effc, 0, &format(1, 2, 24), &[0, 0, 0x40, 0, 0, 0])), [0.5, 0.0]);
+    assert_eq!(values(&stating(0x7fff_efff, 0, &format(1, 1, 24), &[0, 0, 0x40, 0])), [0.5]);
+    assert_eq!(values(&stating(0x7fff_f000, 0, &format(1, 1, 8), &[0, 64])), [-1.0, -0.5]);
+    assert!(read(&stating(0x7fff_f000, 0, &format(1, 1, 8), &[64, 0])).unwrap_err().contains("or padding"));
+
+    let rest =
+        [&chunk(b"ds64", &[0; 28])[..], &chunk(b"fmt ", &format(1, 1, 8)), b"data\xff\xff\xff\xff\x40"];
+    assert_eq!(values(&[b"RF64\xff\xff\xff\xffWAVE", &rest.concat()[..]].concat()), [-0.5]);
+}
+
+#[test]
+fn a_true_size_is_no_placeholder() {
+    let (mono, tags) = (format(1, 1, 16), chunk(b"LIST", b"INFO"));
+    assert!(read(&stating(0, 12, &mono, &tags)).unwrap_err().contains("no samples"));
+    for (size, later) in [(0x8000_0000, 12), (0x7fff_f002, 0), (0x4000_0000, 0)] {
+        assert!(
+            read(&stating(size, later, &mono, &[1; 4])).unwrap_err().contains("holds only 4"),
+            "{size:#x}"
+        );
+    }
+}
+
 #[test]
 fn faults_are_named() {
     let whole = file(&format(1, 1, 16), &[0; 8]);

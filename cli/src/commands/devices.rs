@@ -36,11 +36,11 @@ pub fn run(common: &Common) -> Outcome {
 /// `WAVELANE_DEVICE` does not narrow the list, which is where a wrong one is looked up.
 fn inventory(common: &Common) -> Outcome<Inventory> {
     let source = crate::Arguments::command().get_matches().value_source("device");
-    if source != Some(ValueSource::CommandLine) || common.selectors().is_empty() {
+    if source != Some(ValueSource::CommandLine) || common.devices.named().is_empty() {
         return Ok(wavelane::devices());
     }
     let mut inventory = Inventory::default();
-    inventory.devices = common.find()?;
+    inventory.devices = common.devices.find()?;
     Ok(inventory)
 }
 

@@ -9,7 +9,8 @@ use wavelane::{Engine, Scalar, SortOrder};
 use wavelane_formats::write_npy;
 
 use crate::Common;
-use crate::destination::{self, Files};
+use crate::choice::Work;
+use crate::destination::{self, Files, Kind};
 use crate::failure::Outcome;
 use crate::input::{self, Data, Reading, Source, for_scalar};
 use crate::output::{self, Output};
@@ -25,7 +26,7 @@ pub struct Arguments {
     file: PathBuf,
     /// The file to write: an array if it ends in .npy, and a value a line if in .txt or .csv
     ///
-    /// Any other name gets text for a table, and an array for an array. - is standard output.
+    /// A name with no extension gets text for a table, and an array for an array. - is standard output.
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// The greatest first. Missing values come last either way
@@ -38,17 +39,17 @@ pub struct Arguments {
 }
 
 pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
-    let (mut stages, engine) = Stages::start(common, &arguments.profiling)?;
+    let mut stages = Stages::start(&common.devices, &arguments.profiling)?;
     let path = &arguments.output;
-    destination::expect_writable([path])?;
+    let named = [Kind::Npy, Kind::Lines].into_iter().find(|kind| kind.is_named_by(path));
+    destination::expect_writable(&[(Some(path), named.unwrap_or(Kind::Lines))], [&arguments.file])?;
     let data =
         stages.on_host("parsing", || Source::open(&arguments.file)?.read(&arguments.reading.options()))?;
-    let (shape, is_text) =
-        (data.shape(), destination::names_text(path).unwrap_or(matches!(data, Data::Table(_))));
-    if !data.is_whole_file(&arguments.reading) {
-        destination::expect_apart(path, &arguments.file)?;
+    let is_text = named.map_or(matches!(data, Data::Table(_)), |kind| kind == Kind::Lines);
+    if !is_text {
+        destination::expect_no_terminal(path)?;
     }
-    destination::expect_format(path, is_text)?;
+    let (shape, engine) = (data.shape(), stages.engine_for(Work::Sort, data.count())?);
     if shape.len() > 1 {
         output::notice(&format!("the array of shape {shape:?} is sorted as one list"));
     }
@@ -57,7 +58,7 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         Err(input::failure(&arguments.file, "complex numbers have no order to sort by"))
     })?;
 
-    let count = shape.iter().product::<usize>() - missing;
+    let count = data.count() - missing;
     let mut json = data.json(&engine);
     json.extend(
         [("output", json!(path.display().to_string())), ("count", json!(count)), ("missing", json!(missing))]
@@ -96,10 +97,10 @@ impl Job<'_> {
         })?;
         stages.on_host("writing", || {
             let mut files = Files::default();
-            files.write(&arguments.output, &|file| match is_text {
+            files.add(&arguments.output, |file| match is_text {
                 true => sorted.iter().try_for_each(|value| write_line(file, value)),
                 false => write_npy(file, &[sorted.len()], &sorted),
-            })?;
+            });
             files.commit()
         })?;
         Ok(sorted.iter().rev().take_while(|&value| value.partial_cmp(value).is_none()).count())

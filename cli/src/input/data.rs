@@ -6,7 +6,6 @@ use serde_json::{Map, Value, json};
 use wavelane::{Element, ElementType, Engine, Real, ScalarType};
 use wavelane_formats::{Array, Column};
 
-use super::Reading;
 use crate::failure::{Failure, Outcome};
 use crate::output;
 
@@ -59,9 +58,18 @@ impl Data {
         }
     }
 
-    /// Whether the file held nothing else, such as other columns or a sample rate.
-    pub fn is_whole_file(&self, reading: &Reading) -> bool {
-        matches!(self, Self::Array { sample_rate: None, .. }) && reading.column.is_none()
+    /// Whether these are float16 values, which are held as `f32`.
+    pub fn is_half(&self) -> bool {
+        matches!(self, Self::Array { array, .. } if array.is_half())
+    }
+
+    /// NumPy's name for the type that the file has.
+    pub fn type_name(&self) -> String {
+        if self.is_half() { "float16".into() } else { type_name(self.element()) }
+    }
+
+    pub fn count(&self) -> usize {
+        self.shape().iter().product()
     }
 
     /// `T` is the type of the [`element`](Self::element).
@@ -121,7 +129,7 @@ impl Data {
                 ]
             }
             Self::Array { array, .. } => {
-                vec![("array", format!("{}, shape {:?}", type_name(array.element()), array.shape()))]
+                vec![("array", format!("{}, shape {:?}", self.type_name(), array.shape()))]
             }
         }
     }

@@ -35,6 +35,10 @@ pub fn failure(path: &Path, cause: impl std::fmt::Display) -> Failure {
     Failure::input(format!("{}: {cause}", name_of(path)))
 }
 
+fn unreadable(path: &Path, error: wavelane_formats::Error) -> Failure {
+    Failure::reading(&name_of(path), error)
+}
+
 pub fn expect_one_standard_input(paths: &[impl AsRef<Path>]) -> Outcome {
     match paths.iter().filter(|path| is_standard_input(path.as_ref())).count() {
         0 | 1 => Ok(()),
@@ -54,7 +58,7 @@ impl<'a> Source<'a> {
         };
         let is_typed = is_standard_input(path) && io::stdin().is_terminal();
         let bar = if is_typed { ProgressBar::hidden() } else { progress::reading(&name_of(path), size) };
-        let content = Input::new(bar.wrap_read(file), size).map_err(|error| failure(path, error))?;
+        let content = Input::new(bar.wrap_read(file), size).map_err(|error| unreadable(path, error))?;
         Ok(Self { path, content, bar })
     }
 
@@ -66,7 +70,7 @@ impl<'a> Source<'a> {
         if self.path.extension().is_some_and(|extension| extension == "npy" || extension == "wav") {
             return Err(failure(self.path, "it does not start as a file of that extension does"));
         }
-        let notices = reader.read(self.content).map_err(|error| failure(self.path, error))?;
+        let notices = reader.read(self.content).map_err(|error| unreadable(self.path, error))?;
         self.bar.finish_and_clear();
         notices.iter().for_each(|notice| output::notice(&format!("{}: {notice}", name_of(self.path))));
         Ok(())
@@ -81,7 +85,7 @@ impl<'a> Source<'a> {
             true => read_wav(self.content, size).map(|sound| (sound.samples, Some(sound.sample_rate))),
             false => read_npy(self.content, size).map(|array| (array, None)),
         };
-        let (array, sample_rate) = read.map_err(|error| failure(path, error))?;
+        let (array, sample_rate) = read.map_err(|error| unreadable(path, error))?;
         let Some(column) = &options.column else { return Ok(Data::Array { array, sample_rate }) };
         let index = column.trim().parse::<usize>().ok().and_then(|number| number.checked_sub(1));
         let chosen = match (array.shape().len(), index) {
@@ -126,7 +130,7 @@ impl<'a> Source<'a> {
             if let (path, Data::Array { array: all, .. }, Data::Array { array, .. }) =
                 (source.path, &mut all, source.read_array(options)?)
             {
-                all.append(array).map_err(|error| failure(path, error))?;
+                all.append(array).map_err(|error| unreadable(path, error))?;
             }
         }
         Ok(all)

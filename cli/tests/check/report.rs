@@ -37,6 +37,49 @@ fn a_pass_that_fails_skips_or_is_gone_is_a_regression() {
 }
 
 #[test]
+fn a_failure_that_is_new_is_a_regression_wherever_it_is() {
+    let failure = json!({"name": "new/test", "status": "fail", "detail": "wrong", "seconds": 0.1});
+    let found = changes(|report| report["devices"][0]["tests"].as_array_mut().unwrap().push(failure.clone()));
+    assert_eq!(found, (1, vec!["true hip:0 new/test not run → fail: wrong".into()]));
+
+    let add_card = |tests: Value| {
+        changes(|report| {
+            let mut card = report["devices"][0].clone();
+            (card["id"], card["uuid"], card["pci_address"]) = ("hip:2".into(), "new".into(), "new".into());
+            card["tests"] = tests;
+            report["devices"].as_array_mut().unwrap().push(card);
+        })
+    };
+    let (status, found) = add_card(json!([failure]));
+    assert_eq!((status, found.len(), &*found[0]), (1, 2, "true hip:2 new/test not run → fail: wrong"));
+    let (status, found) = add_card(json!([{"name": "new/test", "status": "pass", "seconds": 0.1}]));
+    assert_eq!((status, found.len()), (0, 1));
+
+    let folder = Folder::new();
+    folder.save("report-v1.json", "new.json", |_| ());
+    for was in ["skip", "expected-failure"] {
+        folder.save("report-v1.json", "old.json", |report| {
+            report["devices"][1]["tests"][1]["status"] = was.into()
+        });
+        finish(&mut folder.command("report old.json new.json"))
+            .expect(1, &["REGRESSION", &format!("{was} → fail")]);
+    }
+}
+
+#[test]
+fn an_unmet_requirement_is_a_regression_until_it_is_met() {
+    let folder = Folder::new();
+    let check = "check --filter memory/misuse --json";
+    finish(&mut folder.command(&format!("{check} whole.json"))).expect(0, &[]);
+    finish(&mut folder.command(&format!("{check} short.json --require hip=8"))).expect(1, &[]);
+    for first in ["whole", "short"] {
+        finish(&mut folder.command(&format!("report {first}.json short.json")))
+            .expect(1, &["REGRESSION", "--require hip=8 is not met"]);
+    }
+    finish(&mut folder.command("report short.json whole.json")).expect(0, &[]);
+}
+
+#[test]
 fn a_lost_card_is_named_though_another_has_taken_its_number() {
     let (status, found) = changes(|report| {
         report["devices"].as_array_mut().unwrap().remove(0);
@@ -91,7 +134,7 @@ fn what_is_no_report_is_refused_and_no_input_is_overwritten() {
         ("other", "other: not a report"),
         ("cut", "cut: not a report"),
         ("huge", "over 256 MiB"),
-        ("good --html good", "named twice"),
+        ("good --html good", "also an input"),
     ] {
         assert_refused(&mut folder.command(&format!("report {arguments}")), 2, cause);
     }

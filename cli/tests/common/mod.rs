@@ -66,6 +66,14 @@ pub fn in_folder(folder: &TempDir, line: &str) -> Command {
     command
 }
 
+/// The same through a shell, which first runs `before`. The line may have redirections.
+pub fn in_shell(folder: &TempDir, before: &str, line: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", &format!("{before}\nexec \"$0\" {line}"), env!("CARGO_BIN_EXE_wavelane")]);
+    command.env("WAVELANE_DEVICE", "cpu").current_dir(folder);
+    command
+}
+
 /// The texts of a plot, which must be well formed and hold nothing but shapes and text.
 pub fn plot_texts(path: &Path) -> Vec<String> {
     let svg = std::fs::read_to_string(path).unwrap();

@@ -11,9 +11,11 @@ use super::{Description, DeviceReport, Report, Status, TestResult};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Change {
-    /// The later run fails, skips or lacks something that the earlier one had.
+    /// The later run has a failure that the earlier one had not, skips or lacks something that it
+    /// had, or has a problem as a whole.
     pub regression: bool,
-    /// The device's id in the earlier run, or in the later one if it is new.
+    /// The device's id in the earlier run, or in the later one if it is new. It is empty for a
+    /// problem of the whole run.
     pub device: String,
     /// The test, unless the change is to the device as a whole.
     pub test: Option<String>,
@@ -88,13 +90,22 @@ impl Report {
                 .iter()
                 .filter(|new| new.status == Status::Fail && results.contains_key(&*new.name))
             {
-                note(before, Some(&new.name), false, format!("not run → {}", outcome(new)));
+                note(before, Some(&new.name), true, format!("not run → {}", outcome(new)));
             }
         }
         for (_, new) in later.devices.iter().enumerate().filter(|&(index, _)| !matches.contains(&Some(index)))
         {
             note(new, None, false, format!("{} is new", identity(&new.device)));
+            for test in new.tests.iter().filter(|test| test.status == Status::Fail) {
+                note(new, Some(&test.name), true, format!("not run → {}", outcome(test)));
+            }
         }
+        changes.extend(later.problems.iter().map(|problem| Change {
+            regression: true,
+            device: String::new(),
+            test: None,
+            what: problem.lines().next().unwrap_or_default().into(),
+        }));
         changes.sort_by_key(|change| !change.regression);
         changes
     }
@@ -128,7 +139,8 @@ fn test_change(
     let passed = old.status == Status::Pass;
     let Some(new) = new else { return passed.then(|| (true, "pass → not run".into())) };
     if old.status != new.status {
-        return Some((passed, format!("{} → {}", old.status.name(), outcome(new))));
+        let is_worse = passed || new.status == Status::Fail;
+        return Some((is_worse, format!("{} → {}", old.status.name(), outcome(new))));
     }
     let ([before, after], old, new) = (devices?, &old.findings, &new.findings);
     let errors =

@@ -46,6 +46,7 @@ impl<T: Float> Plan<T> {
         let table_bytes =
             axes.iter().map(|&axis| table_len(problem.dimensions[axis].signal_len) * size as u64).sum();
         drop(budget.reserve(table_bytes)?);
+        budget.expect_room(table_bytes)?;
 
         let mut planner = FftPlanner::new();
         let mut line =

@@ -9,7 +9,7 @@ mod values;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use wavelane_core::{
     Checked, CountRequest, Grouping, HostStatisticsRequest, Moments, QuantilePosition, RawSummaries, Result,
-    ScalarType, Statistics, StatisticsRequest,
+    ScalarType, Statistics, StatisticsRequest, Summary,
 };
 
 use self::select::Selection;
@@ -125,13 +125,15 @@ impl CpuBackend {
         }
 
         let (workers, _timed) = (&*self.workers, self.workers.kernel("split by group"));
-        let _reserved = self.budget.reserve(Partition::bytes(workers, ids.len(), groups + 1))?;
+        let counts_bytes = Partition::bytes(workers, ids.len(), groups + 1);
+        let _reserved = self.budget.reserve(counts_bytes)?;
+        let mut grouped = Temporary::new(values.bytes.len(), &self.budget)?;
+        self.budget.expect_room(counts_bytes + (groups * size_of::<usize>()) as u64)?;
         // One more bin catches the ids that have no group.
         let partition = Partition::count(workers, ids, groups + 1, |&id| groups.min(id as usize));
         if partition.size_of(groups) > 0 {
             Grouping::check_id(groups, ids.iter().copied().max().unwrap_or(u32::MAX))?;
         }
-        let mut grouped = Temporary::new(values.bytes.len(), &self.budget)?;
         let scatter = match values.kind.scalar.size() {
             1 => scatter::<u8>,
             2 => scatter::<u16>,
@@ -150,6 +152,9 @@ impl CpuBackend {
         quantiles: &[f64],
     ) -> Result<RawSummaries> {
         let _timed = self.workers.kernel("statistics of groups");
+        // The engine then makes a summary of each group.
+        let each = size_of::<(Moments, Summary)>() + quantiles.len() * size_of::<([u64; 2], f64)>();
+        self.budget.expect_room((sizes.len() as u64).saturating_mul(each as u64))?;
         let mut moments = vec![Moments::empty(values.kind.scalar); sizes.len()];
         let mut neighbours = vec![[0; 2]; sizes.len() * quantiles.len()];
         let (mut tasks, mut rest) = (Vec::new(), (sizes, &mut moments[..], &mut neighbours[..]));

@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 use sha2::{Digest, Sha256};
 
 const DEFAULT_LIMIT_BYTES: u64 = 256 << 20;
@@ -48,17 +49,9 @@ pub struct DiskCache {
 impl DiskCache {
     /// The cache in `WAVELANE_CACHE_DIR`, or else in the system's place for the user's caches.
     pub(crate) fn of_user() -> Option<Self> {
-        let named = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let caches = if cfg!(windows) {
-            named("LOCALAPPDATA")
-        } else if cfg!(target_os = "macos") {
-            named("HOME").map(|home| home.join("Library/Caches"))
-        } else {
-            named("XDG_CACHE_HOME")
-                .filter(|folder| folder.is_absolute())
-                .or_else(|| Some(named("HOME")?.join(".cache")))
-        };
-        let folder = named("WAVELANE_CACHE_DIR").or_else(|| Some(caches?.join("wavelane")))?;
+        let usual = || Some(choose_native_strategy().ok()?.cache_dir().join("wavelane"));
+        let named = std::env::var_os("WAVELANE_CACHE_DIR").filter(|folder| !folder.is_empty());
+        let folder = named.map(PathBuf::from).or_else(usual)?;
         Some(Self { folder, limit_bytes: DEFAULT_LIMIT_BYTES })
     }
 

@@ -64,7 +64,7 @@ pub fn read_npy(mut file: impl Read, file_bytes: Option<u64>) -> Result<Array> {
             ElementType::Scalar(ScalarType::F32)
         }
     };
-    Ok(Array { shape: header.shape, element, bytes })
+    Ok(Array { shape: header.shape, element, is_half: matches!(header.stored, Stored::Half), bytes })
 }
 
 /// The header, and the bytes before the data.

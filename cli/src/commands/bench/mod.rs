@@ -25,7 +25,7 @@ use self::measure::Method;
 use self::record::{Benchmark, Status};
 use self::runner::{Findings, Task};
 use crate::Common;
-use crate::destination::{self, Files};
+use crate::destination::{self, Files, Kind};
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Output};
 
@@ -40,7 +40,12 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     }
     let csv = arguments.csv.clone().or(dft_size.map(|size| format!("table-results-dft-{size}.csv").into()));
     let paths: Vec<&PathBuf> = [&arguments.json, &csv, &arguments.plot].into_iter().flatten().collect();
-    destination::expect_writable(paths.iter().copied())?;
+    let outputs = [
+        (arguments.json.as_ref(), Kind::Json),
+        (csv.as_ref(), Kind::Csv),
+        (arguments.plot.as_ref(), Kind::Svg),
+    ];
+    destination::expect_writable(&outputs, [])?;
 
     let (tasks, method) = match dft_size {
         Some(size) => {
@@ -75,16 +80,16 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     let save = || {
         let mut files = Files::default();
         if let Some(path) = &arguments.json {
-            files.write(path, &|file| writeln!(file, "{:#}", output.json))?;
+            files.add(path, |file| writeln!(file, "{:#}", output.json));
         }
         match &csv {
-            Some(path) if dft_size.is_some() => files.write(path, &|file| dft::write_laps(file, &laps))?,
-            Some(path) => files.write(path, &|file| output::write_objects(file, &output.rows))?,
+            Some(path) if dft_size.is_some() => files.add(path, |file| dft::write_laps(file, &laps)),
+            Some(path) => files.add(path, |file| output::write_objects(file, &output.rows)),
             None => {}
         }
         if let Some(path) = &arguments.plot {
             let matrix = Matrix::new([("", &benchmark)]);
-            files.write_plot(
+            files.add_plot(
                 path,
                 if dft_size.is_some() { matrix.time_plot() } else { matrix.bandwidth_plot() },
             )?;
@@ -108,7 +113,7 @@ fn on_each_device(
     cases: &dyn Fn() -> Vec<Case>,
 ) -> Outcome<Vec<Task>> {
     let mut tasks = Vec::new();
-    for device in common.find()? {
+    for device in common.devices.find()? {
         let engine = wavelane::open(&device.id)?;
         tasks.extend(cases().into_iter().map(|case| Task { engine: engine.clone(), case }));
         if device.kind == DeviceKind::Emulator && arguments.size.is_none() {

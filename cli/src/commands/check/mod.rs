@@ -27,7 +27,7 @@ use crate::Common;
 use crate::commands::report::checks::{Saved, text};
 use crate::commands::report::read;
 use crate::failure::{Failure, Outcome};
-use crate::output;
+use crate::{interrupt, output};
 
 const MOST_JOBS: usize = 16;
 /// A driver's context takes some hundreds of MiB of the card, and a test's buffers some tens.
@@ -51,14 +51,14 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
 
     // A replay is for any device that has its test at some level.
     let listing = if replay.is_some() { options.clone().level(Level::Exhaustive) } else { options.clone() };
-    let mut survey = survey::survey(&launcher, &common.selectors(), &listing, timeout)?;
+    let mut survey = survey::survey(&launcher, &common.devices.named(), &listing, timeout)?;
     let mut duration = duration_seconds.map(Duration::from_secs);
     if let Some(replay) = &replay {
-        survey.narrow_to(&replay.test, !common.selectors().is_empty())?;
+        survey.narrow_to(&replay.test, !common.devices.named().is_empty())?;
         duration = duration.filter(|_| replay.test == wavelane_conformance::LOAD_TEST);
     } else {
         survey.keep_busy_devices(
-            !common.selectors().is_empty(),
+            !common.devices.named().is_empty(),
             arguments.filter.as_deref().unwrap_or_default(),
         )?;
     }
@@ -79,8 +79,7 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         arguments.require.iter().filter_map(|(backend, count)| shortfall(&report.devices, backend, *count)),
     );
     report.problems.extend(
-        launcher
-            .interrupted()
+        interrupt::has_come()
             .then(|| "the run was interrupted, and holds only the tests that had finished".into()),
     );
     if replay.is_none() {
@@ -93,7 +92,7 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         output::notice("NO GPU WAS TESTED. `wavelane devices` lists what was found.");
     }
     written?;
-    verdict(&saved.report, launcher.interrupted(), driver_failed)
+    verdict(&saved.report, interrupt::has_come(), driver_failed)
 }
 
 fn check_all(run: &Run, arguments: &Arguments, devices: &[Listed]) -> Outcome<Vec<DeviceReport>> {

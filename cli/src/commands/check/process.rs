@@ -2,16 +2,15 @@
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::marker::PhantomData;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use signal_hook::consts::TERM_SIGNALS;
 use tempfile::TempDir;
 
 use super::worker::{MARK, Reply, Request};
+use crate::{exhaustion, interrupt};
 
 const POLL: Duration = Duration::from_millis(50);
 const KEPT_LOG_LINES: usize = 20;
@@ -27,7 +26,6 @@ const CACHE_SWITCHES: [(&str, &str); 2] = [("AMD_COMGR_CACHE", "0"), ("NEO_CACHE
 /// What the workers of one run share.
 pub struct Launcher {
     folder: TempDir,
-    interrupted: Arc<AtomicBool>,
 }
 
 /// Why a worker gave no reply. It is of no more use.
@@ -43,7 +41,8 @@ enum Line {
 }
 
 pub struct Worker<'a> {
-    launcher: &'a Launcher,
+    /// Its folder must outlive the process.
+    launcher: PhantomData<&'a Launcher>,
     child: Child,
     lines: Receiver<Line>,
     log: VecDeque<String>,
@@ -53,15 +52,10 @@ pub struct Worker<'a> {
 impl Launcher {
     /// From here on, Ctrl-C ends the run in good order.
     pub fn new() -> io::Result<Self> {
-        let interrupted = Arc::new(AtomicBool::new(false));
-        for &signal in TERM_SIGNALS {
-            signal_hook::flag::register(signal, interrupted.clone())?;
-        }
-        Ok(Self { folder: tempfile::Builder::new().prefix("wavelane-check-").tempdir()?, interrupted })
-    }
-
-    pub fn interrupted(&self) -> bool {
-        self.interrupted.load(Ordering::Relaxed)
+        interrupt::take_over()?;
+        let folder = tempfile::Builder::new().prefix("wavelane-check-").tempdir()?;
+        exhaustion::FOLDER_TO_REMOVE.get_or_init(|| folder.path().into());
+        Ok(Self { folder })
     }
 
     pub fn start(&self) -> Result<Worker<'_>, Loss> {
@@ -71,7 +65,7 @@ impl Launcher {
         let (sender, lines) = mpsc::channel();
         child.stdout.take().into_iter().for_each(|pipe| forward(pipe, sender.clone()));
         child.stderr.take().into_iter().for_each(|pipe| forward(pipe, sender.clone()));
-        Ok(Worker { launcher: self, child, lines, log: VecDeque::new(), busy: false })
+        Ok(Worker { launcher: PhantomData, child, lines, log: VecDeque::new(), busy: false })
     }
 
     fn command(&self) -> io::Result<Command> {
@@ -119,7 +113,7 @@ impl Worker<'_> {
         let start = Instant::now();
         while start.elapsed() < limit {
             let silent = match self.lines.recv_timeout(POLL) {
-                _ if self.launcher.interrupted() => return Err(Loss::Interrupted),
+                _ if interrupt::has_come() => return Err(Loss::Interrupted),
                 Ok(Line::Reply(reply)) => {
                     self.busy = false;
                     return serde_json::from_str(&reply).map_err(|error| {

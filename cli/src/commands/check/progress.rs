@@ -6,7 +6,7 @@ use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use wavelane_conformance::{Status, TestResult};
 
 use super::worker::Listed;
-use crate::output;
+use crate::{output, progress};
 
 pub struct Bar {
     all: MultiProgress,
@@ -22,8 +22,7 @@ impl Bar {
         let own = all.add(ProgressBar::new(listed.tests.len() as u64));
         own.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         own.set_prefix(listed.device.id.clone());
-        own.enable_steady_tick(std::time::Duration::from_millis(500));
-        Self { all: all.clone(), own, id: listed.device.id.clone(), failed: 0.into() }
+        Self { all: all.clone(), own: progress::ticking(own), id: listed.device.id.clone(), failed: 0.into() }
     }
 
     pub fn begin(&self, test: &str) {

@@ -7,16 +7,15 @@ use wavelane_conformance::{Report, Status};
 
 use super::Arguments;
 use crate::commands::report::checks::{Saved, html, junit};
-use crate::destination::{self, write};
+use crate::destination::{self, Kind, write};
 use crate::failure::{Failure, Outcome};
 use crate::output;
 
 /// A path that cannot be written should fail before the run, not after it.
 pub fn prepare(arguments: &Arguments) -> Outcome {
-    destination::expect_writable_beside(
-        arguments.reports(),
-        arguments.replay.iter().chain(&arguments.known_faults),
-    )
+    let Arguments { json, junit, html, replay, known_faults, .. } = arguments;
+    let outputs = [(json.as_ref(), Kind::Json), (junit.as_ref(), Kind::Xml), (html.as_ref(), Kind::Html)];
+    destination::expect_writable(&outputs, replay.iter().chain(known_faults))
 }
 
 /// Tries every file, whatever becomes of the others.

@@ -12,6 +12,7 @@ use super::progress::Bar;
 use super::shares::Shares;
 use super::worker::{Listed, Reply, Request};
 use super::{lock, side_by_side};
+use crate::interrupt;
 
 /// The name under which a device that does not open is reported.
 pub const OPEN: &str = "open";
@@ -94,7 +95,7 @@ impl<'a> Session<'a> {
     /// Starts a worker if need be. A card may take only so many processes, so a refusal counts
     /// only if tests are left undone.
     fn is_ready(&self, worker: &mut Option<Worker<'a>>) -> bool {
-        if self.run.launcher.interrupted() || self.hangs.load(Ordering::Relaxed) >= MOST_HANGS {
+        if interrupt::has_come() || self.hangs.load(Ordering::Relaxed) >= MOST_HANGS {
             return false;
         } else if worker.is_some() {
             return true;
@@ -179,7 +180,7 @@ impl<'a> Session<'a> {
         let mut tests: Vec<_> =
             self.listed.tests.iter().filter_map(|test| results.remove(&test.name)).collect();
         let (undone, mut open) = (self.listed.tests.len() - tests.len(), results.remove(OPEN));
-        if undone > 0 && !self.run.launcher.interrupted() {
+        if undone > 0 && !interrupt::has_come() {
             let cause = open.and_then(|crash| crash.detail).or(lock(&self.refusal).take());
             let cause =
                 cause.unwrap_or_else(|| format!("the device was given up after {MOST_HANGS} hangs in a row"));

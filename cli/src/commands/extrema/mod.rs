@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use wavelane::{Complex, Element, Engine, Key, NanPolicy, ScalarType, Search};
 
 use crate::Common;
+use crate::choice::Work;
 use crate::failure::Outcome;
 use crate::input::{Data, Reading, Source, for_scalar};
 use crate::output::{self, Output};
@@ -40,9 +41,10 @@ pub struct Arguments {
 type Found = (u64, (String, Value));
 
 pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
-    let (mut stages, engine) = Stages::start(common, &arguments.profiling)?;
+    let mut stages = Stages::start(&common.devices, &arguments.profiling)?;
     let data =
         stages.on_host("parsing", || Source::open(&arguments.file)?.read(&arguments.reading.options()))?;
+    let engine = stages.engine_for(Work::Scan, data.count())?;
     let search = Search::from(arguments.key.clone().unwrap_or_else(Key::value));
     let search = search.nan(if arguments.nan_wins { NanPolicy::Wins } else { NanPolicy::Skip });
     let find = for_scalar!(data.element(), T => find::<T>, match data.element().scalar() {

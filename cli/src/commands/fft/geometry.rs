@@ -1,6 +1,6 @@
 //! From an array's shape and NumPy's conventions to a transform's shape.
 
-use wavelane::{DftShape, ElementType};
+use wavelane::{DftShape, ElementType, Real};
 
 use super::Arguments;
 use crate::input::Data;
@@ -12,6 +12,12 @@ pub struct Geometry {
     pub last_axis: (usize, usize),
     /// If that axis is a sound's time.
     pub sample_rate: Option<u32>,
+    /// Of the whole signal.
+    pub points: usize,
+    /// What a direct transform adds up for each point.
+    pub terms: usize,
+    /// What a real inverse takes along the last axis.
+    bins: Option<usize>,
 }
 
 impl Geometry {
@@ -37,7 +43,31 @@ impl Geometry {
             Data::Array { sample_rate, .. } if last + 1 == signal.len() => *sample_rate,
             _ => None,
         };
-        Ok(Self { shape: merged(&signal, &axes), output, last_axis: (last, signal[last]), sample_rate })
+        Ok(Self {
+            shape: merged(&signal, &axes),
+            output,
+            last_axis: (last, signal[last]),
+            sample_rate,
+            points: signal.iter().fold(1, |points, &len| len.saturating_mul(points)),
+            terms: axes.iter().fold(0, |terms, &axis| signal[axis].saturating_add(terms)),
+            bins: (arguments.real && arguments.inverse).then(|| signal[last] / 2 + 1),
+        })
+    }
+
+    /// The input of this `shape`, with `parts` scalars an element. A real inverse's is cut or padded
+    /// with zeros to the bins that its length takes, as in NumPy.
+    pub fn fitted<T: Real>(&self, scalars: Vec<T>, shape: &[usize], parts: usize) -> Vec<T> {
+        let axis = self.last_axis.0;
+        let Some(bins) = self.bins.filter(|&bins| bins != shape[axis] && !scalars.is_empty()) else {
+            return scalars;
+        };
+        let stride = parts * shape[axis + 1..].iter().product::<usize>();
+        let (held, wanted) = (shape[axis] * stride, bins * stride);
+        let (mut fitted, kept) = (vec![T::nearest(0.0); scalars.len() / held * wanted], held.min(wanted));
+        for (to, from) in fitted.chunks_exact_mut(wanted).zip(scalars.chunks_exact(held)) {
+            to[..kept].copy_from_slice(&from[..kept]);
+        }
+        fitted
     }
 }
 
@@ -57,16 +87,11 @@ fn resolved(shape: &[usize], axes: &[i64]) -> Result<Vec<usize>, String> {
     Ok(resolved)
 }
 
-/// NumPy would cut or pad the spectrum to suit any length. That loses data, so it is refused.
-fn signal_length(bins: usize, asked: Option<usize>) -> Result<usize, String> {
-    let even = (bins - 1).saturating_mul(2);
-    match asked.unwrap_or(even) {
-        length if length > 0 && length / 2 + 1 == bins => Ok(length),
-        _ if bins == 1 => Err("a spectrum of one bin needs --length 1".into()),
-        length => Err(format!(
-            "{bins} bins are the spectrum of {even} or {} points, not of {length}",
-            even.saturating_add(1)
-        )),
+fn signal_length(bins: usize, asked: Option<usize>) -> Result<usize, &'static str> {
+    match asked {
+        Some(0) => Err("--length must be 1 or more"),
+        None if bins == 1 => Err("a spectrum of one bin needs --length"),
+        _ => Ok(asked.unwrap_or((bins - 1).saturating_mul(2))),
     }
 }
 

@@ -11,7 +11,8 @@ use wavelane_formats::write_npy;
 
 use self::geometry::Geometry;
 use crate::Common;
-use crate::destination::{self, Files};
+use crate::choice::Work;
+use crate::destination::{self, Files, Kind};
 use crate::failure::{Failure, Outcome};
 use crate::input::{self, Data, Reading, Source, type_name};
 use crate::output::{self, Output};
@@ -42,7 +43,7 @@ pub struct Arguments {
     /// Which direction is divided by N
     #[arg(long, value_enum, default_value_t)]
     norm: Norm,
-    /// The length N of a real inverse's signal, needed when it is odd [default: 2 × (bins − 1)]
+    /// The length N of a real inverse's signal; the bins are cut or padded with zeros to suit it [default: 2 × (bins − 1)]
     #[arg(long, value_name = "N", requires_all = ["real", "inverse"])]
     length: Option<usize>,
     /// Evaluate all N² terms instead of a fast transform
@@ -71,24 +72,24 @@ enum Norm {
 }
 
 pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
-    let (mut stages, engine) = Stages::start(common, &arguments.profiling)?;
+    let mut stages = Stages::start(&common.devices, &arguments.profiling)?;
     let refuse = |cause| input::failure(&arguments.file, cause);
-    destination::expect_writable(arguments.plot.iter().chain([&arguments.output]))?;
+    let outputs = [(Some(&arguments.output), Kind::Npy), (arguments.plot.as_ref(), Kind::Svg)];
+    destination::expect_writable(&outputs, [&arguments.file])?;
+    destination::expect_no_terminal(&arguments.output)?;
     if arguments.plot.is_some() && arguments.axes.len() > 1 {
         return Err(Failure::input("--plot draws a transform along one axis"));
     }
     let data =
         stages.on_host("parsing", || Source::open(&arguments.file)?.read(&arguments.reading.options()))?;
-    if !data.is_whole_file(&arguments.reading) {
-        destination::expect_apart(&arguments.output, &arguments.file)?;
-    }
-    destination::expect_format(&arguments.output, false)?;
     if let Data::Table(column) = &data
         && let Some(row) = column.values.iter().position(|value| value.is_nan())
     {
         return Err(refuse(format!("row {} has no value, and a transform needs every sample", row + 1)));
     }
     let geometry = Geometry::new(&data, arguments).map_err(refuse)?;
+    let work = if arguments.direct { Work::DirectDft(geometry.terms) } else { Work::Fft };
+    let engine = stages.engine_for(work, geometry.points)?;
     let (mut json, mut fields) =
         (data.json(&engine), [&[output::device_field(&engine)], &data.fields()[..]].concat());
     // As in NumPy, integers are transformed in double precision.
@@ -130,8 +131,7 @@ impl Job<'_> {
 
     /// Writes the output and returns its element type.
     fn run<T: Real>(&self, data: Data, stages: &mut Stages) -> Outcome<ElementType> {
-        let (engine, Arguments { real, inverse, .. }, mut files) =
-            (self.engine, self.arguments, Files::default());
+        let (engine, Arguments { real, inverse, .. }) = (self.engine, self.arguments);
         if *real && *inverse {
             let signal = stages.on_device(engine, || {
                 let plan = engine.plan_real_dft::<T>(self.shape())?;
@@ -139,12 +139,13 @@ impl Job<'_> {
                 plan.inverse(&self.upload_complex(data)?, &mut signal)?;
                 Ok(engine.download(&signal)?)
             })?;
-            return stages.on_host("writing", || self.save(&signal, files));
+            return stages.on_host("writing", || self.save(&signal, Files::default()));
         }
         let is_real_signal = data.element().components() == 1;
         let result = stages.on_device(engine, || Ok(engine.download(&self.to_complex::<T>(data)?)?))?;
+        let mut files = Files::default();
         if let Some(path) = &self.arguments.plot {
-            files.write_plot(path, self.spectrum(&result, is_real_signal).plot())?;
+            files.add_plot(path, self.spectrum(&result, is_real_signal).plot())?;
         }
         stages.on_host("writing", || self.save(&result, files))
     }
@@ -167,11 +168,13 @@ impl Job<'_> {
     }
 
     fn upload_complex<T: Real>(&self, data: Data) -> Outcome<Buffer<Complex<T>>> {
-        let mut buffer = self.engine.zeros(data.shape().iter().product())?;
-        if let ElementType::Complex(_) = data.element() {
-            self.engine.write(&data.into_scalars::<T>()?, &mut buffer.components_mut())?;
+        let (parts, shape) = (data.element().components(), data.shape());
+        let scalars = self.geometry.fitted(data.into_scalars::<T>()?, &shape, parts);
+        let mut buffer = self.engine.zeros(scalars.len() / parts)?;
+        if parts == 2 {
+            self.engine.write(&scalars, &mut buffer.components_mut())?;
         } else {
-            self.engine.complex().from_real(&self.engine.upload(&data.into_scalars::<T>()?)?, &mut buffer)?;
+            self.engine.complex().from_real(&self.engine.upload(&scalars)?, &mut buffer)?;
         }
         Ok(buffer)
     }
@@ -200,8 +203,8 @@ impl Job<'_> {
         }
     }
 
-    fn save<E: Element>(&self, values: &[E], mut files: Files) -> Outcome<ElementType> {
-        files.write(&self.arguments.output, &|file| write_npy(file, &self.geometry.output, values))?;
+    fn save<'a, E: Element>(&'a self, values: &'a [E], mut files: Files<'a>) -> Outcome<ElementType> {
+        files.add(&self.arguments.output, |file| write_npy(file, &self.geometry.output, values));
         files.commit().map(|()| E::TYPE)
     }
 }

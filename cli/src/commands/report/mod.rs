@@ -11,9 +11,10 @@ use std::path::{Path, PathBuf};
 use wavelane_conformance::Report;
 
 use self::checks::Saved;
+use crate::Common;
 use crate::commands::bench::record::Benchmark;
+use crate::destination::{self, Kind};
 use crate::failure::{Failure, Outcome};
-use crate::{Common, destination};
 
 /// The exhaustive level leaves about 1 MiB for each device.
 const LARGEST_FILE: u64 = 256 << 20;
@@ -71,7 +72,7 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
             "{check} is a check and {benchmark} is a benchmark, so they cannot be compared"
         )));
     }
-    destination::expect_writable_beside(&arguments.html, &arguments.files)?;
+    destination::expect_writable(&[(arguments.html.as_ref(), Kind::Html)], &arguments.files)?;
     let are_checks = benchmarks.is_empty();
     if let Some(path) = &arguments.html {
         let page = if are_checks { checks::html::render(&checks) } else { benchmarks::html(&benchmarks) };

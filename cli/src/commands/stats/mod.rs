@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use wavelane::{DescribeOptions, QuantileMethod};
 
-use crate::destination;
+use crate::choice::Work;
+use crate::destination::{self, Kind};
 use crate::failure::Outcome;
 use crate::input::{self, Reading, Source};
 use crate::profile::{Profiling, Stages};
@@ -61,13 +62,14 @@ fn quantile(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
-    let (mut stages, engine) = Stages::start(common, &arguments.profiling)?;
-    destination::expect_writable_beside(&arguments.plot, &arguments.files)?;
+    let mut stages = Stages::start(&common.devices, &arguments.profiling)?;
+    destination::expect_writable(&[(arguments.plot.as_ref(), Kind::Svg)], &arguments.files)?;
     input::expect_one_standard_input(&arguments.files)?;
     let mut reading = arguments.reading.options();
     reading.by = arguments.by.clone();
     let (first, others) = (&arguments.files[0], &arguments.files[1..]);
     let data = stages.on_host("parsing", || Source::open(first)?.read_with(others, &reading))?;
+    let engine = stages.engine_for(Work::Statistics, data.count())?;
 
     let method = match arguments.method {
         Method::Linear => QuantileMethod::Linear,

@@ -1,5 +1,8 @@
 //! What a plan promises besides its numbers: threads, empty input, refusals and its summary.
 
+use std::sync::RwLock;
+use std::thread::Builder;
+
 use fastrand::Rng;
 use wavelane_core::{Complex, DftRequest, DftShape, DftStorage, Direction, Error, Input, Layout, Real};
 
@@ -30,22 +33,29 @@ pub(super) fn tests<T: Real>() -> Vec<Test> {
 fn shared_by_threads<T: Real>(context: &Context, shape: &DftShape, storage: DftStorage) -> Verdict {
     const THREADS: u64 = 4;
     let rig = Rig::<T>::new(context.engine, shape, storage)?;
-    let (start, seed) = (std::sync::Barrier::new(THREADS as usize), context.seed);
-    let work = |thread: u64| {
-        let mut rng = Rng::with_seed(seed ^ thread);
+    let prepare = |thread: u64| {
+        let mut rng = Rng::with_seed(context.seed ^ thread);
         let direction = if thread.is_multiple_of(2) { Direction::Forward } else { Direction::Inverse };
         let input = rig.random_input(direction, &mut rng);
-        let exact = rig.oracle.transform(direction, &input);
-        start.wait();
+        (direction, rig.oracle.transform(direction, &input), input, rng)
+    };
+    // A barrier would wait for ever for a thread that could not be started.
+    let gate = RwLock::new(());
+    let work = |(direction, exact, input, mut rng): (_, Vec<_>, Vec<_>, Rng)| {
+        drop(gate.read());
         rig.modes().iter().cycle().take(6).try_for_each(|&mode| {
             rig.expect_close(direction, &rig.run(direction, mode, &input, &mut rng)?, &exact, 1.0).map(drop)
         })
     };
     std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..THREADS).map(|thread| scope.spawn(move || work(thread))).collect();
-        threads
-            .into_iter()
-            .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        let closed = gate.write();
+        let start = |job| Builder::new().spawn_scoped(scope, move || work(job));
+        let threads: Vec<_> = (0..THREADS).map(prepare).map(start).collect();
+        drop(closed);
+        threads.into_iter().try_for_each(|thread| {
+            let thread = thread.map_err(|_| Error::OutOfMemory { device: "the host".into(), needed: 0 })?;
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
     })
 }
 

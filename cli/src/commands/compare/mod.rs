@@ -1,12 +1,15 @@
 //! `wavelane compare`.
 
+mod half_steps;
+
 use std::path::PathBuf;
 
 use serde_json::json;
-use wavelane::{Comparison, Complex, ElementType, Engine, Float, Real, ScalarType, Tolerance};
+use wavelane::{Buffer, Comparison, Complex, ElementType, Engine, Float, Real, ScalarType, Tolerance};
 use wavelane_formats::TableOptions;
 
-use crate::destination;
+use crate::choice::Work;
+use crate::destination::{self, Kind};
 use crate::failure::{Failure, Outcome};
 use crate::input::{self, Data, Reading, Source, type_name};
 use crate::output::{self, Output};
@@ -44,24 +47,29 @@ pub struct Arguments {
 type Found = (Comparison, [Option<String>; 2]);
 
 pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
-    let (mut stages, engine) = Stages::start(common, &arguments.profiling)?;
-    destination::expect_writable(&arguments.plot)?;
+    let mut stages = Stages::start(&common.devices, &arguments.profiling)?;
+    destination::expect_writable(&[(arguments.plot.as_ref(), Kind::Svg)], [&arguments.a, &arguments.b])?;
     let sides = stages.on_host("parsing", || read_both(arguments))?;
     let (element, read) = (common_type(&sides, arguments)?, sides[0].fields());
+    let is_half = sides.iter().any(Data::is_half);
+    let (dtype, unit) =
+        if is_half { ("float16".into(), "f16") } else { (type_name(element), element.scalar().name()) };
+    let engine = stages.engine_for(Work::Scan, sides[0].count())?;
     let tolerance = Tolerance::ulps(arguments.ulps).equal_nan(arguments.equal_nan);
     let (found, [first, worst]) = stages.on_device(&engine, || match element {
+        _ if is_half => compare_halves(&engine, sides, tolerance),
         ElementType::Scalar(ScalarType::F32) => compare::<f32, f32>(&engine, sides, tolerance),
         ElementType::Scalar(_) => compare::<f64, f64>(&engine, sides, tolerance),
         ElementType::Complex(ScalarType::F32) => compare::<f32, Complex<f32>>(&engine, sides, tolerance),
         _ => compare::<f64, Complex<f64>>(&engine, sides, tolerance),
     })?;
     if let Some(path) = &arguments.plot {
-        destination::write_plot(path, plot::distances(&found, arguments.ulps, &type_name(element)))?;
+        destination::write_plot(path, plot::distances(&found, arguments.ulps, &dtype))?;
     }
 
     let Comparison { count, mismatches, first_mismatch, max_ulps, max_ulps_index, nans, .. } = found;
     let row = json!({
-        "device": engine.info().id, "dtype": type_name(element), "ulps": arguments.ulps, "count": count,
+        "device": engine.info().id, "dtype": dtype, "ulps": arguments.ulps, "count": count,
         "mismatches": mismatches, "first_mismatch": first_mismatch, "max_ulps": max_ulps,
         "max_ulps_index": max_ulps_index, "nans": nans,
     });
@@ -72,10 +80,7 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
 
     let mut fields = [&[output::device_field(&engine)], &read[..]].concat();
     fields.push(("count", count.to_string()));
-    fields.push((
-        "mismatches",
-        format!("{mismatches}, at a limit of {} ULP of {}", arguments.ulps, element.scalar().name()),
-    ));
+    fields.push(("mismatches", format!("{mismatches}, at a limit of {} ULP of {unit}", arguments.ulps)));
     fields.extend(first.map(|pair| ("first mismatch", pair)));
     fields.push((
         "max ULPs",
@@ -119,8 +124,8 @@ fn common_type([a, b]: &[Data; 2], arguments: &Arguments) -> Outcome<ElementType
         (Data::Table(_), other) | (other, Data::Table(_)) if other.element().components() == 1 => {
             other.element()
         }
-        _ if a.element() == b.element() => a.element(),
-        _ => return differ("types", type_name(a.element()), type_name(b.element())),
+        _ if a.type_name() == b.type_name() => a.element(),
+        _ => return differ("types", a.type_name(), b.type_name()),
     };
     match (a, b) {
         _ if a.shape() != b.shape() => {
@@ -153,12 +158,29 @@ fn compare<T: Real, E: Float>(engine: &Engine, sides: [Data; 2], tolerance: Tole
         })
     };
     let [a, b] = sides;
-    let (a, b) = (upload(a)?, upload(b)?);
+    compare_uploaded(engine, [upload(a)?, upload(b)?], tolerance, |value| value)
+}
+
+fn compare_halves(engine: &Engine, [a, b]: [Data; 2], tolerance: Tolerance) -> Outcome<Found> {
+    let upload = |side: Data| -> Outcome<_> {
+        let steps: Vec<f32> = side.into_scalars()?.into_iter().map(half_steps::encode).collect();
+        Ok(engine.upload(&steps)?)
+    };
+    compare_uploaded(engine, [upload(a)?, upload(b)?], tolerance, half_steps::decode)
+}
+
+/// `shown` gives the value that an element stands for.
+fn compare_uploaded<E: Float>(
+    engine: &Engine,
+    [a, b]: [Buffer<E>; 2],
+    tolerance: Tolerance,
+    shown: fn(E) -> E,
+) -> Outcome<Found> {
     let found = engine.compare(&a, &b, tolerance)?;
     let pair_at = |index: u64| -> Outcome<String> {
         let place = index as usize..=index as usize;
         let (a, b) = (engine.download(&a.slice(place.clone())?)?, engine.download(&b.slice(place)?)?);
-        Ok(format!("at {index}: {} and {}", output::exactly(a[0]).0, output::exactly(b[0]).0))
+        Ok(format!("at {index}: {} and {}", output::exactly(shown(a[0])).0, output::exactly(shown(b[0])).0))
     };
     let pairs =
         [found.first_mismatch.map(pair_at).transpose()?, found.max_ulps_index.map(pair_at).transpose()?];

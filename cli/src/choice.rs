@@ -1,0 +1,74 @@
+//! Which devices a command runs on.
+
+use wavelane::{DeviceInfo, Engine};
+
+use crate::failure::{Failure, Outcome};
+
+/// What a file command does with each value.
+#[derive(Clone, Copy)]
+pub enum Work {
+    /// Reads it once, as `extrema` and `compare` do.
+    Scan,
+    Statistics,
+    Sort,
+    Fft,
+    /// Multiplies it by this many roots of unity.
+    DirectDft(usize),
+}
+
+impl Work {
+    /// Whether a GPU saves more time on so many values than it takes to open it and to send them.
+    pub fn repays_a_gpu(self, values: usize) -> bool {
+        let least: u64 = match self {
+            Self::Scan | Self::Statistics => 1 << 30,
+            Self::Sort | Self::Fft => 1 << 27,
+            Self::DirectDft(terms) => (1 << 35) / terms.max(1) as u64,
+        };
+        values as u64 >= least
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Selectors {
+    /// auto, cpu, hip, opencl, hip:1, or opencl:<part of a name or a PCI address>
+    ///
+    /// The default is auto: the first GPU, or the CPU if there is none or the input is too small to
+    /// repay opening it. `bench` and `check` take several, and `check` by default takes every device.
+    #[arg(
+        long,
+        short,
+        global = true,
+        env = "WAVELANE_DEVICE",
+        value_name = "SELECTOR",
+        value_delimiter = ','
+    )]
+    device: Vec<String>,
+}
+
+impl Selectors {
+    /// An empty variable counts as unset.
+    pub fn named(&self) -> Vec<&str> {
+        self.device.iter().map(String::as_str).filter(|selector| !selector.is_empty()).collect()
+    }
+
+    /// Every device that any selector matches, each once.
+    pub fn find(&self) -> Outcome<Vec<DeviceInfo>> {
+        let (named, mut devices) = (self.named(), Vec::new());
+        for selector in if named.is_empty() { vec!["auto"] } else { named } {
+            let mut found = wavelane::find(selector)?;
+            found.retain(|device| !devices.contains(device));
+            devices.extend(found);
+        }
+        Ok(devices)
+    }
+
+    /// The one device of a file command, unless that is left to `auto`.
+    pub fn open_named(&self) -> Outcome<Option<Engine>> {
+        match self.named()[..] {
+            [] => Ok(None),
+            [selector] if selector.trim().eq_ignore_ascii_case("auto") => Ok(None),
+            [selector] => Ok(Some(wavelane::open(selector)?)),
+            _ => Err(Failure::input("this command runs on one device, but several were named")),
+        }
+    }
+}
