@@ -18,11 +18,14 @@ pub enum Work {
 
 impl Work {
     /// Whether a GPU saves more time on so many values than it takes to open it and to send them.
+    /// `docs/command-line.md` has the measurements.
     pub fn repays_a_gpu(self, values: usize) -> bool {
         let least: u64 = match self {
-            Self::Scan | Self::Statistics => 1 << 30,
-            Self::Sort | Self::Fft => 1 << 27,
-            Self::DirectDft(terms) => (1 << 35) / terms.max(1) as u64,
+            Self::Scan => 1 << 29,
+            Self::Statistics => 1 << 27,
+            Self::Sort => 1 << 26,
+            Self::Fft => 1 << 24,
+            Self::DirectDft(terms) => (1 << 32) / terms.max(1) as u64,
         };
         values as u64 >= least
     }
