@@ -1,5 +1,6 @@
 //! Numbers of any scalar type as the low bits of a `u64`, so that one check serves every type.
 
+use wavelane_core::Element;
 use wavelane_core::ScalarType::{self, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
 
 pub(crate) const FLOATS: [ScalarType; 2] = [F32, F64];
@@ -39,14 +40,17 @@ pub(crate) trait Bits: Copy {
 }
 
 impl Bits for ScalarType {
+    #[inline]
     fn sign_bit(self) -> u64 {
         1 << (8 * self.size() - 1)
     }
 
+    #[inline]
     fn all_ones(self) -> u64 {
         u64::MAX >> (64 - 8 * self.size())
     }
 
+    #[inline]
     fn encode(self, value: f64) -> u64 {
         match self {
             F32 => (value as f32).to_bits().into(),
@@ -55,6 +59,7 @@ impl Bits for ScalarType {
         }
     }
 
+    #[inline]
     fn decode(self, bits: u64) -> f64 {
         match self {
             F32 => f32::from_bits(bits as u32).into(),
@@ -64,6 +69,7 @@ impl Bits for ScalarType {
         }
     }
 
+    #[inline]
     fn rank(self, bits: u64) -> i128 {
         let (sign, rest) = (i128::from(bits & self.sign_bit()), i128::from(bits & (self.sign_bit() - 1)));
         match (self.is_float(), self.is_signed()) {
@@ -73,6 +79,7 @@ impl Bits for ScalarType {
         }
     }
 
+    #[inline]
     fn is_nan(self, bits: u64) -> bool {
         self.is_float() && self.decode(bits).is_nan()
     }
@@ -111,6 +118,16 @@ pub(crate) fn unpack(ty: ScalarType, bytes: &[u8]) -> Vec<u64> {
         4 => bytes.as_chunks().0.iter().map(|&bytes| u32::from_ne_bytes(bytes).into()).collect(),
         _ => bytemuck::pod_collect_to_vec(bytes),
     }
+}
+
+/// An element's one or two scalars. A second that it lacks is 0.
+pub(crate) fn unpack_element<E: Element>(element: E) -> [u64; 2] {
+    let (size, mut scalars) = (E::TYPE.scalar().size(), [[0; 8]; 2]);
+    let start = if cfg!(target_endian = "little") { 0 } else { 8 - size };
+    for (scalar, bytes) in scalars.iter_mut().zip(bytemuck::bytes_of(&element).chunks(size)) {
+        scalar[start..][..size].copy_from_slice(bytes);
+    }
+    scalars.map(u64::from_ne_bytes)
 }
 
 /// An array, or the start of a long one, for a failure's message.

@@ -2,7 +2,7 @@
 //!
 //! [`conformance_test!`] puts the whole suite under `cargo test`, for any backend or device.
 //! [`run`] returns its results instead, and [`check_dft`] tries one shape of transform.
-//! Items that are hidden from these pages serve Wavelane's own tools, and any release may change them.
+//! [`exact`] holds results of your own to the same oracle.
 //!
 //! ```
 //! use wavelane_conformance::{Options, run};
@@ -17,6 +17,7 @@ mod array;
 mod bits;
 mod checks;
 mod context;
+pub mod exact;
 mod failure;
 mod generate;
 mod guarded;
@@ -31,6 +32,7 @@ mod suite;
 mod tester;
 
 pub use checks::dft::check_dft;
+pub use checks::load::LOAD_TEST;
 pub use failure::Failure;
 pub use options::{Level, Options};
 pub use replay::Replay;
@@ -39,14 +41,9 @@ pub use report::{
     Status, TestResult, TransformError, Unit,
 };
 pub use stored::FileError;
-pub use suite::run;
+pub use suite::{PlannedTest, plan, run};
 pub use tester::Tester;
 
-// For `conformance_test!`, the command line and the benchmarks. Any release may change these.
+// For `conformance_test!`.
 #[doc(hidden)]
-pub use {
-    checks::load::LOAD_TEST,
-    oracle::dft::{ExactSpectrum, dft_error_bound},
-    suite::{PlannedTest, plan},
-    wavelane_core::Engine as MacroEngine,
-};
+pub use wavelane_core::Engine as MacroEngine;

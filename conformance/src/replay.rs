@@ -78,7 +78,6 @@ impl Replay {
     }
 
     /// The options of the run that failed, narrowed to its test.
-    #[doc(hidden)]
     pub fn options(&self) -> Options {
         Options {
             level: self.level,

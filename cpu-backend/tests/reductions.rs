@@ -72,7 +72,7 @@ fn moments_and_quantiles_have_the_plain_bits() {
             let quantiles: Vec<f64> =
                 (0..=parts).rev().map(|part| f64::from(part) / f64::from(parts)).collect();
             let found = cpu.quantile_bounds(&buffer, &quantiles).unwrap();
-            assert_eq!(found.is_none(), sorted.is_empty());
+            assert_eq!(found.as_ref().map(Vec::len), (!sorted.is_empty()).then_some(quantiles.len()));
             for (quantile, bounds) in quantiles.iter().zip(found.into_iter().flatten()) {
                 let point = (sorted.len() - 1) as f64 * quantile;
                 assert_eq!(

@@ -1,11 +1,13 @@
 //! Planning is cheap here, so this backend can try far more shapes than the suite does.
 
+use bytemuck::cast_slice;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rayon::prelude::*;
-use wavelane_conformance::{ExactSpectrum, check_dft, dft_error_bound};
+use wavelane_conformance::check_dft;
+use wavelane_conformance::exact::Dft;
 use wavelane_core::DftStorage::{Interleaved, Real, Split};
-use wavelane_core::{Complex, DftShape, Engine, Layout};
+use wavelane_core::{Complex, DftShape, Direction, Engine, Layout};
 use wavelane_cpu_backend::{CpuBackend, CpuLimits};
 
 fn engine() -> Engine {
@@ -59,9 +61,16 @@ fn every_impulse_is_within_the_bound() {
         let mut spectra = cpu.upload(&signals).unwrap();
         cpu.plan_dft(DftShape::new([len]).batch(len)).unwrap().forward_in_place(&mut spectra).unwrap();
         let spectra = cpu.download(&spectra).unwrap();
-        let error = |(signal, spectrum)| ExactSpectrum::of(signal).relative_error(spectrum);
-        let worst = signals.par_chunks(len).zip(spectra.par_chunks(len)).map(error).reduce(|| 0.0, f64::max);
-        assert!(worst <= dft_error_bound::<f64>(len), "length {len}: {worst:e}");
+        let judge = |(signal, spectrum): (&[Complex<f64>], &[Complex<f64>])| {
+            let (shape, signal) = (DftShape::new([len]), cast_slice::<_, f64>(signal));
+            let exact = Dft::of(&shape, Interleaved, Direction::Forward, signal)?;
+            exact.judge::<f64>(cast_slice(spectrum), 1.0).map(drop)
+        };
+        assert_eq!(
+            signals.par_chunks(len).zip_eq(spectra.par_chunks(len)).try_for_each(judge),
+            Ok(()),
+            "{len}"
+        );
     }
 }
 

@@ -46,8 +46,9 @@ fn quantiles_among_ties_have_the_right_neighbours() {
         [(QuantileMethod::Lower, f64::floor as fn(_) -> _), (QuantileMethod::Higher, f64::ceil)]
     {
         let options = DescribeOptions::default().quantiles(quantiles).method(method);
-        for (summary, value) in engine.describe_groups(&values, &ids, 4, &options).unwrap().iter().zip(groups)
-        {
+        let summaries = engine.describe_groups(&values, &ids, 4, &options).unwrap();
+        assert_eq!(summaries.len(), groups.len());
+        for (summary, value) in summaries.iter().zip(groups) {
             let mut sorted: Vec<f32> = (0..EACH).map(value).collect();
             sorted.sort_by(f32::total_cmp);
             let at = |quantile: f64| f64::from(sorted[round((EACH - 1) as f64 * quantile) as usize]);

@@ -97,6 +97,7 @@ fn a_group_too_long_for_one_group_of_threads_takes_the_device() {
     let spans =
         engine.profile(|| engine.describe_groups(&buffers.0, &buffers.1, 2, &options).map(|all| found = all));
     assert!(spans.unwrap().iter().any(|span| span.name == "count_windows"));
+    assert_eq!(found.len(), 2);
     for (group, summary) in (0..).zip(found) {
         let own: Vec<f32> =
             values.iter().zip(&ids).filter(|(_, id)| **id == group).map(|(value, _)| *value).collect();

@@ -7,7 +7,7 @@ use std::{fs, thread};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use wavelane::{DescribeOptions, DftShape, Engine, Key, SortOrder, Tolerance};
-use wavelane_benches::random;
+use wavelane_catalogue::data::random;
 
 const ROUNDS: usize = 10;
 /// By this round every kernel is compiled and the pools are full.
@@ -39,7 +39,7 @@ fn call(engine: &Engine, number: u64) -> Result<()> {
         2 => engine.compare(&values, &engine.zeros(len)?, Tolerance::default())?.mismatches == len as u64 - 1,
         3 => {
             engine.describe_groups(&values, &engine.zeros(len)?, 3, &DescribeOptions::default())?[0].max
-                == last.into()
+                == f64::from(last)
         }
         4 => {
             engine.sort(&mut values, SortOrder::Ascending)?;

@@ -5,18 +5,16 @@ use proptest::prelude::*;
 use wavelane_core::{Capabilities, Complex, ComplexOp, ComplexRequest, Error, Real, ScalarType};
 
 use super::Test;
-use crate::bits::Bits;
 use crate::context::Context;
-use crate::failure::{Failure, Verdict, ensure, ensure_refused, expect_eq};
+use crate::exact::complex::{INEXACT_ULPS, distance, is_inexact, judge_formula, number};
+use crate::failure::{Verdict, ensure, ensure_refused, expect_eq};
 use crate::generate::{Recipe, length, offset, value};
-use crate::guarded::{Guarded, Plane, poison, same_bits};
-use crate::number::{is_nan, is_single, to_bits};
-use crate::oracle::complex::{Formulas, error_in_epsilons};
+use crate::guarded::{Guarded, Plane, poison};
+use crate::number::is_single;
+use crate::oracle::complex::error_in_epsilons;
 
 /// Division's bound: √5 half-ε for the product, and 2 and 1 more for the norm and the quotient.
 const MOST_EPSILONS: f64 = 2.7;
-/// What OpenCL allows a division or square root that is not correctly rounded.
-const INEXACT_ULPS: u64 = 3;
 
 pub(super) fn tests() -> Vec<Test> {
     let mut tests =
@@ -82,14 +80,6 @@ fn property<T: Real, U: Real>(context: &Context, op: ComplexOp) -> Verdict {
     })
 }
 
-fn distance<T: Real>(a: T, b: T) -> Option<u64> {
-    T::TYPE.scalar().steps(to_bits(a), to_bits(b))
-}
-
-fn number<T: Real>(parts: &[T]) -> Complex64 {
-    Complex64::new(parts[0].into(), parts.get(1).map_or(0.0, |&im| im.into()))
-}
-
 fn judge<T: Real, U: Real>(
     device: &Capabilities,
     op: ComplexOp,
@@ -97,29 +87,11 @@ fn judge<T: Real, U: Real>(
     factor: f64,
     result: &[U],
 ) -> Verdict {
-    use ComplexOp::{Abs, AbsScaled, Div, DivScaled, Scale};
-    let single = is_single::<T>() || is_single::<U>();
-    let evaluate = if single { Formulas::<f32>::evaluate } else { Formulas::<f64>::evaluate };
-    let (expected, met_subnormal) = evaluate(op, operands, if op == Scale { factor } else { 1.0 })
-        .ok_or_else(|| Failure::Wrong("the oracle does not know this operation".into()))?;
-    if met_subnormal && single && !device.f32_subnormals {
+    if judge_formula::<T, U>(device, op, operands, factor, result)?.is_none() {
         return Ok(());
     }
-    let inexact = single && !device.f32_exact_division && matches!(op, Div | DivScaled | Abs | AbsScaled);
-    let expected = &[U::nearest(expected.re), U::nearest(expected.im)][..result.len()];
-    for (&obtained, &wanted) in result.iter().zip(expected) {
-        let steps = distance(obtained, wanted);
-        ensure!(
-            same_bits(&obtained, &wanted)
-                || is_nan(obtained) && is_nan(wanted)
-                || inexact && steps.is_some_and(|steps| steps <= INEXACT_ULPS),
-            "expected {expected:?}, obtained {result:?}: bits {:#x} and {:#x}, ULP distance {steps:?}",
-            to_bits(wanted),
-            to_bits(obtained)
-        );
-    }
     if let Some(error) = error_in_epsilons::<T>(op, operands, number(result)) {
-        let allowed = MOST_EPSILONS + if inexact { INEXACT_ULPS as f64 } else { 0.0 };
+        let allowed = MOST_EPSILONS + if is_inexact::<T>(device, op) { INEXACT_ULPS as f64 } else { 0.0 };
         ensure!(error <= allowed, "{result:?} is {error:.2} ε from the true value, and {allowed} is allowed");
     }
     Ok(())

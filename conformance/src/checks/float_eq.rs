@@ -72,7 +72,7 @@ fn check(
 
     let summary = backend.compare(&request.check(queue)?)?;
     let what = format!("the summary of {} and {} with {tolerance:?}", preview(ty, left), preview(ty, right));
-    expect_eq(&what, &summary, &ulp::summary(&pairs))?;
+    expect_eq(&what, &summary, &ulp::summary(pairs.iter().copied()))?;
     a.expect_unchanged()?;
     b.expect_unchanged()?;
     Ok((mask, summary))

@@ -8,7 +8,7 @@ use super::Test;
 use crate::context::Context;
 use crate::failure::{Verdict, ensure};
 use crate::generate::signed_unit;
-use crate::{ExactSpectrum, dft_error_bound};
+use crate::oracle::dft::{ExactSpectrum, dft_error_bound};
 
 /// The name of the test that [`Options::duration`](crate::Options::duration) adds.
 pub const LOAD_TEST: &str = "load/memory";

@@ -32,6 +32,7 @@ fn transfers(context: &Context) -> Verdict {
 }
 
 fn expect_bytes(what: &str, obtained: &[u8], expected: &[u8]) -> Verdict {
+    expect_eq(&format!("the length of {what}"), obtained.len(), expected.len())?;
     let wrong = obtained.iter().zip(expected).position(|(obtained, expected)| obtained != expected);
     wrong.map_or(Ok(()), |at| {
         expect_eq(&format!("byte {at} of {what} of {} bytes", expected.len()), obtained[at], expected[at])

@@ -9,13 +9,13 @@ use super::{Wide, ZERO, exponent, times_power_of_two, widen};
 use crate::number::epsilon;
 
 /// The relative L2 error allowed to a fast transform of `points` points: `2·ε·√max(1, log₂N)`.
-pub fn dft_error_bound<T: Real>(points: usize) -> f64 {
+pub(crate) fn dft_error_bound<T: Real>(points: usize) -> f64 {
     2.0 * epsilon::<T>() * (points as f64).log2().max(1.0).sqrt()
 }
 
 /// The spectrum of one signal, to about 30 digits.
 #[derive(Clone, Debug)]
-pub struct ExactSpectrum(Vec<Wide>);
+pub(crate) struct ExactSpectrum(Vec<Wide>);
 
 impl ExactSpectrum {
     /// The unscaled forward transform of `signal`, in O(N log N) for any length.
@@ -58,6 +58,7 @@ pub(crate) struct DftOracle {
     spectrum_lens: Vec<usize>,
     axes: Vec<(usize, Transform)>,
     real: bool,
+    direct: bool,
     normalization: Normalization,
 }
 
@@ -71,12 +72,32 @@ impl DftOracle {
         if let Some(&halved) = problem.axes.last().filter(|_| real) {
             spectrum_lens[halved] = signal_lens[halved] / 2 + 1;
         }
-        Self { signal_lens, spectrum_lens, axes, real, normalization: problem.normalization() }
+        Self {
+            signal_lens,
+            spectrum_lens,
+            axes,
+            real,
+            direct: problem.direct,
+            normalization: problem.normalization(),
+        }
     }
 
     /// Points in each independent transform.
     pub fn points(&self) -> usize {
         self.axes.iter().map(|&(axis, _)| self.signal_lens[axis]).product()
+    }
+
+    /// The relative L2 error that one transform may have.
+    pub fn bound<T: Real>(&self) -> f64 {
+        if self.direct {
+            3.0 * epsilon::<T>() * self.axes.len() as f64
+        } else {
+            dft_error_bound::<T>(self.points())
+        }
+    }
+
+    pub fn input_len(&self, direction: Direction) -> usize {
+        if direction == Direction::Forward { &self.signal_lens } else { &self.spectrum_lens }.iter().product()
     }
 
     pub fn transform(&self, direction: Direction, input: &[Complex64]) -> Vec<Wide> {

@@ -1,5 +1,6 @@
 //! Sorting by the standard library's stable sort.
 
+use rayon::prelude::*;
 use wavelane_core::{ScalarType, SortOrder};
 
 use crate::bits::Bits;
@@ -13,7 +14,7 @@ pub(crate) fn permutation(ty: ScalarType, keys: &[u64], order: SortOrder) -> Vec
         ty.order(bits).map_or(i128::MAX, |rank| direction * (rank - i128::from(negative)))
     };
     let mut indices: Vec<usize> = (0..keys.len()).collect();
-    indices.sort_by_cached_key(|&index| place(keys[index]));
+    indices.par_sort_by_cached_key(|&index| place(keys[index]));
     indices
 }
 

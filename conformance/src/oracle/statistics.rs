@@ -1,44 +1,63 @@
 //! Statistics by sorting, and by two passes in double-double.
 
 use qd::Quad;
+use rayon::prelude::*;
 use wavelane_core::{QuantileMethod, ScalarType};
 
 use super::{exponent, times_power_of_two};
 use crate::bits::Bits;
 
+/// Values that one thread adds up by itself, so that the sums do not depend on the threads.
+const PIECE: usize = 1 << 16;
+
 /// The values that are not NaN, in order. There is at least one.
+#[derive(Clone, Debug)]
 pub(crate) struct Sorted {
-    ty: ScalarType,
+    pub ty: ScalarType,
     pub values: Vec<u64>,
 }
 
+/// Of the values that are not NaN. There is at least one.
+#[derive(Clone, Debug)]
 pub(crate) struct Moments {
+    pub count: u64,
+    /// The least value and the greatest.
+    pub ends: [f64; 2],
+    pub integer_sum: Option<i128>,
     pub mean: f64,
     pub mean_magnitude: f64,
     /// The population's.
     pub std: f64,
 }
 
+/// A value with no rounding, times 2^`scale`.
+#[inline]
+fn exact(ty: ScalarType, bits: u64, scale: i32) -> Quad {
+    let high = ty.decode(bits);
+    let low = if ty.is_float() || ty.size() < 8 { 0.0 } else { (ty.rank(bits) - high as i128) as f64 };
+    if scale == 0 {
+        Quad(high, low)
+    } else {
+        Quad(times_power_of_two(high, scale), times_power_of_two(low, scale))
+    }
+}
+
+/// Flipping some bits makes numbers of any type sort as unsigned integers do.
+fn sort_key(ty: ScalarType) -> impl Fn(&u64) -> u64 + Copy + Sync {
+    let sign = if ty.is_signed() { ty.sign_bit() } else { 0 };
+    let negative = if ty.is_float() { ty.all_ones() } else { sign };
+    move |&bits| bits ^ if bits & sign != 0 { negative } else { sign }
+}
+
 impl Sorted {
-    pub fn new(ty: ScalarType, values: &[u64]) -> Option<Self> {
-        let mut values: Vec<u64> = values.iter().copied().filter(|&bits| !ty.is_nan(bits)).collect();
-        // Flipping these bits makes numbers of any type sort as unsigned integers do.
-        let sign = if ty.is_signed() { ty.sign_bit() } else { 0 };
-        let negative = if ty.is_float() { ty.all_ones() } else { sign };
-        values.sort_unstable_by_key(|&bits| bits ^ if bits & sign != 0 { negative } else { sign });
+    pub fn new(ty: ScalarType, mut values: Vec<u64>) -> Option<Self> {
+        values.retain(|&bits| !ty.is_nan(bits));
+        values.par_sort_unstable_by_key(sort_key(ty));
         (!values.is_empty()).then_some(Self { ty, values })
     }
 
-    /// The value at `position` with no rounding, times 2^`scale`.
     fn exact(&self, position: usize, scale: i32) -> Quad {
-        let (ty, bits) = (self.ty, self.values[position]);
-        let high = ty.decode(bits);
-        let low = if ty.is_float() { 0.0 } else { (ty.rank(bits) - high as i128) as f64 };
-        if scale == 0 {
-            Quad(high, low)
-        } else {
-            Quad(times_power_of_two(high, scale), times_power_of_two(low, scale))
-        }
+        exact(self.ty, self.values[position], scale)
     }
 
     /// The positions on each side of the quantile `q`, and how far it is from the first.
@@ -70,36 +89,42 @@ impl Sorted {
         let [below, above] = [lower, upper].map(|position| self.exact(position, -exponent));
         (times_power_of_two((below + (above - below) * Quad::from(fraction)).0, exponent), magnitude)
     }
+}
 
-    pub fn moments(&self) -> Moments {
-        let count = self.values.len();
-        let ends = [0, count - 1].map(|position| self.exact(position, 0).0);
+impl Moments {
+    pub fn of<V: Copy + Sync>(ty: ScalarType, values: &[V], bits: impl Fn(V) -> u64 + Sync) -> Option<Self> {
+        let is_present = |bits: &u64| !ty.is_nan(*bits);
+        let all = || values.par_iter().with_min_len(PIECE).map(|&value| bits(value)).filter(is_present);
+        let (least, greatest) = (all().min_by_key(sort_key(ty))?, all().max_by_key(sort_key(ty))?);
+        let (count, ends) = (all().count() as u64, [least, greatest].map(|end| ty.decode(end)));
+        let integer_sum = (!ty.is_float()).then(|| all().map(|bits| ty.rank(bits)).sum());
         let magnitude = ends[0].abs().max(ends[1].abs());
         if magnitude.is_infinite() {
-            return Moments {
-                mean: ends.into_iter().filter(|end| end.is_infinite()).sum(),
-                mean_magnitude: 0.0,
-                std: f64::NAN,
-            };
+            let mean = ends.into_iter().filter(|end| end.is_infinite()).sum();
+            return Some(Self { count, ends, integer_sum, mean, mean_magnitude: 0.0, std: f64::NAN });
         }
         // Scaling is slow, and only the squares of very large or small numbers need it.
         let exponent = Some(exponent(magnitude)).filter(|exponent| exponent.abs() > 200).unwrap_or(0);
-        let scaled: Vec<Quad> = (0..count).map(|position| self.exact(position, -exponent)).collect();
-        let middle = scaled[count / 2];
-        let shift = average(&scaled, |value| value - middle);
-        let variance = average(&scaled, |value| (value - middle - shift) * (value - middle - shift));
+        let average = |term: &(dyn Fn(Quad) -> Quad + Sync)| {
+            let of_piece = |piece: &[V]| {
+                let present = piece.iter().map(|&value| bits(value)).filter(is_present);
+                present.map(|bits| term(exact(ty, bits, -exponent))).fold(Quad::ZERO, Quad::add_accurate)
+            };
+            let sums: Vec<Quad> = values.par_chunks(PIECE).map(of_piece).collect();
+            sums.into_iter().fold(Quad::ZERO, Quad::add_accurate) / Quad::from(count as f64)
+        };
+        // Measured from one of the values, equal values have a deviation of exactly 0.
+        let origin = exact(ty, least, -exponent);
+        let shift = average(&|value| value - origin);
+        let variance = average(&|value| {
+            let deviation = value - origin - shift;
+            deviation * deviation
+        });
         let unscaled = |value: Quad| times_power_of_two(value.0, exponent);
-        Moments {
-            mean: unscaled(middle + shift),
-            mean_magnitude: unscaled(average(&scaled, Quad::abs)),
-            std: unscaled(variance.sqrt()),
-        }
+        let [mean, mean_magnitude, std] =
+            [origin + shift, average(&Quad::abs), variance.sqrt()].map(unscaled);
+        Some(Self { count, ends, integer_sum, mean, mean_magnitude, std })
     }
-}
-
-fn average(values: &[Quad], term: impl Fn(Quad) -> Quad) -> Quad {
-    values.iter().fold(Quad::ZERO, |sum, &value| sum.add_accurate(term(value)))
-        / Quad::from(values.len() as f64)
 }
 
 /// How many values lie below the first edge, in each bin, above the last edge, and are NaN.
@@ -127,8 +152,8 @@ mod tests {
     fn a_textbook_sample_has_its_statistics_at_any_scale() {
         for scale in [f64::from_bits(2), 1.0, 2f64.powi(1020)] {
             let values = [9.0, 2.0, 4.0, f64::NAN, 4.0, 4.0, 5.0, 5.0, 7.0].map(|value| value * scale);
-            let sorted = Sorted::new(F64, &F64.encode_all(values)).unwrap();
-            let Moments { mean, std, .. } = sorted.moments();
+            let sorted = Sorted::new(F64, F64.encode_all(values)).unwrap();
+            let Moments { mean, std, .. } = Moments::of(F64, &values, f64::to_bits).unwrap();
             assert_eq!((sorted.values.len(), mean, std), (8, 5.0 * scale, 2.0 * scale));
             assert_eq!(
                 [0.25, 0.5, 0.75].map(|q| sorted.quantile(q, Linear).0),
@@ -143,7 +168,7 @@ mod tests {
 
     #[test]
     fn integers_past_2_to_the_53_stay_whole() {
-        assert_eq!(Sorted::new(U64, &[u64::MAX, u64::MAX - 2]).unwrap().moments().std, 1.0);
+        assert_eq!(Moments::of(U64, &[u64::MAX, u64::MAX - 2], |bits| bits).unwrap().std, 1.0);
         let edge = 1 << 60;
         assert_eq!(histogram(U64, &[0, edge - 1, edge, edge + 1], &[1.0, 2.0, edge as f64]), [1, 0, 2, 1, 0]);
     }

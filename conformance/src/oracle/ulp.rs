@@ -21,17 +21,19 @@ pub(crate) fn pair(ty: ScalarType, left: &[u64], right: &[u64], tolerance: Toler
     })
 }
 
-pub(crate) fn summary(pairs: &[Pair]) -> Comparison {
-    let distances = || pairs.iter().filter_map(|pair| pair.distance);
+pub(crate) fn summary(pairs: impl Iterator<Item = Pair>) -> Comparison {
     let mut summary = Comparison::default();
-    summary.count = pairs.len() as u64;
-    summary.mismatches = pairs.iter().filter(|pair| !pair.equal).count() as u64;
-    summary.first_mismatch = pairs.iter().position(|pair| !pair.equal).map(|index| index as u64);
-    summary.max_ulps = distances().max().unwrap_or(0);
-    summary.max_ulps_index =
-        pairs.iter().position(|pair| pair.distance == Some(summary.max_ulps)).map(|index| index as u64);
-    summary.nans = summary.count - distances().count() as u64;
-    for distance in distances() {
+    for (index, pair) in (0..).zip(pairs) {
+        summary.count += 1;
+        summary.mismatches += u64::from(!pair.equal);
+        summary.first_mismatch = summary.first_mismatch.or((!pair.equal).then_some(index));
+        let Some(distance) = pair.distance else {
+            summary.nans += 1;
+            continue;
+        };
+        if summary.max_ulps_index.is_none() || distance > summary.max_ulps {
+            (summary.max_ulps, summary.max_ulps_index) = (distance, Some(index));
+        }
         let bin =
             if distance == 0 { 0 } else { 1 + u128::from(distance).next_power_of_two().ilog2() as usize };
         summary.histogram.resize(summary.histogram.len().max(bin + 1), 0);

@@ -28,7 +28,6 @@ impl Report {
     ///
     /// Cards are matched within a backend by UUID, then by PCI address, which finds a card that
     /// took another's slot. Those that have neither are matched by name, in order.
-    #[doc(hidden)]
     pub fn match_devices(&self, later: &Self) -> Vec<Option<usize>> {
         let rules: [fn(&Description, &Description) -> bool; 3] = [
             |a, b| a.uuid.is_some() && a.uuid == b.uuid,

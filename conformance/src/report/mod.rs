@@ -102,7 +102,6 @@ pub struct DeviceReport {
 
 impl DeviceReport {
     /// The report of these results, which took `time` in all.
-    #[doc(hidden)]
     pub fn new(device: Description, time: Duration, tests: Vec<TestResult>) -> Self {
         Self { device, seconds: time.as_secs_f64(), compared: 0, tests }
     }

@@ -43,7 +43,6 @@ impl TestResult {
 
     /// A failure that the suite could not see for itself, such as the crash of its process.
     /// `name` is a test's, or that of a step around the tests.
-    #[doc(hidden)]
     pub fn failure(
         name: &str,
         detail: String,

@@ -3,18 +3,20 @@
 use anyhow::{Context, Result, bail};
 use wavelane::{DeviceKind, Engine};
 use wavelane_algorithms::DeviceBackend;
+use wavelane_catalogue::Benchmark;
 use wavelane_cpu_backend::{CpuBackend, CpuLimits};
 
-use crate::race::{Clock, Clocks, Entrant, timed};
+use crate::race::{Clocks, Entrant};
 use crate::results::DeviceDescription;
 
+#[derive(Clone)]
 pub struct Device {
     pub label: String,
     pub engine: Engine,
 }
 
 impl Device {
-    /// The first GPU of `hip` or `opencl`, or else its first device. `hip/64` caps a group's local
+    /// The first GPU of `hip` or `opencl`, or else its first device. `hip/64` caps a work-group's local
     /// memory at 64 KiB.
     pub fn open(label: &str, disk_cache: bool) -> Result<Self> {
         let (backend, kib) = label.split_once('/').unwrap_or((label, "1024"));
@@ -56,36 +58,11 @@ impl Device {
         }
     }
 
-    /// `prepare` makes what `work` needs, and `verify` gets that and the result of the last timed run.
-    pub fn enter<'a, S: 'a, R: 'a, E: Into<anyhow::Error> + 'a>(
-        &'a self,
-        clocks: Clocks,
-        prepare: impl FnOnce() -> Result<S>,
-        mut work: impl FnMut(&mut S) -> Result<R, E> + 'a,
-        verify: impl FnOnce(S, R) -> Result<f64> + 'a,
-    ) -> Entrant<'a> {
-        let run = move |(state, last): &mut (S, Option<Result<R, E>>), clock| {
-            *last = None;
-            let ms = if clock == Clock::Device {
-                let call = || {
-                    *last = Some(work(state));
-                    Ok(())
-                };
-                self.engine.time(call)?.as_secs_f64() * 1e3
-            } else {
-                let (waited, ms) = timed(|| {
-                    *last = Some(work(state));
-                    // A call that returns nothing has only queued its work.
-                    if size_of::<R>() == 0 { self.engine.synchronize() } else { Ok(()) }
-                });
-                waited.map(|()| ms)?
-            };
-            last.take_if(|outcome| outcome.is_err()).transpose().map_err(E::into)?;
-            Ok(ms)
-        };
-        let verify = |(state, last): (S, Option<Result<R, E>>)| {
-            verify(state, last.and_then(Result::ok).context("it never ran")?)
-        };
-        Entrant::new(&self.label, clocks, prepare().map(|state| (state, None)), run, verify)
+    pub fn threads(&self) -> usize {
+        self.engine.info().capabilities.compute_units as usize
+    }
+
+    pub fn enter<'a>(&self, benchmark: &Benchmark, clocks: Clocks) -> Entrant<'a> {
+        Entrant::of_job(&self.label, clocks, benchmark.load(&self.engine).map_err(Into::into))
     }
 }

@@ -5,13 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use wavelane::DeviceKind;
 
-use crate::Arguments;
+use crate::arguments::{Arguments, Part};
 use crate::device::Device;
-use crate::part::Part;
 use crate::peer::Peer;
 
 pub struct Field {
-    /// The CPU backend, which also gives the results that the others must.
     pub host: Device,
     pub devices: Vec<Device>,
     /// cuFFT, CUB, Thrust and CUDA, or AMD's four in the same order.
@@ -38,8 +36,8 @@ impl Field {
         };
         let devices = labels.iter().map(|label| Device::open(label, true)).collect::<Result<Vec<_>>>()?;
         let on_gpu = |part| !devices.is_empty() && parts.contains(&part);
-        let races_on_gpu =
-            parts.iter().any(|&part| on_gpu(part) && part != Part::Planning && !part.is_on_cpu());
+        let has_peer = |part: Part| !matches!(part, Part::Planning | Part::Resident) && !part.is_on_cpu();
+        let races_on_gpu = parts.iter().any(|&part| on_gpu(part) && has_peer(part));
         Ok(Self {
             host: Device::cpu(None)?,
             vendor: start(races_on_gpu, &arguments.vendor),

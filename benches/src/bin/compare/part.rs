@@ -4,100 +4,85 @@ use std::num::NonZero;
 use std::time::{Instant, SystemTime};
 
 use anyhow::Result;
-use clap::ValueEnum;
 
-use crate::cases::Case;
+use crate::arguments::{Arguments, Part};
 use crate::device::Device;
 use crate::field::Field;
-use crate::race::Protocol;
-use crate::results::{Library, Measured, Setup};
+use crate::results::{Measured, Protocol, Setup};
 use crate::sheet::Sheet;
-use crate::{Arguments, cpu_fft, cpu_reductions, fft, planning, reductions, statistics, transfers};
+use crate::{cpu, fft, gpu};
 
-/// In the order in which they run. Planning is first, while the driver has cached nothing.
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Part {
-    /// The time to make a plan
-    Planning,
-    /// Extrema, statistics and sorting, on four kinds of data
-    Statistics,
-    /// Float equality, the extrema of a small input, and the direct DFT
-    Reductions,
-    /// Uploads, downloads and a copy on the device
-    Transfers,
-    /// Batches of complex FFTs
-    Fft,
-    /// Real, 2-D, 3-D and single transforms
-    Shapes,
-    /// Thirty random lengths up to 2^20
-    Random,
-    /// The CPU backend's FFT, on one thread and on all
-    CpuFft,
-    /// The CPU backend's extrema, moments and ULP summary, beside a plain read of memory
-    CpuReductions,
-}
-
-impl Part {
-    pub fn name(self) -> String {
-        self.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
-    }
-
-    pub fn is_on_cpu(self) -> bool {
-        matches!(self, Self::CpuFft | Self::CpuReductions)
-    }
-
-    pub fn run(self, field: &Field, arguments: &Arguments) -> Result<Measured> {
-        let (setup, started) = (self.setup(field, arguments), Instant::now());
-        println!("\n== {}: {setup}", self.name());
-        let sheet = &mut Sheet::new(setup.protocol, &arguments.filter, setup.shrink);
-        let batches: Vec<Case> = arguments.lengths.iter().copied().map(Case::complex).collect();
-        match self {
-            Self::Planning => planning::run(sheet, field, &batches),
-            Self::Statistics => statistics::run(sheet, field),
-            Self::Reductions => reductions::run(sheet, field),
-            Self::Transfers => transfers::run(sheet, field),
-            Self::Fft => fft::run_thoroughly(sheet, field, &batches),
-            Self::Shapes => fft::run(sheet, field, &Case::shapes()),
-            Self::Random => fft::run(sheet, field, &Case::random(arguments.seed)),
-            Self::CpuFft => cpu_fft::run(sheet, field, &batches)?,
-            Self::CpuReductions => cpu_reductions::run(sheet, &field.host)?,
+pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured> {
+    let (method, peers) = match part {
+        Part::Planning => (fft::PLANNING_METHOD, vec![]),
+        Part::Statistics => (gpu::STATISTICS_METHOD, vec![&field.vendor, &field.boost]),
+        Part::Reductions => (gpu::REDUCTIONS_METHOD, vec![&field.vendor]),
+        Part::Transfers => (gpu::TRANSFERS_METHOD, vec![&field.vendor]),
+        Part::Resident => (gpu::RESIDENT_METHOD, vec![]),
+        Part::Fft => (fft::METHOD, vec![&field.vendor, &field.vkfft]),
+        Part::Shapes | Part::Random => (fft::METHOD, vec![&field.vendor]),
+        Part::CpuFft => (cpu::FFT_METHOD, vec![&field.fftw]),
+        Part::CpuReductions => (cpu::REDUCTIONS_METHOD, vec![]),
+    };
+    let peers: Vec<_> = peers.into_iter().flatten().collect();
+    let (runs, mut devices) = (|usual| arguments.runs.map_or(usual, NonZero::get), field.devices.clone());
+    let protocol = match part {
+        Part::Planning => {
+            // The driver would have cached most of a capped device's kernels.
+            devices.retain(|device| !device.label.contains('/'));
+            Protocol { warm_ups: 0, runs: 1, primed_under_ms: 0.0 }
         }
-        println!("== {} took {} s", self.name(), started.elapsed().as_secs());
-        let date = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-        Ok(Measured { date, setup, rows: std::mem::take(&mut sheet.rows) })
-    }
-
-    fn setup(self, field: &Field, arguments: &Arguments) -> Setup {
-        let (method, peers) = match self {
-            Self::Planning => (planning::METHOD, vec![]),
-            Self::Statistics => (statistics::METHOD, vec![&field.vendor, &field.boost]),
-            Self::Reductions => (reductions::METHOD, vec![&field.vendor]),
-            Self::Transfers => (transfers::METHOD, vec![&field.vendor]),
-            Self::Fft => (fft::THOROUGH_METHOD, vec![&field.vendor, &field.vkfft]),
-            Self::Shapes | Self::Random => (fft::METHOD, vec![&field.vendor]),
-            Self::CpuFft => (cpu_fft::METHOD, vec![&field.fftw]),
-            Self::CpuReductions => (cpu_reductions::METHOD, vec![]),
-        };
-        let linked = (self == Self::CpuFft).then(cpu_fft::rustfft_library);
-        let programs = peers.into_iter().flatten().flat_map(|peer| peer.libraries.clone());
-        let runs = |usual| arguments.runs.map_or(usual, NonZero::get);
-        let (protocol, devices) = match self {
-            Self::Planning => (Protocol::ONCE, planning::devices(field).collect()),
-            _ if self.is_on_cpu() => (Protocol::on_cpu(runs(9)), vec![&field.host]),
-            _ => (Protocol::on_gpu(runs(30)), field.devices.iter().collect()),
-        };
-        let host = field.host.engine.info();
-        Setup {
-            wavelane: env!("CARGO_PKG_VERSION").into(),
-            optimised: !cfg!(debug_assertions),
-            processor: host.name.clone(),
-            threads: host.capabilities.compute_units,
-            devices: devices.into_iter().map(Device::description).collect(),
-            peers: linked.into_iter().chain(programs).collect::<Vec<Library>>(),
-            method: method.into(),
-            protocol,
-            shrink: arguments.shrink.get(),
-            seed: (self == Self::Random).then_some(arguments.seed),
+        _ if part.is_on_cpu() => {
+            devices = vec![field.host.clone()];
+            Protocol { warm_ups: 1, runs: runs(9), primed_under_ms: 0.0 }
         }
+        _ => Protocol { warm_ups: 3, runs: runs(30), primed_under_ms: 15.0 },
+    };
+    let linked = (part == Part::CpuFft).then(cpu::rustfft_library);
+    let setup = Setup {
+        wavelane: env!("CARGO_PKG_VERSION").into(),
+        optimised: !cfg!(debug_assertions),
+        processor: field.host.engine.info().name.clone(),
+        threads: field.host.threads() as u32,
+        devices: devices.iter().map(Device::description).collect(),
+        peers: linked.into_iter().chain(peers.iter().flat_map(|peer| peer.libraries.clone())).collect(),
+        method: method.into(),
+        protocol,
+        shrink: arguments.shrink.get(),
+        seed: (part == Part::Random).then_some(arguments.seed),
+    };
+    println!("\n== {}: {setup}", part.name());
+    let (filters, started) = (arguments.filter.clone(), Instant::now());
+    let mut sheet = Sheet { protocol, devices, filters, shrink: setup.shrink, rows: Vec::new() };
+    let cases = match part {
+        Part::Shapes => fft::shapes(),
+        Part::Random => fft::random_lengths(arguments.seed),
+        _ => arguments.lengths.iter().map(|&length| fft::complex(&[length])).collect(),
+    };
+    match part {
+        Part::Planning => cases.iter().for_each(|case| {
+            fft::planning::<f32>(&mut sheet, case);
+            fft::planning::<f64>(&mut sheet, case);
+        }),
+        Part::Statistics => gpu::statistics(&mut sheet, field),
+        Part::Reductions => gpu::reductions(&mut sheet, field.vendor.as_ref()),
+        Part::Transfers => gpu::transfers(&mut sheet, field.vendor.as_ref()),
+        Part::Resident => gpu::resident(&mut sheet),
+        Part::Fft | Part::Shapes | Part::Random => {
+            fft::run::<f32>(&mut sheet, &peers, &cases);
+            fft::run::<f64>(&mut sheet, &peers, &cases);
+        }
+        Part::CpuFft => {
+            let mut devices = vec![Device::cpu(Some(1))?, field.host.clone()];
+            devices.dedup_by_key(|device| device.threads());
+            for case in &cases {
+                cpu::fft::<f32>(&mut sheet, field.fftw.as_ref(), &devices, case);
+                cpu::fft::<f64>(&mut sheet, field.fftw.as_ref(), &devices, case);
+            }
+        }
+        Part::CpuReductions => cpu::reductions(&mut sheet)?,
     }
+    println!("== {} took {} s", part.name(), started.elapsed().as_secs());
+    let date = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+    Ok(Measured { date, setup, rows: sheet.rows })
 }

@@ -9,8 +9,10 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
 use bytemuck::Pod;
+use wavelane::Element;
+use wavelane_catalogue::{Clock, Data, same_elements};
 
-use crate::race::{Clock, Clocks, Entrant, exactly};
+use crate::race::{Clocks, Entrant};
 use crate::results::Library;
 
 /// A long output comes through a pipe, so it is checked at this many places, on this many elements each.
@@ -28,9 +30,13 @@ pub struct Peer {
 /// An input. A peer that already holds this `id` is not sent it again.
 #[derive(Clone, Copy)]
 pub struct Payload<'a> {
-    pub slot: usize,
-    pub id: u64,
-    pub bytes: &'a [u8],
+    slot: usize,
+    id: u64,
+    bytes: &'a [u8],
+}
+
+pub fn slot<T: Element>(slot: usize, data: &Data<T>) -> Payload<'_> {
+    Payload { slot, id: data.id(), bytes: data.as_ref() }
 }
 
 /// A peer that has made its plans and scratch for a row, or has failed to.
@@ -83,11 +89,12 @@ impl Peer {
     }
 
     /// Whether the output is `expected`, at its end and at places spread over the rest.
-    pub fn spot_check<T: Pod + PartialEq>(&self, expected: &[T]) -> Result<f64> {
+    pub fn spot_check<T: Element>(&self, expected: &[T]) -> Result<f64> {
         let len = expected.len();
         for start in (0..len).step_by(len.div_ceil(SPOTS)).chain([len.saturating_sub(SPOT_LEN)]) {
             let spot = start..len.min(start + SPOT_LEN);
-            exactly(self.download::<T>(spot.clone())? == expected[spot])?;
+            same_elements(&self.download(spot.clone())?, &expected[spot])
+                .with_context(|| format!("from {start}"))?;
         }
         Ok(0.0)
     }

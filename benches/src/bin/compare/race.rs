@@ -2,33 +2,15 @@
 
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
-use serde::{Deserialize, Serialize};
+use anyhow::Result;
+use wavelane_catalogue::{Clock, Job};
 
-use crate::results::Timing;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Clock {
-    Device,
-    /// From call to result.
-    Host,
-}
+use crate::results::{Protocol, Timing};
 
 pub type Clocks = &'static [Clock];
 pub const DEVICE: Clocks = &[Clock::Device];
 pub const HOST: Clocks = &[Clock::Host];
 pub const BOTH: Clocks = &[Clock::Device, Clock::Host];
-
-/// Contenders take turns, so that a drift in clocks or heat touches all alike.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Protocol {
-    warm_ups: usize,
-    /// The median counts.
-    runs: usize,
-    /// Changing from one process's work to another's costs a card some time, so work that is shorter
-    /// than this goes once more, untimed, at the start of each turn.
-    primed_under_ms: f64,
-}
 
 trait Work {
     fn run(&mut self, clock: Clock) -> Result<f64>;
@@ -70,6 +52,11 @@ impl<'a> Entrant<'a> {
         }
     }
 
+    pub fn of_job(name: &str, clocks: Clocks, job: Result<Job>) -> Self {
+        let run = |job: &mut Job, clock| Ok(job.time(clock)?.as_secs_f64() * 1e3);
+        Self::new(name, clocks, job, run, |mut job| Ok(job.verify()?))
+    }
+
     pub fn peer(mut self) -> Self {
         self.timing.is_peer = true;
         self
@@ -106,18 +93,7 @@ impl<'a> Entrant<'a> {
 }
 
 impl Protocol {
-    pub const ONCE: Self = Self { warm_ups: 0, runs: 1, primed_under_ms: 0.0 };
-
-    pub fn on_gpu(runs: usize) -> Self {
-        Self { warm_ups: 3, runs, primed_under_ms: 15.0 }
-    }
-
-    pub fn on_cpu(runs: usize) -> Self {
-        Self { warm_ups: 1, runs, primed_under_ms: 0.0 }
-    }
-
-    pub fn race<'a>(self, entrants: impl IntoIterator<Item = Entrant<'a>>) -> Vec<Timing> {
-        let mut entrants: Vec<Entrant<'_>> = entrants.into_iter().collect();
+    pub fn race(self, mut entrants: Vec<Entrant>) -> Vec<Timing> {
         for _ in 0..self.warm_ups + self.runs {
             for entrant in &mut entrants {
                 if let Err(failure) = entrant.take_turn(self.primed_under_ms) {
@@ -141,37 +117,25 @@ pub fn timed<R>(work: impl FnOnce() -> R) -> (R, f64) {
     (result, called.elapsed().as_secs_f64() * 1e3)
 }
 
-/// The verdict on a result that must be the reference's very own.
-pub fn exactly(is_same: bool) -> Result<f64> {
-    ensure!(is_same, "the result is not the reference's");
-    Ok(0.0)
-}
-
-/// The verdict on a result that may have some error.
-pub fn within(error: f64, bound: f64) -> Result<f64> {
-    ensure!(error <= bound, "the error is {error:.2e}, and the bound {bound:.2e}");
-    Ok(error)
-}
-
 #[cfg(test)]
 mod tests {
     use anyhow::{Context, anyhow};
 
     use super::*;
 
-    fn scripted(laps: Result<Vec<f64>>, error: f64) -> Entrant<'static> {
+    fn scripted(laps: Result<Vec<f64>>, error: Option<f64>) -> Entrant<'static> {
         let run = |laps: &mut std::vec::IntoIter<f64>, _| laps.next().context("stopped");
-        Entrant::new("", HOST, laps.map(Vec::into_iter), run, move |_| within(error, 1.0))
+        Entrant::new("", HOST, laps.map(Vec::into_iter), run, move |_| error.context("wrong"))
     }
 
     #[test]
     fn only_a_right_result_has_a_time_and_a_failure_spoils_no_other() {
         let laps = || Ok(vec![100.0, 3.0, 1.0, 2.0]);
-        let timings = Protocol::on_cpu(3).race([
-            scripted(Err(anyhow!("no plan")), 0.0),
-            scripted(Ok(vec![1.0]), 0.0),
-            scripted(laps(), f64::NAN),
-            scripted(laps(), 0.5),
+        let timings = Protocol { warm_ups: 1, runs: 3, primed_under_ms: 0.0 }.race(vec![
+            scripted(Err(anyhow!("no plan")), Some(0.0)),
+            scripted(Ok(vec![1.0]), Some(0.0)),
+            scripted(laps(), None),
+            scripted(laps(), Some(0.5)),
         ]);
         let outcomes: Vec<_> =
             timings.iter().map(|timing| (timing.host_ms, timing.failure.is_some())).collect();

@@ -8,8 +8,6 @@ use std::{fmt, fs};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::race::Protocol;
-
 const FORMAT_VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -41,6 +39,17 @@ pub struct Setup {
     pub shrink: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seed: Option<u32>,
+}
+
+/// Contenders take turns, so that a drift in clocks or heat touches all alike.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Protocol {
+    pub warm_ups: usize,
+    /// The median counts.
+    pub runs: usize,
+    /// Changing from one process's work to another's costs a card some time, so work that is shorter
+    /// than this goes once more, untimed, at the start of each turn.
+    pub primed_under_ms: f64,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]

@@ -1,60 +1,60 @@
 //! The rows of the part that is running: which are wanted, and what each came to.
 
-use anyhow::Result;
-use wavelane::Element;
+use wavelane_catalogue::Benchmark;
 
-use crate::race::Protocol;
-use crate::results::{Label, Row, Timing};
+use crate::device::Device;
+use crate::race::{Clocks, Entrant};
+use crate::results::{Label, Protocol, Row, Timing};
 
-pub struct Sheet<'a> {
-    protocol: Protocol,
-    filters: &'a [String],
-    shrink: usize,
+pub struct Sheet {
+    pub protocol: Protocol,
+    pub devices: Vec<Device>,
+    pub filters: Vec<String>,
+    pub shrink: usize,
     pub rows: Vec<Row>,
 }
 
-impl Label {
-    pub fn new<T: Element>(work: impl Into<String>, input: impl ToString, count: usize) -> Self {
-        let element = T::TYPE.to_string();
-        Self { work: work.into(), element, input: input.to_string(), count, bytes: None }
-    }
-
-    /// For work that reads and writes at least this much for each element.
-    pub fn moving(self, bytes_each: usize) -> Self {
-        Self { bytes: Some(self.count * bytes_each), ..self }
-    }
-}
-
-impl<'a> Sheet<'a> {
-    pub fn new(protocol: Protocol, filters: &'a [String], shrink: usize) -> Self {
-        Self { protocol, filters, shrink, rows: Vec::new() }
-    }
-
+impl Sheet {
     /// What a size comes to in this run.
     pub fn shrunk(&self, size: usize) -> usize {
         (size / self.shrink).max(64)
     }
 
     pub fn wants(&self, label: &Label) -> bool {
-        let name = label.to_string();
-        self.filters.is_empty() || self.filters.iter().any(|filter| name.contains(filter))
+        self.filters.is_empty() || self.filters.iter().any(|filter| label.to_string().contains(filter))
+    }
+
+    /// A row of some peers, and then of `benchmark` on each device.
+    pub fn race<'a, Peers: IntoIterator<Item = Entrant<'a>>>(
+        &mut self,
+        work: &str,
+        input: &str,
+        benchmark: &Benchmark,
+        clocks: Clocks,
+        peers: impl FnOnce() -> Peers,
+    ) {
+        let devices = self.devices.clone();
+        let ours = devices.iter().map(|device| device.enter(benchmark, clocks));
+        self.row(label(work, input, benchmark), || peers().into_iter().chain(ours).collect());
     }
 
     /// Measures, prints and keeps a row, if it is wanted.
-    pub fn row(&mut self, label: Label, measure: impl FnOnce(Protocol) -> Result<Vec<Timing>>) {
+    pub fn row<'a>(&mut self, label: Label, entrants: impl FnOnce() -> Vec<Entrant<'a>>) {
         if !self.wants(&label) {
             return;
         }
-        let row = match measure(self.protocol) {
-            Ok(timings) => Row { label, timings, failure: None },
-            Err(failure) => Row { label, timings: Vec::new(), failure: Some(format!("{failure:#}")) },
-        };
-        let first_peer = row.timings.iter().find(|timing| timing.is_peer);
-        let timings = row.timings.iter().map(|timing| describe(timing, first_peer));
-        let failure = row.failure.iter().map(|failure| format!("FAILED: {failure}"));
-        println!("{}: {}", row.label, timings.chain(failure).collect::<Vec<_>>().join(", "));
-        self.rows.push(row);
+        let timings = self.protocol.race(entrants());
+        let first_peer = timings.iter().find(|timing| timing.is_peer);
+        println!(
+            "{label}: {}",
+            Vec::from_iter(timings.iter().map(|timing| describe(timing, first_peer))).join(", ")
+        );
+        self.rows.push(Row { label, timings, failure: None });
     }
+}
+
+pub fn label(work: &str, input: &str, &Benchmark { element, count, bytes, .. }: &Benchmark) -> Label {
+    Label { work: work.into(), element: element.to_string(), input: input.into(), count, bytes }
 }
 
 fn describe(timing: &Timing, first_peer: Option<&Timing>) -> String {

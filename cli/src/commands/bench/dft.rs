@@ -4,28 +4,30 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use wavelane::{Complex, DftShape, Engine};
+use wavelane_catalogue::data::random;
+use wavelane_catalogue::fft::{Batch, DftStorage, Transform};
 use wavelane_cpu_backend::{CpuBackend, CpuLimits};
 
 use super::case::Case;
-use super::inputs::scrambled;
 use super::record::Benchmark;
 use super::runner::Task;
-use super::workloads::transforms::{self, Algorithm};
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, with_digits, write_csv};
 use crate::table::Table;
 
-pub const SIZE: usize = 32_768;
 pub const ITERATIONS: usize = 100;
 const SEQUENTIAL: &str = "dft/sequential";
 const PARALLEL: &str = "dft/parallel";
 /// Terms that keep one thread busy for some seconds.
 const MANY_TERMS: f64 = 2e10;
 
-/// Uniform in [0, 1), as the example's.
-fn point(index: usize) -> Complex<f32> {
-    let part = |index: usize| (scrambled(index as u64) >> 40) as f32 / (1 << 24) as f32;
-    Complex::new(part(2 * index), part(2 * index + 1))
+/// Of a signal that is uniform in [0, 1), as the example's.
+fn case(subject: &str, transform: Transform) -> Case {
+    let batch = Batch::of(transform, |scalar| (random(scalar as u64) >> 40) as f32 / (1 << 24) as f32);
+    let mut case = Case::new::<Complex<f32>>(subject, 3, batch.benchmark());
+    // One signal is too short for memory to limit even its FFT.
+    case.benchmark.bytes = None;
+    case
 }
 
 pub fn expect_possible(size: usize) -> Outcome {
@@ -49,7 +51,7 @@ pub fn on_host(size: usize, skip_sequential: bool) -> Outcome<Vec<Task>> {
     let all = CpuLimits::default();
     let variants = [(SEQUENTIAL, all.threads(1)), (PARALLEL, all)].into_iter().skip(skip_sequential.into());
     let task = |(subject, limits)| {
-        let case = transforms::interleaved(subject, Algorithm::Direct, size, 1, point);
+        let case = case(subject, Transform::direct(size));
         Ok(Task { engine: Engine::new(CpuBackend::with_limits(limits)?), case })
     };
     variants.map(task).collect()
@@ -57,9 +59,9 @@ pub fn on_host(size: usize, skip_sequential: bool) -> Outcome<Vec<Task>> {
 
 pub fn on_device(size: usize) -> Vec<Case> {
     vec![
-        transforms::interleaved("dft/interleaved", Algorithm::Direct, size, 1, point),
-        transforms::split("dft/split", size, point),
-        transforms::interleaved("dft/fft", Algorithm::Fast, size, 1, point),
+        case("dft/interleaved", Transform::direct(size)),
+        case("dft/split", Transform { storage: DftStorage::Split, ..Transform::direct(size) }),
+        case("dft/fft", Transform::new(&[size], 1)),
     ]
 }
 

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use wavelane::{Activity, DeviceKind, Engine};
-
-use super::job::Job;
+use wavelane_catalogue::{Clock, Job};
+use wavelane_conformance::Failure;
 
 const DEVICE_RUNS: usize = 30;
 const END_TO_END_RUNS: usize = 5;
@@ -47,17 +47,6 @@ pub struct Samples {
     pub error: f64,
 }
 
-pub enum Stop {
-    Wrong(String),
-    Refused(wavelane::Error),
-}
-
-impl From<wavelane::Error> for Stop {
-    fn from(error: wavelane::Error) -> Self {
-        Self::Refused(error)
-    }
-}
-
 /// One timed run, as it is reported while the work goes on.
 pub struct Lap {
     pub clock: &'static str,
@@ -69,33 +58,31 @@ pub struct Lap {
 
 pub fn measure(
     engine: &Engine,
-    job: &mut dyn Job,
+    job: &mut Job,
     method: Method,
     observe: &mut dyn FnMut(Lap),
-) -> Result<Samples, Stop> {
+) -> Result<Samples, Failure> {
     let mut samples = warm_up(engine, job)?;
     match method {
         Method::Apart(count) => {
-            let mut run = || engine.time(|| job.run());
+            let mut run = || job.time(Clock::Device);
             samples.device = repeat("device", count, DEVICE_RUNS, observe, &mut run)?;
-            job.download()?;
-            samples.error = job.verify().map_err(Stop::Wrong)?;
-            job.forget()?;
+            samples.error = job.verify()?;
+            job.spoil()?;
             let mut run = || with_transfers(job, &mut |job| job.run());
             samples.end_to_end = repeat("end to end", count, END_TO_END_RUNS, observe, &mut run)?;
         }
         Method::Together(count) => {
-            let mut timed =
-                |job: &mut dyn Job| engine.time(|| job.run()).map(|time| samples.device.push(time));
+            let mut timed = |job: &mut Job| job.time(Clock::Device).map(|time| samples.device.push(time));
             let mut run = || with_transfers(job, &mut timed);
             samples.end_to_end = repeat("end to end", Some(count), count, observe, &mut run)?;
         }
     }
-    samples.error = samples.error.max(job.verify().map_err(Stop::Wrong)?);
+    samples.error = samples.error.max(job.judge()?);
     Ok(samples)
 }
 
-fn warm_up(engine: &Engine, job: &mut dyn Job) -> wavelane::Result<Samples> {
+fn warm_up(engine: &Engine, job: &mut Job) -> wavelane::Result<Samples> {
     job.upload()?;
     engine.synchronize()?;
     let start = Instant::now();
@@ -108,17 +95,17 @@ fn warm_up(engine: &Engine, job: &mut dyn Job) -> wavelane::Result<Samples> {
     // A plan's kernels compile side by side, so their sum can pass the time that went by.
     let compile = compiling.min(first_run.saturating_sub(running));
 
-    job.forget()?;
+    job.spoil()?;
     let start = Instant::now();
     while engine.info().kind == DeviceKind::Gpu && start.elapsed() < SPIN_UP {
-        engine.time(|| job.run())?;
+        job.time(Clock::Device)?;
     }
     Ok(Samples { compile, warm_up: first_run - compile, ..Samples::default() })
 }
 
 fn with_transfers(
-    job: &mut dyn Job,
-    run: &mut dyn FnMut(&mut dyn Job) -> wavelane::Result<()>,
+    job: &mut Job,
+    run: &mut dyn FnMut(&mut Job) -> wavelane::Result<()>,
 ) -> wavelane::Result<Duration> {
     let start = Instant::now();
     job.upload()?;
@@ -149,8 +136,8 @@ fn repeat(
 
 #[cfg(test)]
 mod tests {
-    use super::super::job::Verdict;
-    use super::super::{dft, workloads};
+    use wavelane_catalogue::{Benchmark, Rig, same_elements};
+
     use super::*;
 
     #[test]
@@ -163,57 +150,20 @@ mod tests {
         }
     }
 
-    #[derive(Clone, Copy, PartialEq)]
-    enum Fault {
-        None,
-        LosesTheInput,
-        RunsOnlyOnce,
-    }
-
-    struct Faulty {
-        job: Box<dyn Job>,
-        fault: Fault,
-        has_run: bool,
-    }
-
-    impl Job for Faulty {
-        fn upload(&mut self) -> wavelane::Result<()> {
-            if self.fault == Fault::LosesTheInput { Ok(()) } else { self.job.upload() }
-        }
-
-        fn run(&mut self) -> wavelane::Result<()> {
-            let had_run = std::mem::replace(&mut self.has_run, true);
-            if self.fault == Fault::RunsOnlyOnce && had_run { Ok(()) } else { self.job.run() }
-        }
-
-        fn download(&mut self) -> wavelane::Result<()> {
-            self.job.download()
-        }
-
-        fn forget(&mut self) -> wavelane::Result<()> {
-            self.job.forget()
-        }
-
-        fn verify(&self) -> Verdict {
-            self.job.verify()
-        }
-    }
-
     #[test]
-    fn every_case_fails_on_a_device_that_loses_its_input_or_stops_after_the_warm_up() {
+    fn a_device_that_stops_after_the_warm_up_fails() {
         let engine = wavelane::open("cpu").unwrap();
-        let all = workloads::cases(None, Some(40)).into_iter().map(|case| (case, Method::Apart(Some(1))));
-        for (case, method) in
-            all.chain(dft::on_device(40).into_iter().map(|case| (case, Method::Together(1))))
+        for (method, runs) in
+            [Method::Apart(Some(1)), Method::Together(1)].into_iter().flat_map(|m| [(m, 1), (m, 9)])
         {
-            for fault in [Fault::None, Fault::LosesTheInput, Fault::RunsOnlyOnce] {
-                let mut job = Faulty { job: (case.prepare)(&engine).unwrap(), fault, has_run: false };
-                match measure(&engine, &mut job, method, &mut drop) {
-                    Ok(_) => assert!(fault == Fault::None, "{} passed", case.name),
-                    Err(Stop::Wrong(why)) => assert!(fault != Fault::None, "{}: {why}", case.name),
-                    Err(Stop::Refused(error)) => panic!("{}: {error}", case.name),
-                }
-            }
+            let set_up = move |rig: &mut Rig| {
+                let (mut output, mut left) = (rig.output(4)?, 0..runs);
+                Ok(move |engine: &Engine| left.next().map_or(Ok(()), |_| engine.fill(&mut output, 7u8)))
+            };
+            let fill =
+                Benchmark::new::<u8, _, _>("", 4, set_up, |rig, ()| same_elements(rig.result(0), &[7u8; 4]));
+            let measured = measure(&engine, &mut fill.prepare(&engine).unwrap(), method, &mut drop);
+            assert_eq!(measured.is_ok(), runs == 9);
         }
     }
 }

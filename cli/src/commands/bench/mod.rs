@@ -3,14 +3,11 @@
 mod arguments;
 mod case;
 mod dft;
-mod inputs;
-mod job;
 pub mod matrix;
 mod measure;
 pub mod record;
 mod runner;
 pub mod text;
-mod workloads;
 
 use std::path::PathBuf;
 
@@ -30,7 +27,8 @@ use crate::failure::{Failure, Outcome};
 use crate::output::{self, Output};
 
 pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
-    let dft_size = (arguments.workload == Some(Workload::Dft)).then(|| arguments.size.unwrap_or(dft::SIZE));
+    let dft_size =
+        (arguments.workload == Some(Workload::Dft)).then(|| arguments.size.unwrap_or(case::DFT_SIZE));
     match dft_size {
         Some(size) => dft::expect_possible(size)?,
         None if arguments.skip_sequential => {
@@ -58,7 +56,7 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
             (tasks, Method::Together(iterations))
         }
         None => (
-            on_each_device(common, arguments, &|| workloads::cases(arguments.workload, arguments.size))?,
+            on_each_device(common, arguments, &|| case::cases(arguments.workload, arguments.size))?,
             Method::Apart(arguments.iterations),
         ),
     };
@@ -122,8 +120,8 @@ fn on_each_device(
     }
     // A direct transform fits whatever the size, and the copy is only a yardstick unless it was asked for.
     let is_wanted = |Task { case, .. }: &&Task| {
-        case.bytes_moved.is_some()
-            && (case.name != workloads::COPY || arguments.workload == Some(Workload::Copy))
+        case.benchmark.bytes.is_some()
+            && (case.name != case::COPY || arguments.workload == Some(Workload::Copy))
     };
     let obstacle = |Task { engine, case }: &Task| {
         Some(format!("{} on {}: {}", case.name, engine.info().id, case.obstacle(engine.info())?))

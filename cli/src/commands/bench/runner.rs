@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use indicatif::ProgressBar;
 use wavelane::{Engine, Error};
+use wavelane_conformance::Failure;
 
-use super::case::Case;
-use super::measure::{Lap, Method, Samples, Stop, measure};
+use super::case::{COPY, Case};
+use super::measure::{Lap, Method, Samples, measure};
 use super::record::{DeviceResults, Figures, Measurement, Status};
-use super::workloads;
 use crate::{output, progress};
 
 /// A case, and the opened device that it is to run on.
@@ -42,20 +42,20 @@ pub fn run(tasks: Vec<Task>, method: Method, verbose: bool) -> Findings {
 
         let earlier_failure = findings.broken.contains(&info.id).then(|| "the device had failed".into());
         let timed = || {
-            let mut job = (case.prepare)(&engine)?;
-            measure(&engine, &mut *job, method, &mut |lap| show(&bar, &title, &lap, verbose))
+            let mut job = case.benchmark.prepare(&engine)?;
+            measure(&engine, &mut job, method, &mut |lap| show(&bar, &title, &lap, verbose))
         };
         let outcome = match earlier_failure.or_else(|| case.obstacle(info)) {
             Some(reason) => Err((Status::Skip, reason)),
             None => timed().map_err(|stop| match stop {
-                Stop::Wrong(why) => (Status::Fail, why),
-                Stop::Refused(error @ (Error::OutOfMemory { .. } | Error::TooLarge { .. })) => {
+                Failure::Error(error @ (Error::OutOfMemory { .. } | Error::TooLarge { .. })) => {
                     (Status::Skip, error.to_string())
                 }
-                Stop::Refused(error) => {
+                Failure::Error(error) => {
                     findings.broken.push(info.id.clone());
                     (Status::Fail, error.to_string())
                 }
+                wrong => (Status::Fail, wrong.to_string()),
             }),
         };
         let (status, detail, figures) = match outcome {
@@ -66,7 +66,13 @@ pub fn run(tasks: Vec<Task>, method: Method, verbose: bool) -> Findings {
             }
             Err((status, why)) => (status, Some(why), Figures::default()),
         };
-        device.results.push(Measurement { name: case.name, size: case.size as u64, status, detail, figures });
+        device.results.push(Measurement {
+            name: case.name,
+            size: case.benchmark.count as u64,
+            status,
+            detail,
+            figures,
+        });
         bar.inc(1);
     }
     findings
@@ -84,10 +90,11 @@ fn show(bar: &ProgressBar, title: &str, lap: &Lap, verbose: bool) {
 fn figures(case: &Case, method: Method, samples: &Samples, so_far: &DeviceResults) -> Figures {
     let device_seconds = method.typical(&samples.device).as_secs_f64();
     // A tiny run can fall between two ticks of the device's clock.
-    let rate = case.bytes_moved.filter(|_| device_seconds > 0.0).map(|bytes| bytes as f64 / device_seconds);
-    let copy_rate = match so_far.results.iter().find(|result| result.name == workloads::COPY) {
+    let rate =
+        case.benchmark.bytes.filter(|_| device_seconds > 0.0).map(|bytes| bytes as f64 / device_seconds);
+    let copy_rate = match so_far.results.iter().find(|result| result.name == COPY) {
         Some(copy) => copy.figures.bytes_per_second,
-        None => rate.filter(|_| case.name == workloads::COPY),
+        None => rate.filter(|_| case.name == COPY),
     };
     Figures {
         iterations: Some(samples.device.len() as u64),

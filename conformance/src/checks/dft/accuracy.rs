@@ -9,8 +9,9 @@ use crate::context::Context;
 use crate::failure::Verdict;
 use crate::generate::signed_unit;
 use crate::number::epsilon;
+use crate::oracle::dft::dft_error_bound;
 use crate::report::Scope;
-use crate::{Failure, TransformError, dft_error_bound};
+use crate::{Failure, TransformError};
 
 #[derive(Clone, Copy, Debug)]
 enum Signal {
@@ -32,7 +33,7 @@ pub fn check_dft<T: Real>(
     seed: u64,
 ) -> Result<f64, Failure> {
     let rig = Rig::<T>::new(engine, shape, storage)?;
-    Ok(measure(&rig, shape, storage, BOTH, seed)?.0 / rig.bound())
+    Ok(measure(&rig, shape, storage, BOTH, seed)?.0 / rig.oracle.bound::<T>())
 }
 
 const BOTH: &[Direction] = &[Direction::Forward, Direction::Inverse];

@@ -7,10 +7,9 @@ use super::rig::{Mode, Rig};
 use crate::Level;
 use crate::checks::Test;
 use crate::context::Context;
-use crate::dft_error_bound;
 use crate::failure::{Verdict, ensure, expect_eq};
 use crate::number::is_single;
-use crate::oracle::dft::{relative_error, to_f64};
+use crate::oracle::dft::{dft_error_bound, relative_error, to_f64};
 use crate::oracle::widen;
 
 pub(super) fn tests<T: Real>() -> Vec<Test> {
@@ -52,7 +51,7 @@ fn expect_near<T: Real>(what: &str, obtained: &[Complex<T>], expected: &[(f64, f
         obtained.iter().zip(expected).map(|(&z, &(re, im))| (to_f64(z), widen(Complex64::new(re, im))));
     let error = relative_error(pairs);
     ensure!(
-        error <= dft_error_bound::<T>(expected.len()),
+        obtained.len() == expected.len() && error <= dft_error_bound::<T>(expected.len()),
         "{what}: expected {expected:?}, obtained {obtained:?}"
     );
     Ok(())

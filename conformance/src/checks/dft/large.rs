@@ -6,15 +6,16 @@ use rayon::prelude::*;
 use wavelane_core::{Buffer, Complex, DeviceKind, DftShape, DftStorage, Real};
 
 use super::accuracy::{check_shape, note_error};
+use crate::Level;
 use crate::checks::Test;
 use crate::checks::large::filled;
 use crate::context::Context;
 use crate::failure::{Verdict, ensure};
 use crate::generate::signed_unit;
 use crate::oracle::dft::to_f64;
+use crate::oracle::dft::{ExactSpectrum, dft_error_bound};
 use crate::oracle::roots::Roots;
 use crate::oracle::{Wide, ZERO, widen};
-use crate::{ExactSpectrum, Level, dft_error_bound};
 
 const SEVEN_TO_THE_NINTH: usize = 40_353_607;
 const SWEEP_END: usize = 2048;

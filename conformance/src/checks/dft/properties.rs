@@ -87,7 +87,12 @@ fn parseval<T: Real>(rig: &Rig<T>, mode: Mode, rng: &mut Rng) -> Verdict {
         let obtained = energy(&|k| bins[if k < bins.len() { k } else { len - k }]);
         // Energy is a square, so its relative error is twice the amplitude's.
         let error = ((obtained - expected) / expected).0.abs();
-        ensure!(error <= 2.0 * rig.bound(), "the energy is {:e}, not {:e}", obtained.0, expected.0);
+        ensure!(
+            error <= 2.0 * rig.oracle.bound::<T>(),
+            "the energy is {:e}, not {:e}",
+            obtained.0,
+            expected.0
+        );
     }
     Ok(())
 }

@@ -11,11 +11,9 @@ use wavelane_core::{
 
 use super::placement::{Placement, offsets};
 use crate::context::hash;
-use crate::dft_error_bound;
 use crate::failure::{Failure, Verdict, ensure};
 use crate::generate::signed_unit;
 use crate::guarded::{Plane, poison, same_bits};
-use crate::number::epsilon;
 use crate::oracle::Wide;
 use crate::oracle::dft::{DftOracle, relative_error};
 
@@ -54,15 +52,6 @@ impl<T: Real> Rig<T> {
 
     pub fn modes(&self) -> &'static [Mode] {
         if self.signal_in_place.is_some() { &[Mode::OutOfPlace, Mode::InPlace] } else { &[Mode::OutOfPlace] }
-    }
-
-    /// The relative L2 error that one transform may have.
-    pub fn bound(&self) -> f64 {
-        if self.problem.direct {
-            3.0 * epsilon::<T>() * self.problem.axes.len() as f64
-        } else {
-            dft_error_bound::<T>(self.oracle.points())
-        }
     }
 
     fn input_side(&self, direction: Direction) -> &Placement {
@@ -113,7 +102,7 @@ impl<T: Real> Rig<T> {
     ) -> Verdict<f64> {
         let opposite = if direction == Direction::Forward { Direction::Inverse } else { Direction::Forward };
         let (starts, elements) = self.transforms_of_input(opposite);
-        let (allowed, mut worst) = (bounds * self.bound(), 0f64);
+        let (allowed, mut worst) = (bounds * self.oracle.bound::<T>(), 0f64);
         for (transform, start) in starts.iter().enumerate() {
             let pairs = elements.iter().map(|element| (output[start + element], exact[start + element]));
             let error = relative_error(pairs.clone());

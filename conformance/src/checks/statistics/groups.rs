@@ -74,7 +74,7 @@ fn check(
     values.iter().zip(ids).for_each(|(&value, &id)| members[id as usize].push(value));
     for (group, ((summary, moments), values)) in summaries.into_iter().zip(moments).zip(&members).enumerate()
     {
-        judge::all(context, ty, values, options, &judge::Answers { summary, moments, bounds: Vec::new() })
+        judge::all(context, ty, values, options, &judge::Answers { summary, moments, bounds: None })
             .map_err(|failure| {
                 failure.within(format!("group {group} of {groups}, {}", preview(ty, values)))
             })?;

@@ -4,22 +4,16 @@ use wavelane_core::{DescribeOptions, Moments, ScalarType, Summary};
 
 use crate::bits::Bits;
 use crate::context::Context;
-use crate::failure::{Verdict, difference, ensure, expect_bits, expect_eq};
+use crate::exact::Statistics;
+use crate::failure::{Verdict, ensure, expect_bits, expect_eq};
 use crate::number::{typed, with_type};
-use crate::oracle::statistics::Sorted;
 use crate::report::Scope;
-
-/// Relative to the mean magnitude.
-const MEAN_ERROR: f64 = 1e-13;
-const DEVIATION_ERROR: f64 = 1e-10;
-/// A subnormal result may be this far off.
-const STEP: f64 = f64::from_bits(1);
 
 pub(super) struct Answers {
     pub summary: Summary,
     pub moments: Moments,
     /// The two values beside each of the options' quantiles, if they were asked for.
-    pub bounds: Vec<[u64; 2]>,
+    pub bounds: Option<Option<Vec<[u64; 2]>>>,
 }
 
 pub(super) fn all(
@@ -30,26 +24,17 @@ pub(super) fn all(
     answers: &Answers,
 ) -> Verdict {
     let Answers { summary, moments, bounds } = answers;
-    let sorted = Sorted::new(ty, values);
-    accuracy(ty, values, sorted.as_ref(), moments, options.ddof)?;
-    expect_eq("the number of quantiles", summary.quantiles.len(), options.quantiles.len())?;
-    let quartiles = [("Q1", 0.25, summary.q1), ("median", 0.5, summary.median), ("Q3", 0.75, summary.q3)];
-    let others =
-        options.quantiles.iter().zip(&summary.quantiles).map(|(&q, &obtained)| ("quantile", q, obtained));
-    for (what, q, obtained) in quartiles.into_iter().chain(others) {
-        let (exact, between) =
-            sorted.as_ref().map_or((f64::NAN, 0.0), |sorted| sorted.quantile(q, options.method));
-        let rounding = if between > 0.0 { 2.0 * f64::EPSILON * between + STEP } else { 0.0 };
-        expect_within(what, obtained, exact, rounding)
-            .map_err(|failure| failure.within(format!("{:?} at {q}", options.method)))?;
-    }
-    for (sorted, (&q, pair)) in sorted.iter().cycle().zip(options.quantiles.iter().zip(bounds)) {
-        let expected = sorted.neighbours(q).0.map(|position| ty.rank(sorted.values[position]));
-        expect_eq(
-            &format!("the ranks of the values beside the quantile {q}"),
-            pair.map(|bits| ty.rank(bits)),
-            expected,
-        )?;
+    let exact = Statistics::of_bits(ty, values.to_vec());
+    exact.moments().judge(moments, options.ddof)?;
+    exact.judge(summary, options)?;
+    if let Some(bounds) = bounds {
+        let ranks = |pair: [u64; 2]| pair.map(|bits| ty.rank(bits));
+        let expected = exact.sorted.as_ref().map(|sorted| {
+            let beside = |&q: &f64| ranks(sorted.neighbours(q).0.map(|position| sorted.values[position]));
+            options.quantiles.iter().map(beside).collect::<Vec<_>>()
+        });
+        let obtained = bounds.as_ref().map(|pairs| pairs.iter().copied().map(ranks).collect());
+        expect_eq(&format!("the ranks of the values beside {:?}", options.quantiles), obtained, expected)?;
     }
 
     let fixed = with_type!(ty, T => Moments::of::<T>(&typed(values)));
@@ -74,80 +59,6 @@ pub(super) fn all(
         "the moments must have the same bits everywhere: expected {fixed:?}, obtained {moments:?}"
     );
     context.note_bits(Scope::Fp64, fields(summary).into_iter().map(|(_, bits)| bits));
-    Ok(())
-}
-
-/// The bounds that hold however the values were divided and merged.
-pub(super) fn accuracy(
-    ty: ScalarType,
-    values: &[u64],
-    sorted: Option<&Sorted>,
-    moments: &Moments,
-    ddof: u64,
-) -> Verdict {
-    let count = sorted.map_or(0, |sorted| sorted.values.len());
-    expect_eq(
-        "the count and the missing",
-        (moments.count(), moments.missing()),
-        (count as u64, (values.len() - count) as u64),
-    )?;
-    let (min, max, mean, std) = (moments.min(), moments.max(), moments.mean(), moments.std(ddof));
-    let Some(sorted) = sorted else {
-        ensure!(
-            [min, max, mean, std].iter().all(|x| x.is_nan()) && moments.sum() == 0.0,
-            "no values gave {moments:?}"
-        );
-        return Ok(());
-    };
-    expect_within("min", min, ty.decode(sorted.values[0]), 0.0)?;
-    expect_within("max", max, ty.decode(sorted.values[count - 1]), 0.0)?;
-    if !ty.is_float() {
-        expect_eq(
-            "the integer sum",
-            moments.integer_sum(),
-            Some(values.iter().map(|&bits| ty.rank(bits)).sum()),
-        )?;
-    }
-    let exact = sorted.moments();
-    expect_within("mean", mean, exact.mean, MEAN_ERROR * exact.mean_magnitude + STEP)?;
-    ensure!(mean.is_nan() || (min..=max).contains(&mean), "the mean {mean:e} is outside {min:e}..{max:e}");
-    let count = count as f64;
-    if (exact.mean_magnitude * count).is_finite() {
-        expect_within(
-            "sum",
-            moments.sum(),
-            exact.mean * count,
-            (MEAN_ERROR * exact.mean_magnitude + STEP) * count,
-        )?;
-    }
-    let widening = if count > ddof as f64 { (count / (count - ddof as f64)).sqrt() } else { f64::NAN };
-    let half = exact.std / 2.0 * widening;
-    let (exact, step) =
-        (exact.std * widening, if exact.std == 0.0 && min == max { 0.0 } else { STEP * widening.ceil() });
-    if exact.is_infinite() && std.is_finite() {
-        // The widening's own rounding can overflow a deviation that is just finite.
-        expect_within("half the deviation", std / 2.0, half, DEVIATION_ERROR * half)?;
-    } else {
-        expect_within("deviation", std, exact, DEVIATION_ERROR * exact + step)?;
-    }
-    expect_within(
-        "variance",
-        moments.variance(ddof),
-        exact * exact,
-        2.0 * DEVIATION_ERROR * exact * exact + step,
-    )
-}
-
-fn expect_within(what: &str, obtained: f64, exact: f64, allowed: f64) -> Verdict {
-    ensure!(
-        obtained == exact
-            || obtained.is_nan() && exact.is_nan()
-            || allowed.is_finite() && (obtained - exact).abs() <= allowed,
-        "{what}: {}, where an error of {allowed:.1e} is allowed",
-        difference(ScalarType::F64, obtained.to_bits(), exact.to_bits())
-    );
-    // Only a sum that underflows has a sign to keep.
-    ensure!(obtained != 0.0 || obtained.is_sign_positive() || what == "sum", "{what} is −0");
     Ok(())
 }
 

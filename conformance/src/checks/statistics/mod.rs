@@ -112,13 +112,9 @@ fn check(
         // The other calls reach the backend in the same way, so few quantiles are asked for twice.
         let bounds = (1..4)
             .contains(&options.quantiles.len())
-            .then(|| engine.quantile_bounds(&input.view()?, &options.quantiles).map_err(Into::into));
-        let bounds = bounds
-            .unwrap_or(Verdict::Ok(None))?
-            .into_iter()
-            .flatten()
-            .map(|pair| pair.map(to_bits))
-            .collect();
+            .then(|| Verdict::Ok(engine.quantile_bounds(&input.view()?, &options.quantiles)?))
+            .transpose()?
+            .map(|found| found.map(|pairs| pairs.into_iter().map(|pair| pair.map(to_bits)).collect()));
         input.expect_unchanged()?;
         Ok(judge::Answers { summary, moments, bounds })
     }

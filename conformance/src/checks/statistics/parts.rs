@@ -8,10 +8,10 @@ use super::{Asked, check, judge};
 use crate::array::Array;
 use crate::bits::preview;
 use crate::context::Context;
+use crate::exact;
 use crate::failure::{Verdict, ensure, expect_eq};
 use crate::generate::{Recipe, length};
 use crate::number::typed;
-use crate::oracle::statistics::Sorted;
 
 /// Three of the smallest chunks and part of a fourth.
 pub(super) const STREAMED: usize = 3 * Moments::BLOCK + 1001;
@@ -39,7 +39,9 @@ pub(super) fn merged(context: &Context, ty: ScalarType) -> Verdict {
             ensure!(received.as_ref() == Ok(&part), "{part:?} came back from its bytes as {received:?}");
             whole = if backwards { part.merge(&whole) } else { whole.merge(&part) }?;
         }
-        judge::accuracy(ty, &values, Sorted::new(ty, &values).as_ref(), &whole, 0)
+        exact::Moments::of_bits(ty, &values)
+            .judge(&whole, 0)
+            .map(drop)
             .map_err(|failure| failure.within(format!("{}, cut at {cuts:?}", preview(ty, &values))))
     })
 }
