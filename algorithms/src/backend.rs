@@ -4,16 +4,20 @@ use std::fmt;
 use std::sync::Arc;
 
 use wavelane_core::{
-    ArrayOps, Backend, Capabilities, ComplexOps, Device, Dft, ElementType, Extrema, FloatEq, Queue, Result,
-    Sort, Statistics,
+    ArrayOps, Backend, Capabilities, ComplexOps, Device, Dft, ElementType, Extrema, FloatEq, Queue, Replay,
+    Result, Sort, Statistics,
 };
 
-use crate::precompile::precompile;
-use crate::runtime::{Runtime, lock};
+use crate::catalogue::precompile;
+use crate::dft::Transformer;
+use crate::executor::Executor;
+use crate::float_eq::Comparer;
 
 /// Every compute trait, implemented with kernels on a [`Device`]. No work falls back to the host.
 pub struct DeviceBackend {
-    pub(crate) runtime: Arc<Runtime>,
+    executor: Arc<Executor>,
+    transformer: Transformer,
+    comparer: Comparer,
 }
 
 impl DeviceBackend {
@@ -37,68 +41,81 @@ impl DeviceBackend {
         own.max_allocation_bytes = own.max_allocation_bytes.min(wanted.max_allocation_bytes);
         own.fp64 &= wanted.fp64;
         own.wave_operations &= wanted.wave_operations;
-        Self { runtime: Arc::new(Runtime::new(Box::new(device), own)) }
+        Self::on(Box::new(device), own)
+    }
+
+    fn on(device: Box<dyn Device>, capabilities: Capabilities) -> Self {
+        let executor = Arc::new(Executor::new(device, capabilities));
+        Self {
+            transformer: Transformer(executor.clone()),
+            comparer: Comparer::new(executor.clone()),
+            executor,
+        }
     }
 }
 
 impl Backend for DeviceBackend {
     fn queue(&self) -> &dyn Queue {
-        &*self.runtime
+        &*self.executor
     }
 
     fn device(&self) -> Option<&dyn Device> {
-        Some(&*self.runtime)
+        Some(&*self.executor)
     }
 
     fn new_stream(&self) -> Result<Box<dyn Backend>> {
-        let runtime = Runtime::new(self.runtime.device.new_stream()?, self.runtime.capabilities.clone());
-        Ok(Box::new(Self { runtime: Arc::new(runtime) }))
+        Ok(Box::new(Self::on(
+            self.executor.new_stream()?,
+            self.executor.kernels.machine.capabilities.clone(),
+        )))
+    }
+
+    fn graph_of(&self, calls: &dyn Fn() -> Result<()>) -> Result<Option<Box<dyn Replay>>> {
+        self.executor.graph_of(calls).map(Some)
     }
 
     fn precompile(&self, element: ElementType) -> Result<()> {
-        precompile(&self.runtime, element)
+        precompile(&self.executor.kernels, element)
     }
 
     fn idle_scratch_bytes(&self) -> u64 {
-        self.runtime.idle_bytes()
+        self.executor.pool.idle_bytes()
     }
 
     fn limit_idle_scratch(&self, bytes: u64) {
-        self.runtime.limit_idle(bytes);
+        self.executor.pool.set_limit(bytes);
     }
 
     fn trim_scratch(&self) {
-        self.runtime.keep(None, 0);
-        self.runtime.staging.trim();
-        *lock(&self.runtime.host_scratch) = Vec::new();
+        self.executor.trim();
     }
 
     fn complex_ops(&self) -> &dyn ComplexOps {
-        self
+        &*self.executor
     }
 
     fn dft(&self) -> &dyn Dft {
-        self
+        &self.transformer
     }
 
     fn extrema(&self) -> &dyn Extrema {
-        self
+        &*self.executor
     }
 
     fn float_eq(&self) -> &dyn FloatEq {
-        self
+        &self.comparer
     }
 
     fn statistics(&self) -> &dyn Statistics {
-        self
+        &*self.executor
     }
 
     fn sort(&self) -> &dyn Sort {
-        self
+        &*self.executor
     }
 
     fn array_ops(&self) -> &dyn ArrayOps {
-        self
+        &*self.executor
     }
 }
 

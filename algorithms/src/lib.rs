@@ -1,25 +1,24 @@
 //! Wavelane's algorithms, written once for any [`Device`](wavelane_core::Device).
 //!
-//! Each module holds a planner and, beside it, the kernel bodies that it launches. The bodies are
-//! in the neutral dialect, so that HIP and OpenCL run the same source and a fix or a speed-up
-//! reaches every vendor's cards at once.
+//! Each family of operations has planners, which turn a request into a program of launches, and beside them
+//! the kernel bodies. One executor submits the programs. The bodies are in the neutral dialect, so that HIP and
+//! OpenCL run the same source and a fix or a speed-up reaches every vendor's cards at once.
 
 mod arrays;
 mod backend;
+mod catalogue;
 mod complex;
 mod dft;
+mod executor;
 mod extrema;
 mod float_eq;
-mod precompile;
-mod profiler;
-mod queue;
-mod representative;
-mod runtime;
-mod scan;
+mod kernel;
+mod lock;
+mod primitives;
+mod program;
 mod sort;
-mod staging;
 mod statistics;
+mod tuning;
 
 pub use backend::DeviceBackend;
-#[doc(hidden)]
-pub use representative::representative_kernels;
+pub use catalogue::representative_kernels;

@@ -7,7 +7,6 @@ use crate::{
 
 /// One call of [`ArrayOps::fill`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct FillRequest {
     /// Any elements; integers or floats if there is a step.
     pub output: RawView,
@@ -33,7 +32,6 @@ impl FillRequest {
 
 /// One call of [`ArrayOps::convert`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct ConvertRequest {
     /// Any elements.
     pub input: RawView,
@@ -64,7 +62,6 @@ impl ConvertRequest {
 
 /// One call of [`ArrayOps::multiply_rows`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct MultiplyRowsRequest {
     /// Whole rows of real or complex floats.
     pub input: RawView,

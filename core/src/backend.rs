@@ -1,7 +1,7 @@
 //! The seam above the algorithms: what a backend can compute.
 
 use crate::{
-    ArrayOps, ComplexOps, Device, Dft, ElementType, Extrema, FloatEq, Queue, Result, Sort, Statistics,
+    ArrayOps, ComplexOps, Device, Dft, ElementType, Extrema, FloatEq, Queue, Replay, Result, Sort, Statistics,
 };
 
 /// A device's memory and its implementation of each compute trait.
@@ -41,6 +41,13 @@ pub trait Backend: Send + Sync {
     /// See [`Engine::new_stream`](crate::Engine::new_stream).
     fn new_stream(&self) -> Result<Box<dyn Backend>> {
         Err(self.queue().info().unsupported("more than one stream"))
+    }
+
+    /// Prepares the replay of `calls`, which only queue work on this backend, and runs none of that work.
+    /// With `None`, the default, a [`Graph`](crate::Graph) makes the calls again at each replay.
+    fn graph_of(&self, calls: &dyn Fn() -> Result<()>) -> Result<Option<Box<dyn Replay>>> {
+        let _ = calls;
+        Ok(None)
     }
 
     /// See [`Engine::precompile`](crate::Engine::precompile). The default has nothing to compile.

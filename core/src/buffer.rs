@@ -44,7 +44,7 @@ impl<T> Buffer<T> {
         Self { raw, element: PhantomData }
     }
 
-    pub(crate) fn allocation_mut(&mut self) -> Result<&mut crate::Allocation> {
+    pub(crate) fn allocation_mut(&mut self) -> &mut crate::Allocation {
         self.raw.allocation_mut()
     }
 }

@@ -99,7 +99,6 @@ impl ComplexOp {
 
 /// One call of [`ComplexOps::apply`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct ComplexRequest {
     /// What to compute.
     pub op: ComplexOp,

@@ -2,9 +2,11 @@
 
 use std::any::Any;
 use std::fmt::{Display, Write};
+use std::sync::Arc;
 
-use crate::queue::Owned;
-use crate::{Allocation, Capabilities, Error, Owner, Queue, Result};
+use crate::allocation::Owned;
+use crate::error::at_most;
+use crate::{Allocation, Capabilities, Error, Owner, Queue, Result, ScalarType};
 
 /// A device that runs kernels. Whoever implements it gets every algorithm.
 ///
@@ -34,6 +36,62 @@ pub unsafe trait Device: Queue {
     fn new_stream(&self) -> Result<Box<dyn Device>> {
         Err(self.info().unsupported("more than one stream"))
     }
+
+    /// The driver's graph of `commands`, which runs them in order at each replay and not before.
+    /// With `None`, the default, they are queued one by one.
+    ///
+    /// # Safety
+    ///
+    /// Each launch is as for [`launch`](Self::launch). The kernels and allocations must outlive the graph.
+    unsafe fn build_graph(&self, commands: &[Command<'_>]) -> Result<Option<Box<dyn Replay>>> {
+        let _ = commands;
+        Ok(None)
+    }
+
+    /// Whether a host program is capturing this queue's work into a graph of its own, so that
+    /// nothing may wait, allocate or free.
+    fn is_being_captured(&self) -> Result<bool> {
+        Ok(false)
+    }
+}
+
+/// Work that was prepared once, and can be queued any number of times.
+pub trait Replay: Send + Sync {
+    /// Queues all of it.
+    fn replay(&self) -> Result<()>;
+}
+
+/// One step of a graph: the call of the same name on [`Device`] or [`Queue`].
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "each field is the parameter of its name")]
+pub enum Command<'a> {
+    Launch { kernel: &'a Kernel, groups: u32, arguments: Vec<Argument<'a>> },
+    Copy { from: &'a Allocation, from_offset: usize, to: &'a Allocation, to_offset: usize, bytes: usize },
+    Clear(&'a Allocation),
+}
+
+impl Command<'_> {
+    /// Makes the call.
+    ///
+    /// # Errors
+    ///
+    /// Those of the call.
+    ///
+    /// # Safety
+    ///
+    /// A launch is as for [`Device::launch`].
+    pub unsafe fn queue_on(&self, device: &dyn Device) -> Result<()> {
+        match *self {
+            // SAFETY: the caller vouches for the arguments.
+            Self::Launch { kernel, groups, ref arguments } => unsafe {
+                device.launch(kernel, groups, arguments)
+            },
+            Self::Copy { from, from_offset, to, to_offset, bytes } => {
+                device.copy(from, from_offset, to, to_offset, bytes)
+            }
+            Self::Clear(allocation) => device.clear(allocation),
+        }
+    }
 }
 
 /// One kernel in the neutral dialect, ready to follow a prelude.
@@ -53,6 +111,9 @@ pub struct KernelSource {
     /// Leaves contraction, subnormals and the rounding of division and square root as the
     /// device's compiler has them by default, in place of the dialect's rules.
     pub default_arithmetic: bool,
+    /// The precision that [`complex`](Self::complex) asked for. A backend has turned it into text by the
+    /// time that its [`Device`] sees the source.
+    pub complex: Option<ScalarType>,
 }
 
 impl KernelSource {
@@ -65,6 +126,7 @@ impl KernelSource {
             resident_groups: 1,
             pool_bytes: 0,
             default_arithmetic: false,
+            complex: None,
         }
     }
 
@@ -82,6 +144,13 @@ impl KernelSource {
         self.text.push_str(text);
         self.text.push('\n');
         self
+    }
+
+    /// Gives the kernel the types `real` and `cplx` in this precision, with the `complex_` functions, which
+    /// give the bits that [`Complex`](crate::Complex) does. Compiling refuses any but `f32` and `f64`.
+    #[must_use]
+    pub fn complex(self, precision: ScalarType) -> Self {
+        Self { complex: Some(precision), ..self }
     }
 
     /// The defines that every dialect puts before its prelude.
@@ -108,17 +177,12 @@ impl KernelSource {
     }
 }
 
-/// Refuses a quantity that is past its limit.
-pub(crate) fn at_most(what: &'static str, needed: u128, limit: u128) -> Result<()> {
-    if needed > limit {
-        return Err(Error::TooLarge { what, needed, limit });
-    }
-    Ok(())
-}
+/// A compiled kernel. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Kernel(Arc<Compiled>);
 
-/// A compiled kernel.
 #[derive(Debug)]
-pub struct Kernel {
+struct Compiled {
     name: String,
     group_size: u32,
     handle: Owned,
@@ -127,22 +191,28 @@ pub struct Kernel {
 impl Kernel {
     /// Wraps a device's own handle to the kernel compiled from `source`.
     pub fn new(owner: Owner, source: &KernelSource, handle: impl Any + Send + Sync) -> Self {
-        Self { name: source.entry.clone(), group_size: source.group_size, handle: Owned::new(owner, handle) }
+        let handle = Owned::new(owner, handle);
+        Self(Arc::new(Compiled { name: source.entry.clone(), group_size: source.group_size, handle }))
     }
 
     /// Its entry point.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.0.name
     }
 
     /// Threads in each group.
     pub fn group_size(&self) -> u32 {
-        self.group_size
+        self.0.group_size
+    }
+
+    /// Whether the two are clones of one kernel.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     /// The handle given to [`new`](Self::new), if `owner` compiled this kernel.
     pub fn handle<H: Any>(&self, owner: Owner) -> Result<&H> {
-        self.handle.get(owner)
+        self.0.handle.get(owner)
     }
 
     /// Refuses a launch of more groups or threads than `device` allows.
@@ -150,7 +220,7 @@ impl Kernel {
         at_most("a launch in groups", groups.into(), device.max_groups.into())?;
         at_most(
             "a launch in threads",
-            u128::from(groups) * u128::from(self.group_size),
+            u128::from(groups) * u128::from(self.group_size()),
             device.max_threads.into(),
         )
     }

@@ -79,6 +79,7 @@ impl Engine {
 
     pub(crate) fn copy_raw(&self, from: &RawView, to: &RawView) -> Result<()> {
         to.expect("the destination", self.queue().owner(), from.element(), from.len())?;
+        to.expect_apart("the destination", [from])?;
         let bytes = from.byte_range();
         span!("copy", self, from);
         self.queue().copy(from.allocation(), bytes.start, to.allocation(), to.byte_range().start, bytes.len())

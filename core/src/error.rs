@@ -135,3 +135,11 @@ impl Error {
         )
     }
 }
+
+/// Refuses a quantity that is past its limit.
+pub(crate) fn at_most(what: &'static str, needed: u128, limit: u128) -> Result<()> {
+    if needed > limit {
+        return Err(Error::TooLarge { what, needed, limit });
+    }
+    Ok(())
+}

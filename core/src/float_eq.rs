@@ -79,7 +79,6 @@ impl Comparison {
 
 /// One call of [`FloatEq::compare`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct CompareRequest {
     /// Real or complex floats.
     pub left: RawView,
@@ -120,7 +119,6 @@ impl CompareRequest {
 
 /// One call of [`FloatEq::mask`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct MaskRequest {
     /// What to compare.
     pub pairs: CompareRequest,
@@ -143,7 +141,6 @@ impl MaskRequest {
 
 /// One call of [`FloatEq::distances`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct DistanceRequest {
     /// What to compare. The tolerance plays no part.
     pub pairs: CompareRequest,

@@ -31,6 +31,21 @@ impl DeviceKind {
     }
 }
 
+/// Who made a device, as its driver says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Vendor {
+    /// AMD.
+    Amd,
+    /// Intel.
+    Intel,
+    /// NVIDIA.
+    Nvidia,
+    /// Any other, or unknown.
+    #[default]
+    Other,
+}
+
 /// One installed piece of a device's software: its runtime, compiler or driver.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -64,6 +79,8 @@ pub struct DeviceInfo {
     pub name: String,
     /// GPU, CPU or emulator.
     pub kind: DeviceKind,
+    /// With [`target`](Self::target), it chooses the device's tuning.
+    pub vendor: Vendor,
     /// As `0000:3b:00.0`, in lower case.
     pub pci_address: Option<String>,
     /// As 8-4-4-4-12 hexadecimal digits, in lower case.

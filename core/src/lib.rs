@@ -17,6 +17,7 @@ macro_rules! span {
     };
 }
 
+mod allocation;
 mod array_ops;
 mod backend;
 mod buffer;
@@ -29,9 +30,11 @@ mod engine;
 mod error;
 mod extrema;
 mod float_eq;
+mod host;
 mod info;
 mod kernel;
 mod key;
+mod marker;
 mod native;
 mod profile;
 mod queue;
@@ -42,12 +45,13 @@ mod statistics;
 mod transfer;
 mod view;
 
+pub use allocation::{Address, Allocation, Owner};
 pub use array_ops::{ArrayOps, ConvertRequest, FillRequest, MultiplyRowsRequest};
 pub use backend::Backend;
 pub use buffer::{Buffer, Input, Output, View, ViewMut};
 pub use complex::Complex;
 pub use complex_ops::{ComplexOp, ComplexOps, ComplexRequest, Elementwise};
-pub use device::{Argument, Device, Kernel, KernelSource};
+pub use device::{Argument, Command, Device, Kernel, KernelSource, Replay};
 pub use dft::{
     Dft, DftDimension, DftPass, DftPlan, DftProblem, DftRequest, DftShape, DftStorage, Direction, Layout,
     Normalization, PlanSummary, RawDftPlan, RealDftPlan, SplitDftPlan,
@@ -60,16 +64,19 @@ pub use extrema::{
     Search, Strategy,
 };
 pub use float_eq::{CompareRequest, Comparison, DistanceRequest, FloatEq, MaskRequest, Tolerance};
-pub use info::{Capabilities, Component, DeviceInfo, DeviceKind};
+pub use host::HostMemory;
+pub use info::{Capabilities, Component, DeviceInfo, DeviceKind, Vendor};
 pub use kernel::KernelArgument;
-pub use key::{Condition, Key, Order};
-pub use native::{NativeMemory, NativeQueue};
+pub use key::{Condition, Key, Order, expression};
+pub use marker::Marker;
+pub use native::{NativeEvent, NativeMemory, NativeQueue};
 pub use profile::{Activity, Span};
-pub use queue::{Allocation, Owner, Queue};
+pub use queue::Queue;
 pub use sort::{Payload, Sort, SortOrder, SortRequest};
 pub use statistics::{
-    Bins, CountRequest, DescribeOptions, FloatSums, Grouping, Histogram, HostStatisticsRequest, Moments,
-    QuantileMethod, QuantilePosition, RawSummaries, Statistics, StatisticsRequest, Summary,
+    Bins, CountRequest, DescribeOptions, DescribeRequest, FloatSums, Grouping, Histogram,
+    HostStatisticsRequest, Moments, QuantileMethod, QuantilePosition, RawSummaries, Statistics,
+    StatisticsRequest, Summaries, Summary,
 };
-pub use transfer::{Completion, HostBuffer, HostMemory, Marker, Transfer, TransferError};
+pub use transfer::{Completion, HostBuffer, Transfer, TransferError};
 pub use view::{Checked, RawView};

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use crate::device::at_most;
+use crate::error::at_most;
 use crate::{Buffer, Element, ElementType, Engine, Error, Input, Queue, RawView, Result};
 
 /// A stream or queue, with what it belongs to.
@@ -45,7 +45,39 @@ pub enum NativeMemory {
     },
 }
 
+/// An event of a host program's, or of Wavelane's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NativeEvent {
+    /// A `hipEvent_t` of HIP on AMD.
+    Hip(*mut c_void),
+    /// A `CUevent` or `cudaEvent_t`.
+    Cuda(*mut c_void),
+    /// A `cl_event`.
+    OpenCl(*mut c_void),
+}
+
 impl Engine {
+    /// Holds back this engine's later work until a host program's event has happened, and returns at once.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`] for an event of another API, [`Error::InvalidArgument`] for a null one, and
+    /// [`Error::Unsupported`] on the CPU backend.
+    ///
+    /// # Safety
+    ///
+    /// The event must be live during the call, and of the runtime that Wavelane loads. An OpenCL event
+    /// must be of this engine's context, and its queue flushed.
+    pub unsafe fn wait_for_native(&self, event: NativeEvent) -> Result<()> {
+        let (NativeEvent::Hip(handle) | NativeEvent::Cuda(handle) | NativeEvent::OpenCl(handle)) = event;
+        if handle.is_null() {
+            return Err(Error::InvalidArgument("the event to wait for is null".into()));
+        }
+        // SAFETY: the caller vouches for the event.
+        unsafe { self.queue().wait_for_native(event) }
+    }
+
     /// The stream or queue that this engine's work runs on, valid as long as the engine. Work that
     /// the caller puts on it keeps its order with Wavelane's. `None` for the CPU backend.
     pub fn native_queue(&self) -> Option<NativeQueue> {
@@ -58,13 +90,18 @@ impl Engine {
     }
 
     /// A buffer of the `len` elements at `memory`, which is neither copied nor ever freed.
-    /// `memory` must be aligned to the size of an element.
+    /// A call that would write where another of its arguments lies is refused, as for any buffers.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`] if `memory` is null or not aligned to the size of an element,
+    /// [`Error::ForeignResource`] if it is of another API, and [`Error::Unsupported`] on the CPU backend.
     ///
     /// # Safety
     ///
     /// The elements must be in this engine's context, and stay allocated until the buffer is dropped
     /// and the work queued on it is done. Meanwhile other work may touch them only in the order of
-    /// this engine's stream, and no call may write a buffer that overlaps another of its arguments.
+    /// this engine's stream, and must not be queued there while a call on them is in progress.
     /// An OpenCL buffer made from a host pointer must start on a 16-byte boundary.
     pub unsafe fn wrap<T: Element>(&self, memory: NativeMemory, len: usize) -> Result<Buffer<T>> {
         // SAFETY: the caller vouches for the memory.

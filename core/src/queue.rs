@@ -1,91 +1,10 @@
 //! Memory and ordering: the part that every backend and every device has in common.
 
-use std::any::Any;
-use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use crate::transfer::{Pageable, Reached};
-use crate::{Activity, DeviceInfo, Error, HostMemory, Marker, NativeMemory, NativeQueue, Result, Span};
-
-/// Tells one opened device from every other in the process.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Owner(u64);
-
-impl Owner {
-    /// An owner equal to no other.
-    pub fn unique() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
-    }
-}
-
-/// A backend's private handle, which only its owner can get back.
-pub(crate) struct Owned {
-    owner: Owner,
-    handle: Box<dyn Any + Send + Sync>,
-}
-
-impl Owned {
-    pub(crate) fn new(owner: Owner, handle: impl Any + Send + Sync) -> Self {
-        Self { owner, handle: Box::new(handle) }
-    }
-
-    pub(crate) fn get<H: Any>(&self, owner: Owner) -> Result<&H> {
-        self.handle.downcast_ref().filter(|_| self.owner == owner).ok_or(Error::ForeignResource)
-    }
-}
-
-impl fmt::Debug for Owned {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.owner.fmt(f)
-    }
-}
-
-/// Bytes on a device. Dropping it frees them once the work queued on them is done.
-#[derive(Debug)]
-pub struct Allocation {
-    bytes: usize,
-    handle: Owned,
-}
-
-impl Allocation {
-    /// Wraps a backend's own handle to `bytes` bytes.
-    pub fn new(owner: Owner, bytes: usize, handle: impl Any + Send + Sync) -> Self {
-        Self { bytes, handle: Owned::new(owner, handle) }
-    }
-
-    /// The size asked for.
-    pub fn bytes(&self) -> usize {
-        self.bytes
-    }
-
-    /// The device that made it.
-    pub fn owner(&self) -> Owner {
-        self.handle.owner
-    }
-
-    /// The handle given to [`new`](Self::new), if `owner` made this allocation.
-    pub fn handle<H: Any>(&self, owner: Owner) -> Result<&H> {
-        self.handle.get(owner)
-    }
-
-    /// Passes the allocation from one owner to another, and returns its handle for the new one to amend.
-    pub fn pass<H: Any>(&mut self, from: Owner, to: Owner) -> Result<&mut H> {
-        self.handle::<H>(from)?;
-        self.handle.owner = to;
-        self.handle.handle.downcast_mut().ok_or(Error::ForeignResource)
-    }
-
-    /// As [`handle`](Self::handle), if also `bytes` bytes from `offset` lie inside the allocation.
-    pub fn access<H: Any>(&self, owner: Owner, offset: usize, bytes: usize) -> Result<&H> {
-        let handle = self.handle(owner)?;
-        match offset.checked_add(bytes) {
-            Some(end) if end <= self.bytes => Ok(handle),
-            end => Err(Error::OutOfRange { start: offset, end: end.unwrap_or(usize::MAX), len: self.bytes }),
-        }
-    }
-}
+use crate::host::{HostMemory, Pageable};
+use crate::marker::{Marker, Reached};
+use crate::{Activity, Allocation, DeviceInfo, NativeEvent, NativeMemory, NativeQueue, Owner, Result, Span};
 
 /// A device's memory, and the one queue on which its work runs in order.
 ///
@@ -109,7 +28,7 @@ pub trait Queue: Send + Sync {
     /// Waits for the work queued so far, and copies to the host.
     fn read(&self, from: &Allocation, offset: usize, data: &mut [u8]) -> Result<()>;
 
-    /// Queues a copy. Ranges that overlap are refused with [`Error::Overlap`].
+    /// Queues a copy. Ranges that overlap are refused with [`Error::Overlap`](crate::Error::Overlap).
     fn copy(
         &self,
         from: &Allocation,
@@ -118,6 +37,14 @@ pub trait Queue: Send + Sync {
         to_offset: usize,
         bytes: usize,
     ) -> Result<()>;
+
+    /// Queues the zeroing of the whole allocation. The default writes zeros from the host.
+    fn clear(&self, allocation: &Allocation) -> Result<()> {
+        let (bytes, zeros) = (allocation.bytes(), vec![0; allocation.bytes().min(1 << 20)]);
+        (0..bytes)
+            .step_by(1 << 20)
+            .try_for_each(|at| self.write(allocation, at, &zeros[..zeros.len().min(bytes - at)]))
+    }
 
     /// Waits for the work queued so far, and reports its failure if it had one.
     fn synchronize(&self) -> Result<()>;
@@ -136,6 +63,20 @@ pub trait Queue: Send + Sync {
     fn marker(&self) -> Result<Box<dyn Marker>> {
         self.synchronize()?;
         Ok(Box::new(Reached))
+    }
+
+    /// Holds back later work until `marker`, which may be any queue's, is reached. The default waits on the host.
+    fn wait_for(&self, marker: &dyn Marker) -> Result<()> {
+        marker.wait()
+    }
+
+    /// Holds back later work until a host program's event has happened.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Engine::wait_for_native`](crate::Engine::wait_for_native).
+    unsafe fn wait_for_native(&self, event: NativeEvent) -> Result<()> {
+        Err(self.info().unsupported(format!("waiting for {event:?}")))
     }
 
     /// Allocates page-locked host memory, of more than 0 bytes. Dropping it first waits for the
@@ -162,8 +103,9 @@ pub trait Queue: Send + Sync {
         self.read(from, offset, data)
     }
 
-    /// Becomes the owner of `allocation`, which is `from`'s and has no work left on it. If the two
-    /// queues do not share their memory, it changes nothing and the error is [`Error::ForeignResource`].
+    /// Becomes the owner of `allocation`, which is `from`'s, once `from` has no work left on it. If the two
+    /// queues do not share their memory, it changes nothing and the error is
+    /// [`Error::ForeignResource`](crate::Error::ForeignResource).
     fn claim(&self, allocation: &mut Allocation, from: Owner) -> Result<()> {
         let _ = (allocation, from);
         Err(self.info().unsupported("passing a buffer between streams"))
@@ -181,7 +123,8 @@ pub trait Queue: Send + Sync {
     }
 
     /// An allocation of the `bytes` bytes at `start`, which it never frees. `start` is not null, and
-    /// is a pointer on a 16-byte boundary or the start of an OpenCL buffer.
+    /// is a pointer on a 16-byte boundary or the start of an OpenCL buffer. A queue that has this
+    /// makes all its allocations with [`Allocation::at`].
     ///
     /// # Safety
     ///

@@ -46,14 +46,15 @@ impl ScalarType {
         1 << (8 * self.size() - 1)
     }
 
+    /// A mask as wide as the type.
     #[inline]
-    pub(crate) const fn all_bits(self) -> u64 {
+    pub const fn all_bits(self) -> u64 {
         u64::MAX >> (64 - 8 * self.size())
     }
 
     /// The integer that has this rank.
     #[inline]
-    pub(crate) fn integer_of_rank(self, rank: u64) -> i128 {
+    pub fn integer_of_rank(self, rank: u64) -> i128 {
         i128::from(rank) - i128::from(self.zero_rank())
     }
 
@@ -87,7 +88,7 @@ impl ScalarType {
 
 /// The bits of one number, stored as on a device.
 #[inline]
-pub(crate) fn bits_from(bytes: &[u8]) -> u64 {
+fn bits_from(bytes: &[u8]) -> u64 {
     match *bytes {
         [a] => a.into(),
         [a, b] => u16::from_le_bytes([a, b]).into(),

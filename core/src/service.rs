@@ -13,9 +13,14 @@ impl Engine {
 
     /// Makes `buffer`, which is `from`'s, this engine's, with no copy. The two must share a context,
     /// as streams do. It waits for the work queued on `from`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`](crate::Error::ForeignResource) if the buffer is not `from`'s or the two share no
+    /// context, and [`Error::InvalidArgument`](crate::Error::InvalidArgument) if anything else still holds it.
     pub fn take_over<T: Element>(&self, from: &Self, buffer: &mut Buffer<T>) -> Result<()> {
         from.synchronize()?;
-        self.queue().claim(buffer.allocation_mut()?, from.queue().owner())
+        self.queue().claim(buffer.allocation_mut(), from.queue().owner())
     }
 
     /// Compiles or loads the kernels that work on `T` needs, on all cores, so that no later call has to.
@@ -27,18 +32,19 @@ impl Engine {
         self.backend().precompile(T::TYPE)
     }
 
-    /// The device memory kept between calls, so that a warm call allocates nothing.
+    /// The device memory in this engine's pool: freed buffers and scratch, kept so that a warm call
+    /// allocates nothing and freeing does not wait.
     pub fn idle_scratch_bytes(&self) -> u64 {
         self.backend().idle_scratch_bytes()
     }
 
-    /// Keeps at most `bytes` of scratch between calls from now on. A call that needs more still
-    /// gets it, and waits for its work to free it again. At first there is no limit.
+    /// Keeps at most `bytes` in the pool from now on; at first, half the device's memory. A call that needs
+    /// more still gets it, and waits for its work to free it again.
     pub fn limit_idle_scratch(&self, bytes: u64) {
         self.backend().limit_idle_scratch(bytes);
     }
 
-    /// Frees all idle scratch now, on the device and on the host.
+    /// Empties the pool, and frees the page-locked memory that transfers keep. It waits for queued work.
     pub fn trim_scratch(&self) {
         self.backend().trim_scratch();
     }

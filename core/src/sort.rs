@@ -1,6 +1,6 @@
 //! Stable sorting of numbers, alone or with a payload.
 
-use crate::device::at_most;
+use crate::error::at_most;
 use crate::{
     Checked, Element, ElementType, Engine, Input, Output, Queue, RawView, Result, Scalar, ScalarType,
 };
@@ -18,7 +18,6 @@ pub enum SortOrder {
 
 /// What moves with the keys.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Payload {
     /// An element of any type for each key; or `None` for each key's index.
     pub input: Option<RawView>,
@@ -28,7 +27,6 @@ pub struct Payload {
 
 /// One call of [`Sort::sort`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct SortRequest {
     /// Integers or floats.
     pub keys: RawView,

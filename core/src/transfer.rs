@@ -4,67 +4,9 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
-use crate::device::at_most;
-use crate::{Element, Engine, Error, HostElement, Input, Output, Result};
-
-/// Zeroed host memory that starts on a 16-byte boundary.
-///
-/// # Safety
-///
-/// Both methods must give the same bytes, at an address that never changes.
-pub unsafe trait HostMemory: Send + Sync {
-    /// The memory.
-    fn bytes(&self) -> &[u8];
-
-    /// The same, to write.
-    fn bytes_mut(&mut self) -> &mut [u8];
-}
-
-/// Ordinary memory, for a device that has no better.
-pub(crate) struct Pageable {
-    words: Vec<u128>,
-    bytes: usize,
-}
-
-impl Pageable {
-    pub(crate) fn new(bytes: usize) -> Result<Self> {
-        let refusal = |()| Error::OutOfMemory { device: "the host".into(), needed: bytes as u64 };
-        Ok(Self { words: bytemuck::try_zeroed_vec(bytes.div_ceil(16)).map_err(refusal)?, bytes })
-    }
-}
-
-// SAFETY: the vector never grows.
-unsafe impl HostMemory for Pageable {
-    fn bytes(&self) -> &[u8] {
-        &bytemuck::cast_slice(&self.words)[..self.bytes]
-    }
-
-    fn bytes_mut(&mut self) -> &mut [u8] {
-        &mut bytemuck::cast_slice_mut(&mut self.words)[..self.bytes]
-    }
-}
-
-/// A point in a queue, as a device implements it.
-pub trait Marker: Send + Sync {
-    /// Whether the work before it is done. It never blocks, and polling alone makes that work run.
-    fn is_reached(&self) -> Result<bool>;
-
-    /// Waits for the work before it.
-    fn wait(&self) -> Result<()>;
-}
-
-/// The marker of a queue that has nothing left to do.
-pub(crate) struct Reached;
-
-impl Marker for Reached {
-    fn is_reached(&self) -> Result<bool> {
-        Ok(true)
-    }
-
-    fn wait(&self) -> Result<()> {
-        Ok(())
-    }
-}
+use crate::error::at_most;
+use crate::host::{HostMemory, Pageable};
+use crate::{Element, Engine, Error, HostElement, Input, Marker, NativeEvent, Output, Result};
 
 /// The end of the work that was queued when [`Engine::completion`] was called.
 pub struct Completion(Box<dyn Marker>);
@@ -78,6 +20,12 @@ impl Completion {
     /// Waits for that work, but not for any queued since.
     pub fn wait(&self) -> Result<()> {
         self.0.wait()
+    }
+
+    /// The driver's event, valid as long as this, for a host program's stream to wait for.
+    /// `None` for the CPU backend.
+    pub fn native_event(&self) -> Option<NativeEvent> {
+        self.0.native()
     }
 }
 
@@ -189,6 +137,18 @@ impl Engine {
     /// Marks the work queued so far, to be polled or waited for from any thread.
     pub fn completion(&self) -> Result<Completion> {
         self.queue().marker().map(Completion)
+    }
+
+    /// Holds back this engine's later work until the work before `completion` is done.
+    ///
+    /// Between streams of one HIP platform or one OpenCL context the device waits, and this returns at
+    /// once. Between any others it waits here.
+    ///
+    /// # Errors
+    ///
+    /// The driver's failure, or, where it waits here, that of the work waited for.
+    pub fn wait_for(&self, completion: &Completion) -> Result<()> {
+        self.queue().wait_for(&*completion.0)
     }
 
     /// `len` zeros in page-locked host memory. It is slow to make and cannot be swapped out, so reuse it.

@@ -1,15 +1,14 @@
 //! Views tagged with an element type, and requests that have been checked against them.
 
 use std::ops::{Bound, Deref, Range, RangeBounds};
-use std::sync::Arc;
 
-use crate::device::at_most;
+use crate::error::at_most;
 use crate::{Allocation, ElementType, Error, Owner, Queue, Result};
 
 /// A run of elements inside an allocation. It is always in bounds and aligned to its element.
 #[derive(Clone, Debug)]
 pub struct RawView {
-    allocation: Arc<Allocation>,
+    allocation: Allocation,
     element: ElementType,
     offset: usize,
     len: usize,
@@ -28,12 +27,11 @@ impl RawView {
         // Kernels trust a view's length, and a queue is safe code that could hand back anything.
         let bytes = len as u128 * element.size() as u128;
         at_most("a view of the backend's allocation in bytes", bytes, allocation.bytes() as u128)?;
-        Ok(Self { allocation: Arc::new(allocation), element, offset: 0, len })
+        Ok(Self { allocation, element, offset: 0, len })
     }
 
-    pub(crate) fn allocation_mut(&mut self) -> Result<&mut Allocation> {
-        Arc::get_mut(&mut self.allocation)
-            .ok_or_else(|| Error::InvalidArgument("the buffer still has a raw view".into()))
+    pub(crate) fn allocation_mut(&mut self) -> &mut Allocation {
+        &mut self.allocation
     }
 
     /// The memory viewed.
@@ -92,11 +90,9 @@ impl RawView {
         Self { element, offset: self.offset * parts, len: self.len * parts, ..self.clone() }
     }
 
-    /// Whether the two views have a byte in common.
+    /// Whether the two views have a byte in common, even if they are of two wrappings of one memory.
     pub fn overlaps(&self, other: &Self) -> bool {
-        let (ours, theirs) = (self.byte_range(), other.byte_range());
-        Arc::ptr_eq(&self.allocation, &other.allocation)
-            && ours.start.max(theirs.start) < ours.end.min(theirs.end)
+        self.allocation.overlaps(self.byte_range(), &other.allocation, other.byte_range())
     }
 
     pub(crate) fn expect_owner(&self, owner: Owner) -> Result<()> {
@@ -126,7 +122,8 @@ impl RawView {
 
     /// Requires that this output is the very same view as `input`, or shares no memory with it.
     pub(crate) fn expect_same_or_apart(&self, what: &'static str, input: &Self) -> Result<()> {
-        self.expect_apart(what, (input.byte_range() != self.byte_range()).then_some(input))
+        let is_same = self.allocation.is_same(&input.allocation) && input.byte_range() == self.byte_range();
+        self.expect_apart(what, (!is_same).then_some(input))
     }
 
     /// Requires exactly `len` elements of type `element` on the device `owner`.

@@ -32,4 +32,5 @@ mod statistics;
 mod workers;
 
 pub use backend::CpuBackend;
+pub use extrema::search_in_order;
 pub use host::{CpuLimits, describe};

@@ -71,7 +71,17 @@ impl Queue for HipDevice {
 
     fn allocate(&self, bytes: usize) -> Result<Allocation> {
         self.stopwatches.extend()?;
-        Ok(Allocation::new(self.owner, bytes, Memory::zeroed(&self.context, bytes)?))
+        Ok(Memory::zeroed(&self.context, bytes)?.into_allocation(self.owner, bytes))
+    }
+
+    fn clear(&self, allocation: &Allocation) -> Result<()> {
+        let (start, bytes) = (self.address(allocation, 0, 0)?, allocation.bytes());
+        if bytes == 0 {
+            return Ok(());
+        }
+        self.stopwatches.extend()?;
+        // SAFETY: this fills exactly the allocation.
+        self.context.with(|on| unsafe { call!(on, on.functions.fill, start, 0, bytes, on.stream) })
     }
 
     fn write(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {
@@ -157,9 +167,11 @@ impl Queue for HipDevice {
     }
 
     fn claim(&self, allocation: &mut Allocation, from: Owner) -> Result<()> {
-        if !allocation.handle::<Memory>(from)?.context.shares_memory_with(&self.context) {
+        let earlier = &allocation.handle::<Memory>(from)?.context;
+        if !earlier.shares_memory_with(&self.context) {
             return Err(Error::ForeignResource);
         }
+        earlier.with(|on| on.wait())?;
         allocation.pass::<Memory>(from, self.owner)?.context = self.context.clone();
         Ok(())
     }
@@ -174,7 +186,7 @@ impl Queue for HipDevice {
 
     unsafe fn wrap(&self, start: NativeMemory, bytes: usize) -> Result<Allocation> {
         let NativeMemory::Pointer(address) = start else { return Err(Error::ForeignResource) };
-        Ok(Allocation::new(self.owner, bytes, Memory::borrowed(&self.context, address)))
+        Ok(Memory::borrowed(&self.context, address).into_allocation(self.owner, bytes))
     }
 }
 

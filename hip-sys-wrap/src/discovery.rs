@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::sync::{Arc, OnceLock};
 
-use wavelane_core::{DeviceInfo, DeviceKind, Error, Result};
+use wavelane_core::{DeviceInfo, DeviceKind, Error, Result, Vendor};
 use wavelane_driver_support::format_uuid;
 use wavelane_kernels_hip::Target;
 
@@ -64,6 +64,7 @@ pub(crate) fn describe(runtime: &Runtime, device: c_int) -> Result<DeviceInfo, F
     let mut info = DeviceInfo::default();
     info.backend = "hip".into();
     info.platform = runtime.pick(["amd", "nvidia"]).into();
+    info.vendor = runtime.pick([Vendor::Amd, Vendor::Nvidia]);
     info.name = text_in(&name);
     info.kind = if info.name.starts_with(EMULATOR_NAME) { DeviceKind::Emulator } else { DeviceKind::Gpu };
     info.pci_address = has_address.then(|| text_in(&address).to_lowercase());

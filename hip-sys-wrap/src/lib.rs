@@ -30,7 +30,6 @@ mod stopwatch;
 
 use wavelane_core::{DeviceInfo, Error, NativeQueue, Result};
 
-#[doc(hidden)]
 pub use compiler::compile_without_device;
 pub use device::HipDevice;
 pub use wavelane_driver_support::OpenOptions;

@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 use std::time::Duration;
 
-use wavelane_core::{Error, HostMemory, Marker, Result};
+use wavelane_core::{Allocation, Error, HostMemory, Marker, Owner, Result};
 
 use crate::context::Context;
 use crate::raw::runtime::{Address, Handle, NOT_READY};
@@ -49,6 +49,11 @@ impl Memory {
 
     pub(crate) fn borrowed(context: &Arc<Context>, address: Address) -> Self {
         Self { context: context.clone(), address, is_borrowed: true }
+    }
+
+    pub(crate) fn into_allocation(self, owner: Owner, bytes: usize) -> Allocation {
+        // Both platforms place every card's memory in the process's own address space.
+        Allocation::at(wavelane_core::Address { space: 0, start: self.address.addr() }, owner, bytes, self)
     }
 
     pub(crate) fn at(&self, offset: usize) -> Address {

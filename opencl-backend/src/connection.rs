@@ -7,7 +7,7 @@ use cl3::command_queue::{
     CL_QUEUE_CONTEXT, CL_QUEUE_DEVICE, CL_QUEUE_PROPERTIES, get_command_queue_info, retain_command_queue,
 };
 use opencl3::command_queue::{
-    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE, create_command_queue,
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE, create_command_queue, finish,
     release_command_queue,
 };
 use opencl3::context::context::{create_context, release_context, retain_context};
@@ -60,6 +60,16 @@ impl Connection {
         let _turn = Turn::take();
         // SAFETY: this connection holds the context.
         Self::on(self.found, unsafe { share(self.found, self.context.get()) }?)
+    }
+
+    pub(crate) fn shares_context_with(&self, other: &Self) -> bool {
+        self.context.get() == other.context.get()
+    }
+
+    /// Waits for the work queued so far.
+    pub(crate) fn finish(&self) -> Result<()> {
+        let _turn = Turn::take();
+        finish(self.queue.get()).map_err(failure(&self.found.info, "clFinish"))
     }
 
     fn on(found: &'static Found, context: Handle) -> Result<Self> {

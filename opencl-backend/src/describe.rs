@@ -9,7 +9,7 @@ use opencl3::device::{
 };
 use opencl3::error_codes::ClError;
 use opencl3::platform::Platform;
-use wavelane_core::{Capabilities, Component, DeviceInfo, DeviceKind};
+use wavelane_core::{Capabilities, Component, DeviceInfo, DeviceKind, Vendor};
 use wavelane_driver_support::{format_uuid, library_containing, loaded_library};
 use wavelane_kernels_cl::Dialect;
 
@@ -70,6 +70,13 @@ fn read(platform: Platform, device: Device) -> Result<Found, ClError> {
         kind if kind & CL_DEVICE_TYPE_GPU != 0 => DeviceKind::Gpu,
         kind if kind & CL_DEVICE_TYPE_CPU != 0 => DeviceKind::Cpu,
         _ => DeviceKind::Other,
+    };
+    // PCI's numbers for the vendors.
+    info.vendor = match device.vendor_id()? {
+        0x1002 | 0x1022 => Vendor::Amd,
+        0x8086 => Vendor::Intel,
+        0x10de => Vendor::Nvidia,
+        _ => Vendor::Other,
     };
     info.pci_address = pci_address(device, has);
     info.uuid = has("cl_khr_device_uuid").then(|| format_uuid(device.uuid_khr().ok()?)).flatten();

@@ -1,13 +1,12 @@
 //! An open device: one context and one in-order queue.
 
+use std::any::Any;
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use cl3::OpenClRuntime;
-use cl3::memory::{CL_MEM_CONTEXT, CL_MEM_SIZE, get_mem_object_info, retain_mem_object};
-use opencl3::command_queue::finish;
 use opencl3::error_codes::{
     CL_INVALID_BUFFER_SIZE, CL_OUT_OF_RESOURCES, CL_SUCCESS, DLOPEN_FUNCTION_NOT_AVAILABLE,
 };
@@ -16,8 +15,8 @@ use opencl3::kernel::set_kernel_arg;
 use opencl3::memory::{CL_MEM_READ_WRITE, create_buffer, release_mem_object};
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING, cl_bool, cl_event, cl_int, cl_mem};
 use wavelane_core::{
-    Allocation, Argument, Device, DeviceInfo, Error, HostMemory, Kernel, KernelSource, Marker, NativeMemory,
-    NativeQueue, Owner, Queue, Result,
+    Allocation, Argument, Device, DeviceInfo, Error, HostMemory, Kernel, KernelSource, Marker, NativeEvent,
+    NativeMemory, NativeQueue, Owner, Queue, Result,
 };
 use wavelane_driver_support::{DiskCache, OpenOptions, lock};
 
@@ -25,6 +24,7 @@ use crate::compile::{Built, build};
 use crate::connection::Connection;
 use crate::handle::Handle;
 use crate::marker::Event;
+use crate::memory::Memory;
 use crate::pinned::Pinned;
 use crate::status::failure;
 use crate::stopwatch::Stopwatches;
@@ -35,15 +35,6 @@ const SMALL_DOWNLOAD_BYTES: usize = 64 << 10;
 const POCL_PLATFORM: &str = "Portable Computing Language";
 /// Keeps each fill's size well inside 32 bits, whatever a driver counts it in.
 const LARGEST_FILL_BYTES: usize = 1 << 30;
-
-/// A buffer. OpenCL has none of no bytes, so an empty allocation holds `None`.
-struct Memory(Option<Handle>);
-
-impl Memory {
-    fn get(&self) -> cl_mem {
-        self.0.as_ref().map_or(null_mut(), Handle::get)
-    }
-}
 
 /// An open OpenCL device.
 #[derive(Debug)]
@@ -107,7 +98,12 @@ impl OpenClDevice {
             let buffer = create_buffer(self.connection.context.get(), CL_MEM_READ_WRITE, bytes, null_mut());
             Handle::new(buffer.map_err(failure(self.info(), "clCreateBuffer"))?, release_mem_object)
         };
-        let (memory, filled) = (buffer.get(), bytes.min(LARGEST_FILL_BYTES));
+        self.zero(buffer.get(), bytes).map(|()| buffer)
+    }
+
+    /// `bytes` is not 0.
+    fn zero(&self, memory: cl_mem, bytes: usize) -> Result<()> {
+        let filled = bytes.min(LARGEST_FILL_BYTES);
         // The pattern must divide the size, and a longer one fills faster.
         let (zeros, pattern_bytes) = (0u32, 1 << filled.trailing_zeros().min(2));
         self.enqueue("clEnqueueFillBuffer", |cl, queue, event| {
@@ -121,7 +117,7 @@ impl OpenClDevice {
                 cl.clEnqueueCopyBuffer(queue, memory, memory, 0, start, len, 0, null(), event)
             })?;
         }
-        Ok(buffer)
+        Ok(())
     }
 
     /// # Safety
@@ -157,17 +153,6 @@ impl OpenClDevice {
             cl.clEnqueueReadBuffer(queue, memory.get(), blocks, offset, len, host, 0, null(), event)
         })
     }
-
-    /// The size of a live buffer, if it is in this device's context.
-    fn size_of_own(&self, buffer: cl_mem) -> Result<usize> {
-        let _turn = Turn::take();
-        let ask =
-            |name| get_mem_object_info(buffer, name).map_err(failure(self.info(), "clGetMemObjectInfo"));
-        if ask(CL_MEM_CONTEXT)?.to_ptr() != self.connection.context.get() as isize {
-            return Err(Error::ForeignResource);
-        }
-        Ok(ask(CL_MEM_SIZE)?.to_size())
-    }
 }
 
 impl Queue for OpenClDevice {
@@ -190,7 +175,12 @@ impl Queue for OpenClDevice {
                 | Error::Driver { code: CL_INVALID_BUFFER_SIZE | CL_OUT_OF_RESOURCES, .. } => out_of_memory(),
                 other => other,
             })?;
-        Ok(Allocation::new(self.owner, bytes, Memory(buffer)))
+        Ok(Memory::whole(&self.connection, self.owner, buffer, bytes))
+    }
+
+    fn clear(&self, allocation: &Allocation) -> Result<()> {
+        let memory: &Memory = allocation.handle(self.owner)?;
+        if allocation.bytes() == 0 { Ok(()) } else { self.zero(memory.get(), allocation.bytes()) }
     }
 
     fn write(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {
@@ -243,8 +233,7 @@ impl Queue for OpenClDevice {
     }
 
     fn synchronize(&self) -> Result<()> {
-        let _turn = Turn::take();
-        finish(self.connection.queue.get()).map_err(failure(self.info(), "clFinish"))
+        self.connection.finish()
     }
 
     /// Where the driver keeps no clock, as in older rusticl, this is the time on the host's.
@@ -266,6 +255,22 @@ impl Queue for OpenClDevice {
         Ok(Box::new(Event::mark(&self.connection)?))
     }
 
+    fn wait_for(&self, marker: &dyn Marker) -> Result<()> {
+        match (marker as &dyn Any).downcast_ref::<Event>().and_then(|event| event.within(&self.connection)) {
+            // SAFETY: the marker holds the event, which is of this context and was flushed.
+            Some(event) => unsafe { self.wait_for_native(event) },
+            None => marker.wait(),
+        }
+    }
+
+    unsafe fn wait_for_native(&self, event: NativeEvent) -> Result<()> {
+        let NativeEvent::OpenCl(awaited) = event else { return Err(Error::ForeignResource) };
+        // In an in-order queue a marker holds back what follows, as a barrier would.
+        self.enqueue("clEnqueueMarkerWithWaitList", |cl, queue, event| {
+            cl.clEnqueueMarkerWithWaitList(queue, 1, &awaited, event)
+        })
+    }
+
     fn allocate_host(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {
         let pinned = Pinned::new(&self.connection, bytes.max(1)).map_err(|code| {
             match failure(self.info(), "clEnqueueMapBuffer")(code) {
@@ -280,10 +285,13 @@ impl Queue for OpenClDevice {
     }
 
     fn claim(&self, allocation: &mut Allocation, from: Owner) -> Result<()> {
-        if let Memory(Some(buffer)) = allocation.handle(from)? {
-            self.size_of_own(buffer.get())?;
+        let earlier = &allocation.handle::<Memory>(from)?.connection;
+        if !earlier.shares_context_with(&self.connection) {
+            return Err(Error::ForeignResource);
         }
-        allocation.pass::<Memory>(from, self.owner).map(drop)
+        earlier.finish()?;
+        allocation.pass::<Memory>(from, self.owner)?.connection = self.connection.clone();
+        Ok(())
     }
 
     fn native(&self) -> Option<NativeQueue> {
@@ -296,16 +304,8 @@ impl Queue for OpenClDevice {
 
     unsafe fn wrap(&self, start: NativeMemory, bytes: usize) -> Result<Allocation> {
         let NativeMemory::OpenCl { buffer, offset: 0 } = start else { return Err(Error::ForeignResource) };
-        let (_turn, len) = (Turn::take(), self.size_of_own(buffer)?);
-        if bytes > len {
-            return Err(Error::OutOfRange { start: 0, end: bytes, len });
-        }
-        // SAFETY: the buffer is live, and the reference that is taken is the one that is given up.
-        let buffer = unsafe {
-            retain_mem_object(buffer).map_err(failure(self.info(), "clRetainMemObject"))?;
-            Handle::new(buffer, release_mem_object)
-        };
-        Ok(Allocation::new(self.owner, bytes, Memory(Some(buffer))))
+        // SAFETY: the caller vouches for the buffer.
+        unsafe { Memory::wrap(&self.connection, self.owner, buffer, bytes) }
     }
 }
 

@@ -17,6 +17,7 @@ mod device;
 mod discovery;
 mod handle;
 mod marker;
+mod memory;
 mod pinned;
 mod status;
 mod stopwatch;

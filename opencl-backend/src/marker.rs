@@ -7,7 +7,7 @@ use cl3::command_queue::{enqueue_marker_with_wait_list, flush};
 use cl3::event::{
     CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, get_event_info, release_event, wait_for_events,
 };
-use wavelane_core::{Marker, Result};
+use wavelane_core::{Marker, NativeEvent, Result};
 
 use crate::connection::Connection;
 use crate::handle::Handle;
@@ -31,6 +31,11 @@ impl Event {
         flush(queue).map_err(failure(info, "clFlush"))?;
         Ok(Self { event, connection: connection.clone() })
     }
+
+    /// The event, if the queue of `connection` can wait for it.
+    pub(crate) fn within(&self, connection: &Connection) -> Option<NativeEvent> {
+        self.native().filter(|_| self.connection.shares_context_with(connection))
+    }
 }
 
 impl Marker for Event {
@@ -45,5 +50,9 @@ impl Marker for Event {
     fn wait(&self) -> Result<()> {
         let _turn = Turn::take();
         wait_for_events(&[self.event.get()]).map_err(failure(&self.connection.found.info, "clWaitForEvents"))
+    }
+
+    fn native(&self) -> Option<NativeEvent> {
+        Some(NativeEvent::OpenCl(self.event.get()))
     }
 }

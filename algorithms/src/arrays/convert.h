@@ -1,14 +1,6 @@
 // Every conversion in one kernel. All threads take the same branches, each once for DEPTH numbers,
 // so choosing at run time costs little and saves a compilation for each pair of types.
 
-typedef struct {
-    u64 offset;
-    u64 greatest;  // of an integer type
-    u64 least_gap; // how far below 0 an integer type reaches
-    u32 bytes;
-    u32 is_float;
-} Side;
-
 #define EACH UNROLL for (u32 step = 0; step < DEPTH; step++)
 #define INDEX (first + step * GROUP_SIZE)
 
@@ -56,11 +48,10 @@ FUNCTION void convert_numbers(u64 *bits, Side from, Side to) {
     }
 }
 
-#define LOAD(type) EACH bits[step] = ((GLOBAL const type *)input)[from.offset + min(INDEX, len - 1)]
-#define STORE(type, value) EACH if (INDEX < len) ((GLOBAL type *)output)[to.offset + INDEX] = (value)
+#define LOAD(type) EACH bits[step] = ((GLOBAL const type *)input)[input_offset + min(INDEX, len - 1)]
+#define STORE(type, value) EACH if (INDEX < len) ((GLOBAL type *)output)[output_offset + INDEX] = (value)
 
-// With `to_complex`, each number becomes a real part, and `to.offset` counts complex numbers.
-KERNEL void convert(Side from, Side to, u64 len, u32 to_complex, GLOBAL const u8 *RESTRICT input, GLOBAL u8 *output) {
+KERNEL void convert(PARAMETERS) {
     const u64 tile = DEPTH * GROUP_SIZE;
     for (u64 first = group_id() * tile + local_id(); first < len; first += group_count() * tile) {
         u64 bits[DEPTH];

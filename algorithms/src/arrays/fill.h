@@ -1,19 +1,19 @@
 // Writes `first + index × step`. Integers wrap, and any element is filled as one with a step of 0.
 
-KERNEL void fill(u64 len, u64 first, u64 first_upper, u64 step, GLOBAL element *output, u64 offset) {
+KERNEL void fill(PARAMETERS) {
     const u64 tile = DEPTH * GROUP_SIZE;
     for (u64 start = group_id() * tile + local_id(); start < len; start += group_count() * tile) {
         UNROLL for (u32 row = 0; row < DEPTH; row++) {
             const u64 index = start + row * GROUP_SIZE;
             if (index < len) {
 #if ELEMENT_BYTES == 16
-                output[offset + index] = make_u64x2(first, first_upper);
+                output[output_offset + index] = make_u64x2(first, first_upper);
 #elif !IS_FLOAT
-                output[offset + index] = (element)(first + index * step);
+                output[output_offset + index] = (element)(first + index * step);
 #elif ELEMENT_BYTES == 8
-                output[offset + index] = f64_bits(f64_from_bits(first) + (f64)index * f64_from_bits(step));
+                output[output_offset + index] = f64_bits(f64_from_bits(first) + (f64)index * f64_from_bits(step));
 #else
-                output[offset + index] = f32_bits(f32_from_bits((u32)first) + (f32)index * f32_from_bits((u32)step));
+                output[output_offset + index] = f32_bits(f32_from_bits((u32)first) + (f32)index * f32_from_bits((u32)step));
 #endif
             }
         }

@@ -1,5 +1,3 @@
-// No pointer but the factors' is RESTRICT: the output may be the input.
-
 #if COMPLEX_FACTORS
 typedef cplx element;
 typedef cplx factor;
@@ -14,8 +12,7 @@ typedef real factor;
 #define product(a, b) ((a) * (b))
 #endif
 
-KERNEL void multiply_rows(u64 len, u64 row_len, GLOBAL const element *input, u64 input_offset,
-                          GLOBAL const factor *RESTRICT factors, u64 factors_offset, GLOBAL element *output, u64 output_offset) {
+KERNEL void multiply_rows(PARAMETERS) {
     const u64 tile = DEPTH * GROUP_SIZE, advance = GROUP_SIZE % row_len;
     for (u64 first = group_id() * tile + local_id(); first < len; first += group_count() * tile) {
         element values[DEPTH];

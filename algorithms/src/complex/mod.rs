@@ -1,68 +1,62 @@
 //! Complex arithmetic, element by element.
 
-use bytemuck::{Pod, Zeroable};
-use wavelane_core::{
-    Argument, Capabilities, Checked, ComplexOp, ComplexOps, ComplexRequest, KernelSource, Result, ScalarType,
-};
+use wavelane_core::{Checked, ComplexOp, ComplexOps, ComplexRequest, KernelSource, Result, ScalarType};
 
-use crate::DeviceBackend;
-use crate::scan::{SCAN, Tiling};
+use crate::executor::Executor;
+use crate::kernel::{Any, Kernels, Real, Slice, SliceMut, kernels};
+use crate::primitives::rank;
+use crate::primitives::tiling::{Extent, GRID_STRIDE, Tiling};
+use crate::program::Program;
+use crate::tuning::Machine;
 
-/// `Task` in `visitor.h`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Task {
-    offsets: [u64; 4],
-    op: u32,
-    arity: u32,
-}
-
-/// `values` rounded to a float type, as the device stores them.
-pub(crate) fn real_bytes(precision: ScalarType, values: impl IntoIterator<Item = f64>) -> Vec<u8> {
-    let values = values.into_iter();
-    if precision == ScalarType::F32 {
-        values.map(|value| (value as f32).to_ne_bytes()).collect::<Vec<_>>().into_flattened()
-    } else {
-        values.map(f64::to_ne_bytes).collect::<Vec<_>>().into_flattened()
+kernels! {
+    /// No pointer is RESTRICT: the output may be one of the inputs. Offsets count each view's own elements.
+    kernel complex_elementwise: Elementwise<ScalarType> {
+        extent: Extent,
+        op: u32,
+        arity: u32,
+        factor: Real,
+        a: Slice<Any> as real,
+        b: Slice<Any> as real,
+        c: Slice<Any> as real,
+        output: SliceMut<Any> as real,
     }
+    source = source;
+    variants = |element, machine| rank::float(element, machine).map(|element| element.scalar());
 }
 
-/// A packet is one element of each input, and a thread has 32 bytes of each in flight.
-fn tiling(precision: ScalarType) -> Tiling {
-    Tiling { lanes: 1, depth: 16 / precision.size(), ..Tiling::wide(16) }
+/// A packet is one element of each input.
+fn tiling(precision: ScalarType, machine: &Machine) -> Tiling {
+    Tiling::single(2 * precision.size(), machine)
 }
 
-pub(crate) fn source(&precision: &ScalarType, device: &Capabilities) -> KernelSource {
-    let mut source = tiling(precision).source("complex_elementwise", device).complex(precision);
+fn source(&precision: &ScalarType, machine: &Machine) -> Result<KernelSource> {
+    let mut source = tiling(precision, machine).source(machine).complex(precision);
     for &op in ComplexOp::ALL {
         source = source.define(&format!("OP_{op:?}"), op as u32);
     }
-    source.include(include_str!("visitor.h")).include(SCAN).include(include_str!("kernel.h"))
+    Ok(source.include(include_str!("visitor.h")).include(GRID_STRIDE).include(include_str!("kernel.h")))
 }
 
-impl ComplexOps for DeviceBackend {
+fn plan(kernels: &Kernels, request: &ComplexRequest) -> Result<Program> {
+    let (ComplexRequest { op, inputs, output, factor }, mut program) = (request, Program::default());
+    if output.is_empty() {
+        return Ok(program);
+    }
+    let precision = inputs[0].element().scalar();
+    let kernel = kernels.get(&precision)?;
+    let [a, b, c] =
+        [0, 1, 2].map(|place| inputs.get(place).map(|view| program.input(view)).unwrap_or_default());
+    let output = program.output(output);
+    let (extent, groups) = tiling(precision, &kernels.machine).map(&kernel, &[output.start], output.len);
+    let (op, arity, factor) = (*op as u32, op.arity() as u32, Real(precision, *factor));
+    // SAFETY: the request's check gave every view the extent's length, and the type that this operation uses.
+    unsafe { program.launch(&kernel, groups, Elementwise { extent, op, arity, factor, a, b, c, output }) };
+    Ok(program)
+}
+
+impl ComplexOps for Executor {
     fn apply(&self, request: &Checked<ComplexRequest>) -> Result<()> {
-        let (runtime, output) = (&*self.runtime, &request.output);
-        if output.is_empty() {
-            return Ok(());
-        }
-        // An input that the operation lacks is never read, so any buffer can stand in.
-        let [a, b, c] = [0, 1, 2].map(|position| request.inputs.get(position).unwrap_or(output));
-        let precision = a.element().scalar();
-        let kernel = runtime.kernel(&precision, source)?;
-        let sweep = tiling(precision).map(runtime, &kernel, &[output.into()]);
-        let views = [a, b, c, output];
-        let task = Task {
-            offsets: views.map(|view| view.offset() as u64),
-            op: request.op as u32,
-            arity: request.op.arity() as u32,
-        };
-        let factor = real_bytes(precision, [request.factor]);
-        let mut arguments =
-            vec![Argument::value(&sweep.extent), Argument::value(&task), Argument::Value(&factor)];
-        arguments.extend(views.map(|view| Argument::Memory(view.allocation())));
-        // SAFETY: the arguments are those of `kernel.h`. The request's check gave every view the
-        // extent's length and the type that the kernel uses for this operation.
-        unsafe { runtime.launch(&kernel, sweep.groups, &arguments) }
+        self.submit(plan(&self.kernels, request)?)
     }
 }

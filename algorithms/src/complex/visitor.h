@@ -2,13 +2,9 @@
 // sets the pace, so choosing at run time is free and saves a compilation for each operation.
 
 typedef struct {
-    u64 offsets[4]; // of the three inputs and the output, each in its own elements
+    u64 offsets[4]; // of the three inputs and the output
     u32 op;
     u32 arity;
-} Task;
-
-typedef struct {
-    Task task;
     real factor;
     GLOBAL const real *a;
     GLOBAL const real *b;
@@ -23,11 +19,11 @@ typedef struct {
 } Packet;
 
 FUNCTION cplx load_operand(Visitor *visitor, GLOBAL const real *input, u32 position, u64 index) {
-    if (position >= visitor->task.arity) {
+    if (position >= visitor->arity) {
         return make_cplx(0, 0);
     }
-    index += visitor->task.offsets[position];
-    if (visitor->task.op == OP_FromReal || visitor->task.op == OP_FromParts) {
+    index += visitor->offsets[position];
+    if (visitor->op == OP_FromReal || visitor->op == OP_FromParts) {
         return make_cplx(input[index], 0);
     }
     return ((GLOBAL const cplx *)input)[index];
@@ -41,10 +37,10 @@ FUNCTION Packet load_packet(Visitor *visitor, u64 index) {
 
 FUNCTION void visit_packet(Visitor *visitor, Packet packet, u64 index) {
     const cplx a = packet.a, b = packet.b;
-    index += visitor->task.offsets[3];
+    index += visitor->offsets[3];
     GLOBAL real *scalars = visitor->output;
     GLOBAL cplx *results = (GLOBAL cplx *)visitor->output;
-    switch (visitor->task.op) {
+    switch (visitor->op) {
     case OP_Add: results[index] = complex_add(a, b); break;
     case OP_Sub: results[index] = complex_sub(a, b); break;
     case OP_Mul: results[index] = complex_mul(a, b); break;

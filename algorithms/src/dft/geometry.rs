@@ -1,56 +1,81 @@
-//! A pass's numbers, laid out as `Geometry` in `ports.h`.
+//! A pass's numbers, as its kernel takes them.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::NoUninit;
 
 use super::limits::Limits;
-use super::pass::{self, Pass, Routine, Side};
+use super::pass::{self, Pass, Routine};
 use super::tile::Tile;
-use crate::complex::real_bytes;
+use crate::kernel::arguments::{Arguments, Parameter};
+use crate::kernel::header::{DeviceType, Field, Header};
+use crate::kernel::shared;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Port {
-    offset: u64,
-    imaginary_offset: u64,
-    step: u64,
-    stride: u64,
-    index_step: u32,
-    count: u32,
+shared! {
+    /// Offsets and steps count the format's stored units: complex numbers if interleaved, else reals.
+    #[derive(NoUninit)]
+    pub(super) struct Side {
+        offset: u64,
+        imaginary_offset: u64,
+        /// Between elements of a line.
+        step: u64,
+        /// Between elements of the whole transform.
+        stride: u64,
+        /// `step / stride`.
+        index_step: u32,
+        /// Elements of the whole transform that exist.
+        count: u32,
+    }
+
+    /// 1/`modulus` as a 96-bit binary fraction.
+    #[derive(NoUninit)]
+    pub(super) struct Circle {
+        high: u64,
+        low: u32,
+        modulus: u32,
+    }
+
+    #[derive(NoUninit)]
+    pub(super) struct Digit {
+        source: u64,
+        target: u64,
+        source_index: u32,
+        target_index: u32,
+        twiddle: u32,
+        count: u32,
+        /// `n / count` is `n·multiplier >> shift`.
+        multiplier: u32,
+        shift: u32,
+    }
+
+    #[derive(NoUninit)]
+    pub(super) struct Geometry {
+        source: Side,
+        target: Side,
+        twiddles: Circle,
+        /// Of the real transform's length.
+        mirror: Circle,
+        lines: u32,
+        /// Groups between this one and the one that it prefetches for.
+        lookahead: u32,
+    }
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Circle {
-    high: u64,
-    low: u32,
-    modulus: u32,
+/// As many as the kernel's variant has, in the struct that its source defines.
+#[derive(Clone)]
+pub(super) struct Digits(pub(super) Vec<Digit>);
+
+impl Parameter for Digits {
+    fn declare(field: &Field, header: &mut Header) {
+        Digit::declarator("", header);
+        header.add_parameter(format!("Digits {}", field.name));
+    }
+
+    fn bind(self, arguments: &mut Arguments) {
+        arguments.push_value(bytemuck::cast_slice(&self.0));
+    }
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Digit {
-    source: u64,
-    target: u64,
-    source_index: u32,
-    target_index: u32,
-    twiddle: u32,
-    count: u32,
-    multiplier: u32,
-    shift: u32,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Head {
-    ports: [Port; 2],
-    twiddles: Circle,
-    mirror: Circle,
-    lines: u32,
-    lookahead: u32,
-}
-
-impl Port {
-    fn new(side: Side, index_step: usize) -> Self {
+impl Side {
+    fn new(side: pass::Side, index_step: usize) -> Self {
         // The second real of a pair is half a stride on. Split parts are in buffers of their own.
         let to_imaginary = if side.format == pass::Format::Paired { side.stride / 2 } else { 0 };
         Self {
@@ -94,43 +119,31 @@ fn reciprocal(divisor: u32) -> (u32, u32) {
     ((1u64 << shift).div_ceil(divisor.into()) as u32, shift)
 }
 
-/// A share of the groups in flight. From a half on, tiles leave the cache before their turn. One that has
-/// a unit to itself, or is scattered in memory, needs more notice than the others.
 fn lookahead(tile: &Tile, limits: &Limits) -> u32 {
-    let eighths = if tile.resident_groups == 1 || tile.role.load_across { 3 } else { 2 };
+    let eighths =
+        limits.tuning.lookahead_eighths[usize::from(tile.resident_groups == 1 || tile.role.load_across)];
     (tile.resident_groups * limits.compute_units * eighths).div_ceil(8) as u32
-}
-
-/// All of a launch's by-value argument that is known before its buffers are.
-pub(super) struct Geometry {
-    head: Head,
-    tail: Vec<u8>,
 }
 
 impl Geometry {
     pub(super) fn new(pass: &Pass, limits: &Limits) -> Self {
-        let head = Head {
-            ports: [Port::new(pass.source, pass.index_steps[0]), Port::new(pass.target, pass.index_steps[1])],
+        Self {
+            source: Side::new(pass.source, pass.index_steps[0]),
+            target: Side::new(pass.target, pass.index_steps[1]),
             twiddles: Circle::new(pass.modulus),
             mirror: Circle::new(pass.real_length),
             lines: pass.lines() as u32,
             lookahead: if let Routine::Fft(tile) = &pass.routine { lookahead(tile, limits) } else { 0 },
-        };
-        let digits: Vec<Digit> = pass.digits.iter().map(Digit::from).collect();
-        let [source_sign, target_sign] =
-            pass.conjugates.map(|conjugates| if conjugates { -1.0 } else { 1.0 });
-        let reals = real_bytes(limits.precision, [source_sign, target_sign, pass.scale, 0.0]);
-        Self { head, tail: [bytemuck::cast_slice(&digits), &reals[..]].concat() }
+        }
     }
 
-    /// The argument, given where the real and imaginary parts of the source and the target start.
-    pub(super) fn bytes(&self, starts: [[usize; 2]; 2]) -> Vec<u8> {
-        let mut head = self.head;
-        for (port, [re, im]) in head.ports.iter_mut().zip(starts) {
-            port.offset += re as u64;
-            port.imaginary_offset += im as u64;
+    /// The same, where the real and imaginary parts of the source and the target have these starts.
+    pub(super) fn starting_at(mut self, starts: [[u64; 2]; 2]) -> Self {
+        for (side, [re, im]) in [&mut self.source, &mut self.target].into_iter().zip(starts) {
+            side.offset += re;
+            side.imaginary_offset += im;
         }
-        [bytemuck::bytes_of(&head), &self.tail].concat()
+        self
     }
 }
 

@@ -1,4 +1,4 @@
-//! One launch of a transform, as plain data. `ports.h` explains the terms.
+//! One launch of a transform, as plain data. `load_store.h` explains the terms.
 
 use std::sync::Arc;
 
@@ -107,13 +107,13 @@ impl Pass {
     }
 
     /// The groups that share each line.
-    pub(super) fn folds(&self) -> usize {
-        if let Routine::Fft(tile) = &self.routine { tile.role.folds() } else { 1 }
+    pub(super) fn decimation_factor(&self) -> usize {
+        if let Routine::Fft(tile) = &self.routine { tile.role.decimation_factor() } else { 1 }
     }
 
     /// The most lines that one launch can take.
     pub(super) fn max_lines(&self, limits: &Limits) -> usize {
-        limits.max_lines(self.lines_per_group(limits), self.folds())
+        limits.max_lines(self.lines_per_group(limits), self.decimation_factor())
     }
 
     /// Between a line's elements, in the source and in the target.

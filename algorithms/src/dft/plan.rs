@@ -1,147 +1,34 @@
-//! A schedule with its kernels compiled and its tables on the device, and the running of it.
+//! A plan: the launches for each way of calling it, and the memory that they need.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use wavelane_core::{
-    Allocation, Argument, Checked, DftProblem, DftRequest, DftStorage, Direction, Kernel, PlanSummary,
-    RawDftPlan, RawView, Result,
+    Checked, DftProblem, DftRequest, DftStorage, Direction, PlanSummary, Queue, RawDftPlan, RawView, Result,
 };
 
-use super::codegen::Variant;
-use super::geometry::Geometry;
+use super::launches::{Builder, Launches};
 use super::limits::Limits;
-use super::pass::Place;
 use super::planner::{Planner, Schedule};
 use super::tables::Table;
-use crate::runtime::Runtime;
-
-struct Launch {
-    kernel: Arc<Kernel>,
-    groups: u32,
-    geometry: Geometry,
-    places: [Place; 2],
-    tables: [Option<Arc<Allocation>>; 2],
-}
-
-/// One way of calling a plan.
-pub(super) struct Program {
-    launches: Vec<Launch>,
-    scratch_bytes: usize,
-    staging_bytes: usize,
-}
-
-/// Builds programs that share their kernels and tables.
-pub(super) struct Builder<'a> {
-    runtime: &'a Runtime,
-    limits: &'a Limits,
-    kernels: HashMap<Variant, Arc<Kernel>>,
-    tables: HashMap<Table, Arc<Allocation>>,
-}
-
-impl<'a> Builder<'a> {
-    /// Compiles the kernels of all `schedules`, side by side.
-    pub(super) fn new(runtime: &'a Runtime, limits: &'a Limits, schedules: &[&Schedule]) -> Result<Self> {
-        let kernels = std::thread::scope(|scope| {
-            let mut compiling = HashMap::new();
-            for pass in schedules.iter().flat_map(|schedule| &schedule.passes) {
-                compiling.entry(Variant::of(pass)).or_insert_with_key(|variant| {
-                    let variant = variant.clone();
-                    scope.spawn(move || runtime.compile(&variant.source(limits)))
-                });
-            }
-            let join = |thread: std::thread::ScopedJoinHandle<'_, _>| {
-                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            };
-            compiling.into_iter().map(|(variant, thread)| Ok((variant, join(thread)?))).collect::<Result<_>>()
-        })?;
-        Ok(Self { runtime, limits, kernels, tables: HashMap::new() })
-    }
-
-    fn table(&mut self, table: Option<Table>) -> Result<Option<Arc<Allocation>>> {
-        let Some(table) = table else { return Ok(None) };
-        Ok(Some(match self.tables.entry(table) {
-            Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(new) => {
-                let uploaded = new.key().upload(self.runtime, self.limits.precision)?;
-                new.insert(Arc::new(uploaded)).clone()
-            }
-        }))
-    }
-
-    pub(super) fn program(&mut self, schedule: &Schedule) -> Result<Program> {
-        let mut launches = Vec::new();
-        for pass in &schedule.passes {
-            let [twiddles, convolution] = Table::of(pass);
-            launches.push(Launch {
-                kernel: self.kernels[&Variant::of(pass)].clone(),
-                groups: (pass.lines().div_ceil(pass.lines_per_group(self.limits)) * pass.folds()) as u32,
-                geometry: Geometry::new(pass, self.limits),
-                places: [pass.source.place, pass.target.place],
-                tables: [self.table(twiddles)?, self.table(convolution)?],
-            });
-        }
-        Ok(Program { launches, scratch_bytes: schedule.scratch_bytes, staging_bytes: schedule.staging_bytes })
-    }
-}
-
-impl Program {
-    /// Queues every launch.
-    ///
-    /// # Safety
-    ///
-    /// The views have the types and lengths of the problem that the program was scheduled for.
-    pub(super) unsafe fn run(
-        &self,
-        runtime: &Runtime,
-        signal: &[RawView],
-        spectrum: &[RawView],
-    ) -> Result<()> {
-        let borrow = |bytes| (bytes > 0).then(|| runtime.scratch(bytes)).transpose();
-        let (staging, scratch) = (borrow(self.staging_bytes)?, borrow(self.scratch_bytes)?);
-        // The real and the imaginary parts, which are one view unless they are split.
-        let parts = |place| {
-            let (views, borrowed) = match place {
-                Place::Signal => (signal, None),
-                Place::Spectrum => (spectrum, None),
-                Place::Staging => (spectrum, staging.as_deref()),
-                Place::Scratch => (spectrum, scratch.as_deref()),
-            };
-            [0, views.len() - 1].map(|part| {
-                borrowed.map_or((views[part].allocation(), views[part].offset()), |memory| (memory, 0))
-            })
-        };
-        for launch in &self.launches {
-            let [source, target] = launch.places.map(parts);
-            let geometry = launch.geometry.bytes([source, target].map(|side| side.map(|(_, start)| start)));
-            // A table that the pass lacks is never read, so any buffer can stand in.
-            let [twiddles, convolution] =
-                launch.tables.each_ref().map(|table| table.as_deref().unwrap_or(source[0].0));
-            let buffers = [source[0].0, source[1].0, target[0].0, target[1].0, twiddles, convolution];
-            let arguments: Vec<_> =
-                [Argument::Value(&geometry)].into_iter().chain(buffers.map(Argument::Memory)).collect();
-            // SAFETY: the arguments are `PASS_PARAMETERS`. The planner keeps each pass inside the
-            // problem's spans, which the caller vouches for, and inside the scratch that it asked for.
-            unsafe { runtime.launch(&launch.kernel, launch.groups, &arguments) }?;
-        }
-        Ok(())
-    }
-}
+use crate::executor::Executor;
+use crate::program::Program;
+use crate::tuning::Machine;
 
 pub(super) struct Plan {
-    runtime: Arc<Runtime>,
+    executor: Arc<Executor>,
     problem: DftProblem,
     summary: PlanSummary,
     /// By direction, and whether in place. A layout that cannot work in place has only two.
-    programs: HashMap<(Direction, bool), Program>,
+    calls: HashMap<(Direction, bool), Launches>,
 }
 
 impl Plan {
-    pub(super) fn new(runtime: &Arc<Runtime>, problem: &DftProblem, limits: Limits) -> Result<Self> {
+    pub(super) fn new(executor: &Arc<Executor>, problem: &DftProblem, machine: &Machine) -> Result<Self> {
+        let limits = Limits::new(machine, problem.precision);
         // Before scheduling, whose work grows with the batch.
         let bins: u64 = problem.dimensions.iter().map(|dimension| dimension.spectrum_len as u64).product();
-        expect_room(runtime, bins * limits.element_bytes() as u64)?;
+        expect_room(executor, bins * limits.element_bytes() as u64)?;
 
         let mut planner = Planner::new(limits);
         let placements: &[bool] =
@@ -160,17 +47,19 @@ impl Plan {
         let all: Vec<&Schedule> = schedules.iter().map(|(_, schedule)| schedule).collect();
         summary.passes = all[0].outline.clone();
         summary.table_bytes = table_bytes(&all, &planner.limits);
-        if check_memory(runtime, problem, &summary)? && all[0].scratch_bytes > 0 {
+        if check_memory(executor, problem, &summary)? && all[0].scratch_bytes > 0 {
             // Asking now finds a shortage before the slow work, and leaves the first call nothing to allocate.
-            runtime.scratch(all[0].scratch_bytes)?;
+            let mut program = Program::default();
+            program.scratch_elements(1, all[0].scratch_bytes as u64);
+            executor.submit(program)?;
         }
 
-        let mut builder = Builder::new(runtime, &planner.limits, &all)?;
-        let programs = schedules
+        let mut builder = Builder::new(executor, machine, problem.precision, &all)?;
+        let calls = schedules
             .iter()
-            .map(|(call, schedule)| Ok((*call, builder.program(schedule)?)))
+            .map(|(call, schedule)| Ok((*call, builder.launches(schedule)?)))
             .collect::<Result<_>>()?;
-        Ok(Self { runtime: runtime.clone(), problem: problem.clone(), summary, programs })
+        Ok(Self { executor: executor.clone(), problem: problem.clone(), summary, calls })
     }
 }
 
@@ -180,16 +69,16 @@ fn table_bytes(schedules: &[&Schedule], limits: &Limits) -> u64 {
     distinct.iter().map(|table| (table.len() * limits.element_bytes()) as u64).sum()
 }
 
-fn expect_room(runtime: &Runtime, needed: u64) -> Result<()> {
-    if needed > runtime.capabilities.memory_bytes {
-        return Err(runtime.device.info().out_of_memory(needed));
+fn expect_room(executor: &Executor, needed: u64) -> Result<()> {
+    if needed > executor.kernels.machine.memory_bytes {
+        return Err(executor.info().out_of_memory(needed));
     }
     Ok(())
 }
 
 /// Refuses a plan whose data, tables and scratch fit neither in place nor out of place, and says
 /// whether they fit out of place.
-fn check_memory(runtime: &Runtime, problem: &DftProblem, summary: &PlanSummary) -> Result<bool> {
+fn check_memory(executor: &Executor, problem: &DftProblem, summary: &PlanSummary) -> Result<bool> {
     let scalar = problem.precision.size() as u64;
     let spectrum = problem.spectrum_span as u64 * 2 * scalar;
     let signal =
@@ -197,13 +86,13 @@ fn check_memory(runtime: &Runtime, problem: &DftProblem, summary: &PlanSummary) 
     let with = |more: u64| spectrum.saturating_add(summary.table_bytes).saturating_add(more);
     let out_of_place = with(signal.saturating_add(summary.scratch_bytes));
     let in_place = problem.in_place_dimensions().map_or(u64::MAX, |_| with(summary.in_place_scratch_bytes));
-    expect_room(runtime, out_of_place.min(in_place))?;
+    expect_room(executor, out_of_place.min(in_place))?;
 
     let largest = spectrum / if problem.storage == DftStorage::Split { 2 } else { 1 };
-    if largest > runtime.capabilities.max_allocation_bytes {
-        return Err(runtime.device.info().out_of_memory(largest));
+    if largest > executor.kernels.machine.max_allocation_bytes {
+        return Err(executor.info().out_of_memory(largest));
     }
-    Ok(out_of_place <= runtime.capabilities.memory_bytes)
+    Ok(out_of_place <= executor.kernels.machine.memory_bytes)
 }
 
 impl RawDftPlan for Plan {
@@ -222,9 +111,9 @@ impl RawDftPlan for Plan {
             }
             None => &request.spectrum,
         };
-        // The request's check refused a call in place with a layout that has no program for it.
-        let program = &self.programs[&(request.direction, request.signal.is_none())];
+        // The request's check refused a call in place with a layout that has no launches for it.
+        let launches = &self.calls[&(request.direction, request.signal.is_none())];
         // SAFETY: the request was checked against this plan's own problem.
-        unsafe { program.run(&self.runtime, signal, &request.spectrum) }
+        self.executor.submit(unsafe { launches.program(signal, &request.spectrum) })
     }
 }

@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use rustfft::FftPlannerScalar;
 use rustfft::num_complex::Complex64;
-use wavelane_core::{Allocation, Error, Result, ScalarType};
+use wavelane_core::{Allocation, Error, Queue, Result, ScalarType};
 
 use super::pass::{Convolution, Pass, Routine};
 use super::roots::root_of_unity;
 use super::tile::Tile;
-use crate::complex::real_bytes;
-use crate::runtime::Runtime;
 
 /// Entries converted and sent at a time, so that a huge table is never on the host twice.
 const UPLOAD_CHUNK: usize = 1 << 16;
@@ -40,14 +38,14 @@ impl Table {
         }
     }
 
-    pub(super) fn upload(&self, runtime: &Runtime, precision: ScalarType) -> Result<Allocation> {
-        let table = runtime.allocate(self.len() * 2 * precision.size())?;
+    pub(super) fn upload(&self, queue: &dyn Queue, precision: ScalarType) -> Result<Allocation> {
+        let table = queue.allocate(self.len() * 2 * precision.size())?;
         let mut offset = 0;
         let mut append = |entries: &[Complex64]| {
             entries.chunks(UPLOAD_CHUNK).try_for_each(|chunk| {
                 let bytes = real_bytes(precision, bytemuck::cast_slice(chunk).iter().copied());
                 offset += bytes.len();
-                wavelane_core::Queue::write(runtime, &table, offset - bytes.len(), &bytes)
+                queue.write(&table, offset - bytes.len(), &bytes)
             })
         };
         match self {
@@ -63,6 +61,15 @@ impl Table {
             }
         }
         Ok(table)
+    }
+}
+
+/// `values` rounded to `f32`, or else left as `f64`.
+pub(super) fn real_bytes(precision: ScalarType, values: impl Iterator<Item = f64>) -> Vec<u8> {
+    if precision == ScalarType::F32 {
+        values.map(|value| (value as f32).to_ne_bytes()).collect::<Vec<_>>().into_flattened()
+    } else {
+        values.map(f64::to_ne_bytes).collect::<Vec<_>>().into_flattened()
     }
 }
 

@@ -11,10 +11,10 @@ pub(super) enum Joining {
 
 /// Several groups share each line, which is that many times longer than their tile. `tile.h` explains.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Folding {
-    pub(super) folds: usize,
+pub(super) struct Decimation {
+    pub(super) factor: usize,
     /// Each group has a compute unit to itself, so what counts is how soon it ends.
-    pub(super) hurries: bool,
+    pub(super) is_latency_bound: bool,
 }
 
 /// All about a pass, besides its length, that bears on the best tile for it.
@@ -29,17 +29,17 @@ pub(super) struct Role {
     pub(super) convolves: bool,
     /// It ends by turning the spectrum of paired reals into theirs.
     pub(super) untangles: bool,
-    pub(super) folding: Option<Folding>,
+    pub(super) decimation: Option<Decimation>,
 }
 
 impl Role {
     /// The groups that share each line.
-    pub(super) fn folds(self) -> usize {
-        self.folding.map_or(1, |folding| folding.folds)
+    pub(super) fn decimation_factor(self) -> usize {
+        self.decimation.map_or(1, |decimation| decimation.factor)
     }
 
-    pub(super) fn hurries(self) -> bool {
-        self.folding.is_some_and(|folding| folding.hurries)
+    pub(super) fn is_latency_bound(self) -> bool {
+        self.decimation.is_some_and(|decimation| decimation.is_latency_bound)
     }
 
     pub(super) fn is_across(self) -> bool {

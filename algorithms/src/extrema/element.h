@@ -11,10 +11,6 @@ typedef struct {
 } element;
 #endif
 
-typedef struct {
-    u64 bits[CONSTANTS];
-} Constants;
-
 FUNCTION element element_in(u32x4 packet, u32 lane) {
 #if COMPONENTS == 1
     return NUMBER_FROM_BITS(lane_of(packet, lane));

@@ -1,187 +1,188 @@
 //! Minimum and maximum with their indices, of a view or of each of its rows, in one pass.
 
-mod planner;
-pub(crate) mod source;
+mod division;
+pub(crate) mod kernel;
+mod render;
 
-use std::sync::Arc;
-
-use bytemuck::{Pod, Zeroable};
 use wavelane_core::{
-    Argument, Checked, DeviceKind, Extrema, ExtremaRequest, Extremum, Kernel, MinMax, Order, Queue, RawValue,
-    Result, RowExtremaRequest, Rows, Strategy,
+    Checked, Extrema, ExtremaRequest, Extremum, MinMax, RawValue, Result, RowExtremaRequest, RowOutput, Rows,
+    Strategy,
 };
 
-use self::planner::{Division, Machine, Stage};
-use self::source::Variant;
-use crate::DeviceBackend;
-use crate::runtime::Runtime;
-use crate::scan::{self, Run, counters};
-
-/// `Task` in `kernel.h`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Task {
-    start: u64,
-    stride: u64,
-    len: u64,
-    rows: u64,
-    parts: u64,
-    part_len: u64,
-    first_column: u64,
-    value_offsets: [u64; 2],
-    index_offsets: [u64; 2],
-    team: u32,
-    stage: u32,
-    wanted: u32,
-    nominees: u32,
-}
+use self::division::{Divider, Division, Stage};
+use self::kernel::{Constants, FindExtrema, Task, Variant};
+use crate::executor::Executor;
+use crate::kernel::{Any, Compiled, Kernels, Ptr, PtrMut, Slice, SliceMut};
+use crate::program::Program;
 
 /// The values and the indices of the minima, then of the maxima, where they are wanted.
-type Outputs<'a> = [Option<[Run<'a>; 2]>; 2];
+type Outputs = [Option<(SliceMut<Any>, SliceMut<u64>)>; 2];
 
-/// Rows to search. The run is the first row's searched columns.
+/// Rows to search.
 #[derive(Clone, Copy)]
-struct Table<'a> {
-    first_row: Run<'a>,
+struct Table {
+    /// The first row's searched columns.
+    first_row: Slice<Any>,
     stride: u64,
     rows: u64,
     first_column: u64,
-    /// The columns that these elements came from, if an earlier launch nominated them.
-    origins: Option<Run<'a>>,
+    /// The columns that these elements came from, if they are an earlier launch's winners.
+    origins: Option<Ptr<u64>>,
 }
 
-struct Searcher<'a> {
-    runtime: &'a Runtime,
-    kernel: Arc<Kernel>,
-    machine: Machine,
-    constants: [u64; Order::CONSTANTS],
+struct Searcher {
+    kernel: Compiled<FindExtrema>,
+    divider: Divider,
+    constants: Constants,
     element_size: usize,
 }
 
-impl<'a> Searcher<'a> {
-    fn new(runtime: &'a Runtime, request: &ExtremaRequest) -> Result<Self> {
-        let variant = Variant::new(request.input.element(), &request.order, request.nan);
-        let kernel = runtime.kernel(&variant, source::source)?;
-        let machine = Machine {
+impl Searcher {
+    fn new(kernels: &Kernels, request: &ExtremaRequest) -> Result<Self> {
+        let (variant, machine) =
+            (Variant { order: request.order.clone(), nan: request.nan }, &kernels.machine);
+        let kernel = kernels.get(&variant)?;
+        let divider = Divider {
             group_size: kernel.group_size(),
             per_thread: variant.per_thread(),
-            filling: scan::filling(source::GROUP_SIZE, &runtime.capabilities),
-            is_cpu: runtime.info().kind == DeviceKind::Cpu,
+            filling: machine.filling(machine.tuning.streaming.group_size),
+            tuning: machine.tuning.extrema,
         };
-        let (constants, element_size) = (request.order.device_constants(), request.input.element().size());
-        Ok(Self { runtime, kernel, machine, constants, element_size })
+        Ok(Self {
+            kernel,
+            divider,
+            constants: variant.constants(),
+            element_size: request.input.element().size(),
+        })
     }
 
-    /// Queues the search of a table that is not empty, whose outputs have an element for each row.
-    fn search(&self, table: Table<'_>, strategy: Strategy, outputs: Outputs<'_>) -> Result<()> {
-        let (runtime, division) =
-            (self.runtime, self.machine.divide(table.rows, table.first_row.len, strategy));
+    /// Plans the search of a table that is not empty, whose outputs have an element for each row.
+    fn search(&self, program: &mut Program, table: Table, strategy: Strategy, outputs: Outputs) {
+        let division = self.divider.divide(table.rows, table.first_row.len, strategy);
         match division.stage {
-            Stage::Nominate => {
-                let (len, count) = (2 * division.parts, (2 * division.parts * table.rows) as usize);
-                let (values, origins) =
-                    (runtime.scratch(count * self.element_size)?, runtime.scratch(count * 8)?);
-                let nominees @ [first_row, origins] =
-                    [&values, &origins].map(|memory| Run::first(len, memory));
-                self.launch(table, division, None, [Some(nominees), None])?;
+            Stage::Partial => {
+                let len = 2 * division.parts;
+                let values = program.scratch_elements(self.element_size, len * table.rows);
+                let origins = program.scratch(len * table.rows);
+                self.launch(
+                    program,
+                    table,
+                    division,
+                    PtrMut::default(),
+                    [Some((values, origins.slice(0, values.len))), None],
+                );
+                let (first_row, origins) = (values.base.read_only().slice(0, len), Some(origins.read_only()));
                 let strategy = if strategy == Strategy::Atomic { strategy } else { Strategy::SingleGroup };
-                self.search(
-                    Table { first_row, stride: len, origins: Some(origins), ..table },
-                    strategy,
-                    outputs,
-                )
+                self.search(program, Table { first_row, stride: len, origins, ..table }, strategy, outputs);
             }
-            Stage::Compete => {
-                let holders = counters::cleared(runtime, table.rows as usize)?;
-                let holders = Some(Run::first(2 * table.rows, &holders));
-                self.launch(table, division, holders, outputs)?;
-                self.launch(table, Division::COLLECT, holders, outputs)
+            Stage::Atomic => {
+                let holders = program.zeros(2 * table.rows);
+                self.launch(program, table, division, holders, outputs);
+                self.launch(program, table, Division::COLLECT, holders, outputs);
             }
-            _ => self.launch(table, division, None, outputs),
+            _ => self.launch(program, table, division, PtrMut::default(), outputs),
         }
     }
 
     fn launch(
         &self,
-        table: Table<'_>,
+        program: &mut Program,
+        table: Table,
         division: Division,
-        holders: Option<Run<'_>>,
-        outputs: Outputs<'_>,
-    ) -> Result<()> {
-        // What a stage does not use, it never touches, so the input can stand in.
-        let input = table.first_row;
-        let [low, high] = outputs.map(|side| side.unwrap_or([input; 2]));
+        holders: PtrMut<u32>,
+        outputs: Outputs,
+    ) {
+        let (Table { first_row: input, stride, rows, first_column, origins }, constants) =
+            (table, self.constants);
+        let Division { stage, team, parts, part_len } = division;
+        let wanted = u32::from(outputs[0].is_some()) | u32::from(outputs[1].is_some()) << 1;
+        let is_merging = origins.is_some().into();
         let task = Task {
-            start: input.start,
-            stride: table.stride,
+            stride,
             len: input.len,
-            rows: table.rows,
-            parts: division.parts,
-            part_len: division.part_len,
-            first_column: table.first_column,
-            value_offsets: [low[0].start, high[0].start],
-            index_offsets: [low[1].start, high[1].start],
-            team: division.team,
-            stage: division.stage as u32,
-            wanted: u32::from(outputs[0].is_some()) | u32::from(outputs[1].is_some()) << 1,
-            nominees: table.origins.is_some().into(),
+            rows,
+            parts,
+            part_len,
+            first_column,
+            team,
+            stage,
+            wanted,
+            is_merging,
         };
-        let runs = [
+        let [(low_values, low_indices), (high_values, high_indices)] = outputs.map(Option::unwrap_or_default);
+        let origins = origins.unwrap_or_default();
+        let arguments = FindExtrema {
+            task,
+            constants,
             input,
-            table.origins.unwrap_or(input),
-            holders.unwrap_or(input),
-            low[0],
-            low[1],
-            high[0],
-            high[1],
-        ];
-        let mut arguments = vec![Argument::value(&task), Argument::value(&self.constants)];
-        arguments.extend(runs.map(|run| Argument::Memory(run.memory)));
-        let teams = self.kernel.group_size() / division.team;
-        let groups =
-            self.runtime.groups_for(&self.kernel, (table.rows * division.parts).div_ceil(teams.into()));
-        // SAFETY: the arguments are those of `kernel.h`. The table lies inside its memory, its parts
-        // cover each row, and `search` gives each stage the arrays that it writes.
-        unsafe { self.runtime.launch(&self.kernel, groups, &arguments) }
+            origins,
+            holders,
+            low_values,
+            low_indices,
+            high_values,
+            high_indices,
+        };
+        let groups = (rows * parts).div_ceil((self.kernel.group_size() / team).into());
+        // SAFETY: the table lies inside its memory, its parts cover each row, and `search` gives each stage
+        // the arrays that it writes.
+        unsafe { program.launch(&self.kernel, groups, arguments) };
     }
 }
 
 /// Finds both extrema of a checked request, and waits for them.
-pub(crate) fn min_max(runtime: &Runtime, request: &ExtremaRequest) -> Result<Option<MinMax<RawValue>>> {
+pub(crate) fn min_max(executor: &Executor, request: &ExtremaRequest) -> Result<Option<MinMax<RawValue>>> {
     if request.input.is_empty() {
         return Ok(None);
     }
+    let (searcher, mut program) = (Searcher::new(&executor.kernels, request)?, Program::default());
     // The two indices, then 16 bytes for each value.
-    let (searcher, results) = (Searcher::new(runtime, request)?, runtime.scratch(48)?);
-    let at = |start: u64| Run { memory: &results, start, len: 1 };
-    let outputs = [0, 1].map(|side| Some([at((side + 1) * 16 / searcher.element_size as u64), at(side)]));
-    let table =
-        Table { first_row: (&request.input).into(), stride: 0, rows: 1, first_column: 0, origins: None };
-    searcher.search(table, request.strategy, outputs)?;
-    let words: Vec<[u64; 2]> = runtime.download(&results, 0, 3)?;
-    let [min, max] = [0, 1].map(|side| {
-        let value = RawValue::from_bytes(&bytemuck::bytes_of(&words[1 + side])[..searcher.element_size]);
-        Extremum::new(words[0][side], value)
+    let (results, size) = (program.scratch::<[u64; 2]>(3), searcher.element_size);
+    let outputs = [0, 1].map(|side| {
+        Some((results.cast().slice((side + 1) * 16 / size as u64, 1), results.cast().slice(side, 1)))
     });
+    let table = Table {
+        first_row: program.input(&request.input),
+        stride: 0,
+        rows: 1,
+        first_column: 0,
+        origins: None,
+    };
+    searcher.search(&mut program, table, request.strategy, outputs);
+
+    let words = executor.fetch(&mut program, results.read_only().slice(0, 3))?;
+    let value = |side: usize| RawValue::from_bytes(&bytemuck::bytes_of(&words[1 + side])[..size]);
+    let [min, max] = [0, 1].map(|side| Extremum::new(words[0][side], value(side)));
     Ok((min.index != Rows::NO_INDEX).then(|| MinMax::new(min, max)))
 }
 
-impl Extrema for DeviceBackend {
+fn plan_rows(
+    kernels: &Kernels,
+    RowExtremaRequest { search, rows, min, max }: &RowExtremaRequest,
+) -> Result<Program> {
+    let (Rows { len, columns, .. }, mut program) = (rows, Program::default());
+    if search.input.is_empty() {
+        return Ok(program);
+    }
+    let table = Table {
+        first_row: program.input(&search.input.slice(columns.clone())?),
+        stride: *len as u64,
+        rows: (search.input.len() / len) as u64,
+        first_column: columns.start as u64,
+        origins: None,
+    };
+    let mut bind =
+        |RowOutput { values, indices }: &RowOutput| (program.output(values), program.output(indices));
+    let outputs = [min, max].map(|side| side.as_ref().map(&mut bind));
+    Searcher::new(kernels, search)?.search(&mut program, table, search.strategy, outputs);
+    Ok(program)
+}
+
+impl Extrema for Executor {
     fn min_max(&self, request: &Checked<ExtremaRequest>) -> Result<Option<MinMax<RawValue>>> {
-        min_max(&self.runtime, request)
+        min_max(self, request)
     }
 
     fn min_max_of_rows(&self, request: &Checked<RowExtremaRequest>) -> Result<()> {
-        let (search, Rows { len, columns, .. }) = (&request.search, &request.rows);
-        if search.input.is_empty() {
-            return Ok(());
-        }
-        let first_row = search.input.slice(columns.clone())?;
-        let (stride, rows, first_column) =
-            (*len as u64, (search.input.len() / len) as u64, columns.start as u64);
-        let table = Table { first_row: (&first_row).into(), stride, rows, first_column, origins: None };
-        let outputs = [&request.min, &request.max]
-            .map(|side| side.as_ref().map(|to| [(&to.values).into(), (&to.indices).into()]));
-        Searcher::new(&self.runtime, search)?.search(table, search.strategy, outputs)
+        self.submit(plan_rows(&self.kernels, request)?)
     }
 }

@@ -6,28 +6,28 @@
 #define SHALLOW ((DEPTH + 1) / 2)
 
 typedef struct {
-    Merit merit[2];
+    Score score[2];
     u32 index[2];
 } Best;
 
-FUNCTION void offer(Best *best, u32 side, Merit merit, u32 index, Constants constants) {
-    if (beats(merit, best->merit[side], side, constants)) {
-        best->merit[side] = merit;
+FUNCTION void offer(Best *best, u32 side, Score score, u32 index, Constants constants) {
+    if (beats(score, best->score[side], side, constants)) {
+        best->score[side] = score;
         best->index[side] = index;
     }
 }
 
 FUNCTION void offer_element(Best *best, element value, u32 index, Constants constants) {
     UNROLL for (u32 side = 0; side < 2; side++) {
-        offer(best, side, merit_of(value, side, constants), index, constants);
+        offer(best, side, score_of(value, side, constants), index, constants);
     }
 }
 
 FUNCTION void offer_packet(Best *best, u32x4 packet, u32 index, Constants constants) {
     UNROLL for (u32 side = 0; side < 2; side++) {
-        Merit leading = merit_of(element_in(packet, 0), side, constants);
+        Score leading = score_of(element_in(packet, 0), side, constants);
         UNROLL for (u32 lane = 1; lane < LANES; lane++) {
-            const Merit next = merit_of(element_in(packet, lane), side, constants);
+            const Score next = score_of(element_in(packet, lane), side, constants);
             if (beats(next, leading, side, constants)) {
                 leading = next;
             }
@@ -41,7 +41,7 @@ FUNCTION void offer_packet(Best *best, u32x4 packet, u32 index, Constants consta
 FUNCTION Best search_share(GLOBAL const element *input, u64 start, u32 len, u32 member, u32 team, Constants constants) {
     input += start;
     const element first = input[0];
-    Best best = {{opening_merit(first, 0, constants), opening_merit(first, 1, constants)}, {0, 0}};
+    Best best = {{opening_score(first, 0, constants), opening_score(first, 1, constants)}, {0, 0}};
 
     const u32 head = min((u32)((0 - start) % LANES), len), packets = (len - head) / LANES;
     for (u32 index = member; index < head; index += team) {
@@ -75,28 +75,16 @@ FUNCTION Best search_share(GLOBAL const element *input, u64 start, u32 len, u32 
 }
 
 // Whether the element at `index` should replace the one at `held_index`.
-FUNCTION bool displaces(Merit merit, u32 index, Merit held, u32 held_index, u32 side, Constants constants) {
-    return index < held_index ? !beats(held, merit, side, constants) : beats(merit, held, side, constants);
+FUNCTION bool displaces(Score score, u32 index, Score held, u32 held_index, u32 side, Constants constants) {
+    return index < held_index ? !beats(held, score, side, constants) : beats(score, held, side, constants);
 }
 
-// Only member 0 gets its team's result. The whole group must call it.
-FUNCTION Best team_best(Best own, u32 member, u32 team, LOCAL Best *exchange, Constants constants) {
-    const u32 slot = (local_id() - member) / 2;
-    for (u32 reach = team / 2; reach > 0; reach /= 2) {
-        if (member >= reach && member < 2 * reach) {
-            exchange[slot + member - reach] = own;
+FUNCTION Best better(Best own, Best other, Constants constants) {
+    UNROLL for (u32 side = 0; side < 2; side++) {
+        if (displaces(other.score[side], other.index[side], own.score[side], own.index[side], side, constants)) {
+            own.score[side] = other.score[side];
+            own.index[side] = other.index[side];
         }
-        group_barrier();
-        if (member < reach) {
-            const Best other = exchange[slot + member];
-            UNROLL for (u32 side = 0; side < 2; side++) {
-                if (displaces(other.merit[side], other.index[side], own.merit[side], own.index[side], side, constants)) {
-                    own.merit[side] = other.merit[side];
-                    own.index[side] = other.index[side];
-                }
-            }
-        }
-        group_barrier();
     }
     return own;
 }
@@ -106,13 +94,13 @@ typedef struct {
     u64 column;
 } Winner;
 
-// The first element that is as good as `merit`, in the packet at `index`.
-FUNCTION Winner pinpoint(GLOBAL const element *input, u32 len, u32 index, Merit merit, u32 side, Constants constants) {
+// The first element that is as good as `score`, in the packet at `index`.
+FUNCTION Winner pinpoint(GLOBAL const element *input, u32 len, u32 index, Score score, u32 side, Constants constants) {
     Winner found = {input[index], index};
     UNROLL for (u32 back = 1; back <= LANES; back++) {
         const u32 place = min(index + LANES - back, len - 1);
         const Winner candidate = {input[place], place};
-        if (!is_skipped(merit) && !beats(merit, merit_of(candidate.value, side, constants), side, constants)) {
+        if (!is_skipped(score) && !beats(score, score_of(candidate.value, side, constants), side, constants)) {
             found = candidate;
         }
     }

@@ -1,13 +1,6 @@
 // What every comparison shares: two inputs of COMPONENTS numbers an element, and the verdict on one pair.
 
 typedef struct {
-    u64 left_offset;
-    u64 right_offset;
-    u64 ulps;
-    u64 equal_nan;
-} Terms;
-
-typedef struct {
     GLOBAL const stored *left;
     GLOBAL const stored *right;
     rank ulps;
@@ -25,11 +18,9 @@ typedef struct {
     bool equal;
 } Verdict;
 
-FUNCTION Pairs open_pairs(GLOBAL const stored *left, GLOBAL const stored *right, Terms terms) {
-    Pairs pairs = {left + terms.left_offset * COMPONENTS, right + terms.right_offset * COMPONENTS,
-                   (rank)min(terms.ulps, (u64)NO_RANK), terms.equal_nan != 0};
-    return pairs;
-}
+// From the kernel's parameters.
+#define PAIRS \
+    {left + left_offset * COMPONENTS, right + right_offset * COMPONENTS, (rank)min(terms.ulps, (u64)NO_RANK), terms.equal_nan != 0}
 
 FUNCTION Packet load_pairs(Pairs pairs, u64 index) {
     Packet packet = {load_wide(pairs.left + index * COMPONENTS), load_wide(pairs.right + index * COMPONENTS)};

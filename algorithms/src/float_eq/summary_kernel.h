@@ -1,13 +1,6 @@
 // Each group adds to the histogram, and leaves the rest of its findings for the host to combine.
 
-typedef struct {
-    u64 mismatches;
-    u64 worst;
-    u64 worst_index;
-    u64 first_mismatch;
-} Partial;
-
-FUNCTION Partial combine(Partial a, Partial b) {
+FUNCTION Findings combine(Findings a, Findings b) {
     a.mismatches += b.mismatches;
     a.first_mismatch = min(a.first_mismatch, b.first_mismatch);
     if (b.worst > a.worst || (b.worst == a.worst && b.worst_index < a.worst_index)) {
@@ -17,16 +10,15 @@ FUNCTION Partial combine(Partial a, Partial b) {
     return a;
 }
 
-KERNEL void compare(Extent extent, GLOBAL const stored *RESTRICT left, GLOBAL const stored *RESTRICT right,
-                    Terms terms, GLOBAL Counter *histogram) {
+KERNEL void compare(PARAMETERS) {
     LOCAL_ARRAY(u32, bins, BINS * COPIES);
-    LOCAL_ARRAY(Partial, exchange, (GROUP_SIZE + 1) / 2);
+    LOCAL_ARRAY(Findings, exchange, (GROUP_SIZE + 1) / 2);
     const u32 thread = local_id();
     clear_local(bins, BINS * COPIES);
     group_barrier();
 
-    Visitor visitor = {open_pairs(left, right, terms), bins + thread % COPIES, 0, 0, NO_INDEX, NO_INDEX};
-    scan(&visitor, extent);
+    Visitor visitor = {PAIRS, bins + thread % COPIES, 0, 0, NO_INDEX, NO_INDEX};
+    visit_all(&visitor, extent);
     group_barrier();
 
     for (u32 bin = thread; bin < BINS; bin += GROUP_SIZE) {
@@ -36,18 +28,9 @@ KERNEL void compare(Extent extent, GLOBAL const stored *RESTRICT left, GLOBAL co
         }
         add_to_counter(histogram + bin, count);
     }
-    Partial own = {visitor.mismatches, visitor.worst, visitor.worst_index, visitor.first_mismatch};
-    for (u32 reach = GROUP_SIZE / 2; reach > 0; reach /= 2) {
-        if (thread >= reach && thread < 2 * reach) {
-            exchange[thread - reach] = own;
-        }
-        group_barrier();
-        if (thread < reach) {
-            own = combine(own, exchange[thread]);
-        }
-        group_barrier();
-    }
+    Findings own = {visitor.mismatches, visitor.worst, visitor.worst_index, visitor.first_mismatch};
+    TEAM_REDUCE(Findings, own, thread, GROUP_SIZE, exchange, combine(own, other))
     if (thread == 0) {
-        ((GLOBAL Partial *)(histogram + BINS))[group_id()] = own;
+        findings[findings_offset + group_id()] = own;
     }
 }

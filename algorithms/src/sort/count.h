@@ -3,8 +3,7 @@
 //
 // DEPTH rows of a group divide a tile, so padding is counted only after the very last key of the last
 // digit, which moves no other.
-KERNEL void count_digits(Pass pass, GLOBAL const stored *RESTRICT keys, u64 keys_offset, GLOBAL u32 *before_tile,
-                         GLOBAL u64 *in_batch) {
+KERNEL void count_digits(PARAMETERS) {
     LOCAL_ARRAY(u32, bins, RADIX);
     const u32 thread = local_id();
     for (u64 batch = group_id(); batch < pass.batches; batch += group_count()) {

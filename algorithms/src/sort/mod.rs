@@ -1,197 +1,160 @@
 //! A stable radix sort, in which no group waits for another. `pass.h` describes a pass.
 
-mod shuttle;
-pub(crate) mod source;
+mod double_buffer;
+pub(crate) mod kernels;
 
-use std::sync::Arc;
+use wavelane_core::{Checked, Payload, Result, ScalarType, Sort, SortOrder, SortRequest};
 
-use bytemuck::{Pod, Zeroable};
-use wavelane_core::{
-    Allocation, Argument, Checked, Kernel, Result, ScalarType, Sort, SortOrder, SortRequest,
-};
+pub(crate) use self::double_buffer::Column;
+use self::double_buffer::DoubleBuffer;
+use self::kernels::{CountDigits, FEW_ROWS, FindStarts, Pass, Scatter, SumCounts, Tile, Widths};
+use crate::executor::Executor;
+use crate::kernel::{Any, Kernels, PtrMut, Slice, SliceMut};
+use crate::primitives::{MOST_PER_GROUP, rank};
+use crate::program::Program;
 
-pub(crate) use self::shuttle::Column;
-use self::shuttle::Shuttle;
-use self::source::{Tile, Widths};
-use crate::DeviceBackend;
-use crate::runtime::Runtime;
-use crate::scan::{self, MOST_PER_GROUP, Run};
-
-/// `Pass` in `pass.h`.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-struct Pass {
-    len: u64,
-    tiles: u64,
-    batches: u64,
-    batch_shift: u64,
-    flips: [u64; 2],
-    lowering: u64,
-    last_code: u64,
-    digit_mask: u64,
-    tile_len: u32,
-    shift: u32,
-    is_first: u32,
-    is_last: u32,
-    writes_keys: u32,
-    numbers_payload: u32,
-}
-
-impl Pass {
-    /// The fields that turn a key into its code.
-    fn coding(scalar: ScalarType, order: SortOrder) -> Self {
-        let (all, sign) = (u64::MAX >> (64 - 8 * scalar.size()), 1 << (8 * scalar.size() - 1));
-        let (any, negative) =
-            (if scalar.is_signed() { sign } else { 0 }, if scalar.is_float() { sign - 1 } else { 0 });
-        // The two zeros have a code each, though they share a rank.
-        let last_code = scalar.last_rank() + u64::from(scalar.is_float());
-        let reversal = if order == SortOrder::Descending { all } else { 0 };
-        Self {
-            flips: [any ^ reversal, negative],
-            lowering: (all - last_code) / 2,
-            last_code,
-            ..Self::default()
-        }
-    }
-}
-
-pub(crate) struct Kernels {
-    count: Arc<Kernel>,
-    sum: Arc<Kernel>,
-    scatter: Arc<Kernel>,
-    pub(crate) tile: Tile,
-}
-
-impl Kernels {
-    pub(crate) fn new(runtime: &Runtime, widths: Widths) -> Result<Self> {
-        let scatter = runtime.kernel(&widths, source::scatter_source)?;
-        let tile = Tile::new(widths, scatter.group_size(), &runtime.capabilities);
-        let count = runtime.kernel(&(widths.key, tile), source::count_source)?;
-        Ok(Self { count, sum: runtime.kernel(&(), source::sum_source)?, scatter, tile })
-    }
+/// The fields of a pass that turn a key into its code.
+fn coding(scalar: ScalarType, order: SortOrder) -> Result<Pass> {
+    let (all, sign, is_float) =
+        (scalar.all_bits(), 1 << (8 * scalar.size() - 1), rank::mantissa_bits(scalar)? > 0);
+    let (any, negative) = (if scalar.is_signed() { sign } else { 0 }, if is_float { sign - 1 } else { 0 });
+    // The two zeros have a code each, though they share a rank.
+    let last_code = scalar.last_rank() + u64::from(is_float);
+    let reversal = if order == SortOrder::Descending { all } else { 0 };
+    Ok(Pass {
+        flips: [any ^ reversal, negative],
+        lowering: (all - last_code) / 2,
+        last_code,
+        ..Pass::default()
+    })
 }
 
 /// Says that `u32` keys in ascending order are the ids of buckets. Only the digits that they need are sorted.
 #[derive(Clone, Copy)]
-pub(crate) struct Buckets<'a> {
+pub(crate) struct Buckets {
     /// Not 0. Keys that are not below this all tie for last.
     pub(crate) count: u32,
-    /// Receives a `u64` for where each bucket starts, and one for where the last ends.
-    pub(crate) starts: &'a Allocation,
+    /// Receives where each bucket starts, and where the last ends.
+    pub(crate) starts: PtrMut<u64>,
 }
 
-/// A sort of one or more keys.
-pub(crate) struct Sorting<'a> {
-    pub(crate) keys: Run<'a>,
+/// A sort of one or more keys. Every slice is as long as the keys.
+pub(crate) struct Sorting {
+    pub(crate) keys: Slice<Any>,
     pub(crate) scalar: ScalarType,
-    pub(crate) buckets: Option<Buckets<'a>>,
+    pub(crate) buckets: Option<Buckets>,
     pub(crate) order: SortOrder,
-    pub(crate) sorted: Option<Run<'a>>,
-    pub(crate) payload: Option<Column<'a>>,
+    pub(crate) sorted: Option<SliceMut<Any>>,
+    pub(crate) payload: Option<Column>,
 }
 
-impl Sorting<'_> {
-    /// Queues the sort. Every run must be as long as the keys.
-    pub(crate) fn run(&self, runtime: &Runtime) -> Result<()> {
+impl Sorting {
+    pub(crate) fn plan(&self, program: &mut Program, kernels: &Kernels) -> Result<()> {
+        program.scope(|program| self.plan_passes(program, kernels))
+    }
+
+    fn plan_passes(&self, program: &mut Program, kernels: &Kernels) -> Result<()> {
+        let machine = &kernels.machine;
         let widths = Widths {
             key: self.scalar.size(),
             payload: self.payload.map_or(0, |payload| payload.element_size),
         };
-        let Kernels { count, sum, scatter, tile } = Kernels::new(runtime, widths)?;
+        let scatter = kernels.get(&widths)?;
+        let tile = Tile::new(widths, scatter.group_size(), machine);
+        let (count, sum) = (kernels.get(&(widths.key, tile))?, kernels.get(&())?);
 
-        let mut coding = Pass::coding(self.scalar, self.order);
+        let mut coding = coding(self.scalar, self.order)?;
         coding.last_code = self.buckets.map_or(coding.last_code, |buckets| u64::from(buckets.count) - 1);
         let bits = self.buckets.map_or(8 * widths.key as u32, |buckets| buckets.count.ilog2() + 1);
         let (len, tile_len, radix) = (self.keys.len, tile.len(), 1u32 << tile.digit_bits);
         let tiles = len.div_ceil(tile_len.into());
-        let counting_groups = 2 * scan::filling(source::GROUP_SIZE, &runtime.capabilities);
-        let batch_tiles: u64 =
-            1 << tiles.div_ceil(counting_groups).min(MOST_PER_GROUP / u64::from(tile_len)).ilog2();
-        let (batches, passes) = (tiles.div_ceil(batch_tiles), bits.div_ceil(tile.digit_bits));
+        let counting_groups =
+            machine.tuning.sort.counting_fillings * machine.filling(machine.tuning.sort.group_size);
+        let batch_shift = tiles.div_ceil(counting_groups).min(MOST_PER_GROUP / u64::from(tile_len)).ilog2();
+        let (batches, passes) = (tiles.div_ceil(1 << batch_shift), bits.div_ceil(tile.digit_bits));
         // Even digits make the longest runs to write. Any spare bit goes to the last, which may write no keys.
         let early_bits =
             ((bits - 1) / passes).max(bits.saturating_sub(tile.digit_bits).div_ceil((passes - 1).max(1)));
 
         let keys = Column { element_size: widths.key, input: Some(self.keys), output: self.sorted };
-        let keys = Shuttle::new(runtime, keys, len, passes)?;
-        let payload = self.payload.map(|payload| Shuttle::new(runtime, payload, len, passes)).transpose()?;
-        let before_tile = runtime.scratch(tiles as usize * radix as usize * 4)?;
-        // A row for each batch, one of totals, and the total of those.
-        let before_batch = runtime.scratch(((batches as usize + 1) * radix as usize + 1) * 8)?;
-        let tables = [Argument::Memory(&before_tile), Argument::Memory(&before_batch)];
+        let key_buffers = DoubleBuffer::new(program, keys, len, passes);
+        let payload = self.payload.map(|payload| DoubleBuffer::new(program, payload, len, passes));
+        // A row for each tile. Then a row for each batch, one of totals, and the total of those.
+        let (tile_table, batch_counts) =
+            (program.scratch(tiles * u64::from(radix)), batches * u64::from(radix));
+        let batch_table = program.scratch(batch_counts + u64::from(radix) + 1);
+        let (before_tile, before_batch) = (tile_table.read_only(), batch_table.read_only());
 
         for place in 0..passes {
             let is_last = place + 1 == passes;
-            let (from, to) = (keys.read_by(place).unwrap_or(self.keys), keys.written_by(place));
+            let (keys, sorted) =
+                (key_buffers.read_by(place).unwrap_or(self.keys), key_buffers.written_by(place));
             let values = payload.as_ref().and_then(|payload| payload.read_by(place));
-            let moved = payload.as_ref().and_then(|payload| payload.written_by(place));
+            let moved = payload.as_ref().and_then(|payload| payload.written_by(place)).unwrap_or_default();
             let pass = Pass {
                 len,
                 tiles,
                 batches,
-                batch_shift: batch_tiles.ilog2().into(),
+                batch_shift: batch_shift.into(),
                 tile_len,
                 shift: place * early_bits,
                 digit_mask: (1 << if is_last { tile.digit_bits } else { early_bits }) - 1,
                 is_first: (place == 0).into(),
                 is_last: is_last.into(),
-                writes_keys: to.is_some().into(),
+                writes_keys: sorted.is_some().into(),
                 numbers_payload: values.is_none().into(),
                 ..coding
             };
-            // What a pass does not use, it never touches, so its input can stand in.
-            let runs = [from, to.unwrap_or(from), values.unwrap_or(from), moved.unwrap_or(from)];
-            let (pass, runs) = ([Argument::value(&pass)], runs.each_ref().map(Run::arguments));
-            // SAFETY: the arguments are those of `count.h`, `sum.h` and `scatter.h`. The tables have a row
-            // for each tile and batch. The places that they give are a permutation of the keys' indices.
+            let (sorted, values) = (sorted.unwrap_or_default(), values.unwrap_or_default());
+            // SAFETY: the tables have a row for each tile and batch. The scatter reads the very keys that were
+            // counted, since a program is submitted whole, so its places are a permutation of their indices.
             unsafe {
-                runtime.launch(
+                program.launch(
                     &count,
-                    runtime.groups_for(&count, batches),
-                    &[&pass[..], &runs[0], &tables].concat(),
-                )?;
-                for (offset, rows, columns) in
-                    [(0, batches as u32, radix), (batches * u64::from(radix), radix, 1)]
-                {
-                    let arguments = [
-                        tables[1],
-                        Argument::value(&offset),
-                        Argument::value(&rows),
-                        Argument::value(&columns),
-                    ];
-                    let groups = if rows <= source::FEW_ROWS { 1 } else { columns };
-                    runtime.launch(&sum, runtime.groups_for(&sum, groups.into()), &arguments)?;
+                    batches,
+                    CountDigits { pass, keys, before_tile: tile_table, in_batch: batch_table },
+                );
+                for (start, rows, columns) in [(0, batches as u32, radix), (batch_counts, radix, 1)] {
+                    let table = batch_table.slice(start, (u64::from(rows) + 1) * u64::from(columns));
+                    let groups = if rows <= FEW_ROWS { 1 } else { columns.into() };
+                    program.launch(&sum, groups, SumCounts { table, rows, columns });
                 }
-                for first in (0..tiles).step_by(runtime.groups_for(&scatter, tiles) as usize) {
+                for first_tile in (0..tiles).step_by(scatter.groups_for(tiles) as usize) {
                     let arguments =
-                        [&pass[..], &tables, runs.as_flattened(), &[Argument::value(&first)]].concat();
-                    runtime.launch(&scatter, runtime.groups_for(&scatter, tiles - first), &arguments)?;
+                        Scatter { pass, before_tile, before_batch, keys, sorted, values, moved, first_tile };
+                    program.launch(&scatter, tiles - first_tile, arguments);
                 }
             }
-            if let Some(buckets) = self.buckets.filter(|_| is_last) {
-                let find = runtime.kernel(&tile, source::starts_source)?;
-                let arguments = [&pass[..], &tables, &runs[0], &[Argument::Memory(buckets.starts)]].concat();
-                let groups = runtime.groups_for(&find, 1 << (place * early_bits));
-                // SAFETY: the arguments are those of `starts.h`, which writes one more start than there are buckets.
-                unsafe { runtime.launch(&find, groups, &arguments) }?;
+            if let Some(Buckets { starts, .. }) = self.buckets.filter(|_| is_last) {
+                let (find, arguments) =
+                    (kernels.get(&tile)?, FindStarts { pass, before_tile, before_batch, keys, starts });
+                // SAFETY: it writes one more start than there are buckets.
+                unsafe { program.launch(&find, 1 << pass.shift, arguments) };
             }
         }
-        [&keys].into_iter().chain(&payload).try_for_each(|shuttle| shuttle.finish(runtime))
+        [&key_buffers].into_iter().chain(&payload).for_each(|buffers| buffers.finish(program));
+        Ok(())
     }
 }
 
-impl Sort for DeviceBackend {
+fn plan(kernels: &Kernels, SortRequest { keys, sorted, payload, order }: &SortRequest) -> Result<Program> {
+    let mut program = Program::default();
+    if keys.is_empty() {
+        return Ok(program);
+    }
+    let payload = payload.as_ref().map(|Payload { input, output }| Column {
+        element_size: output.element().size(),
+        input: input.as_ref().map(|input| program.input(input)),
+        output: Some(program.output(output)),
+    });
+    let (scalar, sorted) = (keys.element().scalar(), sorted.as_ref().map(|sorted| program.output(sorted)));
+    Sorting { keys: program.input(keys), scalar, buckets: None, order: *order, sorted, payload }
+        .plan(&mut program, kernels)?;
+    Ok(program)
+}
+
+impl Sort for Executor {
     fn sort(&self, request: &Checked<SortRequest>) -> Result<()> {
-        if request.keys.is_empty() {
-            return Ok(());
-        }
-        let scalar = request.keys.element().scalar();
-        let payload = request.payload.as_ref().map(|payload| Column {
-            element_size: payload.output.element().size(),
-            input: payload.input.as_ref().map(Run::from),
-            output: Some((&payload.output).into()),
-        });
-        let (keys, sorted) = ((&request.keys).into(), request.sorted.as_ref().map(Run::from));
-        Sorting { keys, scalar, buckets: None, order: request.order, sorted, payload }.run(&self.runtime)
+        self.submit(plan(&self.kernels, request)?)
     }
 }

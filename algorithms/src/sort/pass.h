@@ -8,23 +8,6 @@
 #define RADIX (1 << DIGIT_BITS)
 #define PADDING NO_RANK
 
-typedef struct {
-    u64 len;
-    u64 tiles;
-    u64 batches;
-    u64 batch_shift; // a batch is 2 to this power of tiles
-    u64 flips[2]; // what to exclusive-or any key with, and then one whose top bit is set
-    u64 lowering; // subtracted next, which wraps the NaNs at the bottom round to the top
-    u64 last_code;
-    u64 digit_mask;
-    u32 tile_len;
-    u32 shift;
-    u32 is_first;
-    u32 is_last;
-    u32 writes_keys;
-    u32 numbers_payload; // the payload is each key's index
-} Pass;
-
 FUNCTION rank encoded(rank bits, Pass pass) {
     return (stored)((bits ^ (rank)pass.flips[0] ^ (bits >= SIGN_BIT ? (rank)pass.flips[1] : 0)) - (rank)pass.lowering);
 }

@@ -3,37 +3,9 @@
 // The tile is dealt to waves in order, and within a wave to lanes in turn. A device without wave
 // operations has waves of one thread.
 
-#define LANES PREFIX_LANES
-#define WAVES (GROUP_SIZE / LANES)
+#define LANES WAVE_LANES
 #define TILE (GROUP_SIZE * DEPTH)
 #define OWNED_COUNTS (RADIX / LANES)
-
-#if LANES == 64
-typedef u64 lanes;
-#define count_lanes count_ones_u64
-#else
-typedef u32 lanes;
-#define count_lanes count_ones_u32
-#endif
-
-// Takes the next of `*next_slot`'s slots, after the wave's lower lanes that have the same digit.
-FUNCTION u32 claim_slot(LOCAL u16 *next_slot, u32 digit, u32 lane) {
-#if LANES > 1
-    lanes alike = ~(lanes)0;
-    UNROLL for (u32 bit = 0; bit < DIGIT_BITS; bit++) {
-        alike &= (lanes)wave_match_bit(digit, bit);
-    }
-    const u32 slot = *next_slot + count_lanes(alike & (((lanes)1 << lane) - 1));
-    wave_barrier();
-    if ((alike & ~(lanes)1 << lane) == 0) {
-        *next_slot = (u16)(slot + 1);
-    }
-    wave_barrier();
-    return slot;
-#else
-    return (*next_slot)++;
-#endif
-}
 
 // Turns each wave's count of each digit into its first slot, and takes each digit's first slot from
 // its `origins`. The whole group must call it.
@@ -44,7 +16,7 @@ FUNCTION void assign_slots(LOCAL const u32 *counts, LOCAL u16 *next_slots, LOCAL
     UNROLL for (u32 step = 0; step < OWNED_COUNTS; step++) {
         own += counts[(first + step) % WAVES * RADIX + (first + step) / WAVES];
     }
-    u32 slot = group_prefix(own, exchange);
+    u32 slot = group_prefix_sum(own, exchange);
     UNROLL for (u32 step = 0; step < OWNED_COUNTS; step++) {
         const u32 wave = (first + step) % WAVES, digit = (first + step) / WAVES, count = counts[wave * RADIX + digit];
         if (wave == 0) {
@@ -80,16 +52,13 @@ FUNCTION void deliver(Pass pass, LOCAL const u64 *origins, LOCAL const stored *c
 #endif
 
 // A group has one tile. In a loop over tiles, NVIDIA's OpenCL would keep every step's offsets in registers.
-KERNEL void scatter(Pass pass, GLOBAL const u32 *RESTRICT before_tile, GLOBAL const u64 *RESTRICT before_batch,
-                    GLOBAL const stored *RESTRICT keys, u64 keys_offset, GLOBAL stored *sorted, u64 sorted_offset,
-                    GLOBAL const payload *RESTRICT values, u64 values_offset, GLOBAL payload *moved, u64 moved_offset,
-                    u64 first_tile) {
+KERNEL void scatter(PARAMETERS) {
     LOCAL_POOL(u32x4, pool);
     LOCAL_ARRAY(u16, next_slots, WAVES * RADIX);
     LOCAL_ARRAY(u32, mixed_waves, 1);
     // Where slot 0 would go in the output, if it had each digit.
     LOCAL_ARRAY(u64, origins, RADIX);
-    LOCAL_ARRAY(u32, exchange, PREFIX_SLOTS);
+    LOCAL_ARRAY(u32, exchange, WAVES);
     // The counts are done with before the tile is staged, so it takes their room.
     LOCAL u32 *counts = (LOCAL u32 *)pool;
     LOCAL stored *staged_codes = (LOCAL stored *)pool;
@@ -149,7 +118,7 @@ KERNEL void scatter(Pass pass, GLOBAL const u32 *RESTRICT before_tile, GLOBAL co
     } else {
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
             const u32 digit = digit_of(codes[step], pass);
-            const u32 slot = claim_slot(wave_slots + digit, digit, lane);
+            const u32 slot = wave_rank(wave_slots + digit, digit, DIGIT_BITS, lane);
             STAGE(slot, step);
         }
     }

@@ -8,8 +8,7 @@ FUNCTION rank lower_digits(rank code, Pass pass) {
     return (code > (rank)pass.last_code ? NO_RANK : code) & (((rank)1 << pass.shift) - 1);
 }
 
-KERNEL void find_starts(Pass pass, GLOBAL const u32 *RESTRICT before_tile, GLOBAL const u64 *RESTRICT before_batch,
-                        GLOBAL const stored *RESTRICT keys, u64 keys_offset, GLOBAL u64 *starts) {
+KERNEL void find_starts(PARAMETERS) {
     LOCAL_ARRAY(u32, bins, RADIX);
     GLOBAL const u64 *before_digit = before_batch + pass.batches * RADIX;
     keys += keys_offset;

@@ -13,21 +13,21 @@ FUNCTION void sum_rows(GLOBAL u64 *counts, u32 first, u32 end, u32 columns, u64 
     }
 }
 
-KERNEL void sum_counts(GLOBAL u64 *table, u64 offset, u32 rows, u32 columns) {
-    LOCAL_ARRAY(u64, exchange, PREFIX_SLOTS);
+KERNEL void sum_counts(PARAMETERS) {
+    LOCAL_ARRAY(u64, exchange, WAVES);
     const u32 short_columns = rows <= FEW_ROWS ? columns : 0;
     for (u32 column = group_id() * GROUP_SIZE + local_id(); column < short_columns; column += group_count() * GROUP_SIZE) {
-        sum_rows(table + offset + column, 0, rows, columns, 0, true);
+        sum_rows(table + table_offset + column, 0, rows, columns, 0, true);
     }
 
     const u32 share = (rows + GROUP_SIZE - 1) / GROUP_SIZE;
     const u32 first = min(local_id() * share, rows), end = min(first + share, rows);
     for (u32 column = group_id(); column < columns - short_columns; column += group_count()) {
-        GLOBAL u64 *counts = table + offset + column;
+        GLOBAL u64 *counts = table + table_offset + column;
         u64 own = 0;
         for (u32 row = first; row < end; row++) {
             own += counts[(u64)row * columns];
         }
-        sum_rows(counts, first, end, columns, group_prefix(own, exchange), local_id() == GROUP_SIZE - 1);
+        sum_rows(counts, first, end, columns, group_prefix_sum(own, exchange), local_id() == GROUP_SIZE - 1);
     }
 }

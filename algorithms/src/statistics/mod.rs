@@ -1,26 +1,79 @@
 //! Statistics: moments, quantiles and histograms, of all the values or by group.
+//!
+//! In this crate a *group* is of threads. The values that share an id are a *segment*, once they lie together.
 
-pub(crate) mod groups;
 pub(crate) mod histogram;
 pub(crate) mod moments;
 pub(crate) mod quantiles;
+mod segmented;
+pub(crate) mod segments;
+pub(crate) mod summary;
+mod whole;
 
-use wavelane_core::{Checked, CountRequest, RawSummaries, Result, Statistics, StatisticsRequest};
+use wavelane_core::{
+    Checked, CountRequest, DescribeRequest, Error, ExtremaRequest, Grouping, RawSummaries, Result, Search,
+    Statistics, StatisticsRequest,
+};
 
-use crate::DeviceBackend;
+use self::segmented::{Route, Segmented};
+use crate::executor::Executor;
+use crate::extrema;
+use crate::kernel::Kernels;
+use crate::program::Program;
 
-impl Statistics for DeviceBackend {
-    fn summarize(&self, request: &Checked<StatisticsRequest>) -> Result<RawSummaries> {
-        if let Some(groups) = &request.groups {
-            return groups::summarize(&self.runtime, request, groups);
+/// Plans the moments and the order statistics of each segment, with no wait.
+fn plan(
+    program: &mut Program,
+    kernels: &Kernels,
+    request: &StatisticsRequest,
+    route: Route,
+) -> Result<Segmented> {
+    let StatisticsRequest { input, groups, quantiles } = request;
+    let (values, scalar) = (program.input(input), input.element().scalar());
+    match groups {
+        Some(Grouping { ids, count }) => {
+            let ids = program.input(ids);
+            segments::plan(program, kernels, (values, scalar), (ids, *count as u64), quantiles, route)
         }
-        let (input, scalar) = ((&request.input).into(), request.input.element().scalar());
-        let (moments, neighbours) =
-            quantiles::summarize(&self.runtime, (input, scalar), None, &request.quantiles)?;
-        Ok(RawSummaries::new(vec![moments], neighbours))
+        None => whole::plan(program, kernels, (values, scalar), quantiles, route),
+    }
+}
+
+/// Tries the fast route, and the frugal one if memory is short for that.
+fn by_either_route<T>(attempt: impl Fn(Route) -> Result<T>) -> Result<T> {
+    match attempt(Route::Fast) {
+        Err(Error::OutOfMemory { .. }) => attempt(Route::Frugal),
+        outcome => outcome,
+    }
+}
+
+impl Statistics for Executor {
+    fn summarize(&self, request: &Checked<StatisticsRequest>) -> Result<RawSummaries> {
+        by_either_route(|route| {
+            if request.groups.is_none() && !route.sorts(&request.quantiles, &self.kernels.machine) {
+                return whole::summarize(self, &request.input, &request.quantiles, route);
+            }
+            let mut program = Program::default();
+            let (summaries, ungrouped) =
+                plan(&mut program, &self.kernels, request, route)?.fetch(self, &mut program)?;
+            if let Some(Grouping { ids, count }) = request.groups.as_ref().filter(|_| ungrouped > 0) {
+                let ids = extrema::min_max(self, &ExtremaRequest::new(ids.clone(), Search::default())?)?;
+                Grouping::check_id(*count, ids.map_or(u32::MAX, |ids| ids.max.value.get()))?;
+            }
+            Ok(summaries)
+        })
+    }
+
+    fn describe(&self, request: &Checked<DescribeRequest>) -> Option<Result<()>> {
+        Some(by_either_route(|route| {
+            let mut program = Program::default();
+            let segmented = plan(&mut program, &self.kernels, &request.statistics, route)?;
+            summary::plan(&mut program, &self.kernels, &segmented, request)?;
+            self.submit(program)
+        }))
     }
 
     fn count_ranks(&self, request: &Checked<CountRequest>) -> Result<Vec<u64>> {
-        histogram::count(&self.runtime, request)
+        histogram::count(self, request)
     }
 }

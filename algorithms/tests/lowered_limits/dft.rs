@@ -33,7 +33,7 @@ fn check<T: Real>(engine: &Engine, shape: DftShape, storage: DftStorage, methods
 const MANY: usize = 70;
 
 const PASS: &str = "mixed radix";
-const FOLDED: &str = "folded mixed radix";
+const DECIMATED: &str = "decimated mixed radix";
 const COLUMNS: &str = "Bluestein columns";
 const CONVOLUTION: &str = "Bluestein convolution";
 
@@ -69,9 +69,9 @@ fn modest() -> Engine {
 fn two_groups_share_a_line_that_is_too_long_for_one() {
     let engine = modest();
     let shape = |length| DftShape::new([length]).batch(MANY.max(2 * units(&engine)));
-    check::<f32>(&engine, shape(3600), DftStorage::Interleaved, &[FOLDED]);
-    check::<f64>(&engine, shape(1800), DftStorage::Split, &[FOLDED]);
-    check::<f32>(&engine, shape(7200), DftStorage::Real, &[FOLDED, "real untangling"]);
+    check::<f32>(&engine, shape(3600), DftStorage::Interleaved, &[DECIMATED]);
+    check::<f64>(&engine, shape(1800), DftStorage::Split, &[DECIMATED]);
+    check::<f32>(&engine, shape(7200), DftStorage::Real, &[DECIMATED, "real untangling"]);
 }
 
 #[test]
@@ -82,13 +82,13 @@ fn several_groups_share_long_columns() {
         &engine,
         DftShape::new([2048, 21]).batch(units(&engine)),
         DftStorage::Interleaved,
-        &[FOLDED, PASS],
+        &[DECIMATED, PASS],
     );
     check::<f32>(
         &engine,
         DftShape::new([1875, 24]).axes([0]).batch(units(&engine)),
         DftStorage::Real,
-        &[FOLDED],
+        &[DECIMATED],
     );
 }
 
@@ -96,7 +96,7 @@ fn several_groups_share_long_columns() {
 #[ignore = "needs an OpenCL device of 16 compute units; for PoCL, set POCL_MAX_PTHREAD_COUNT=16"]
 fn idle_compute_units_share_a_lone_line_on_opencl() {
     let engine = modest();
-    let methods: &[_] = if engine.info().backend == "hip" { &[PASS; 2] } else { &[FOLDED] };
+    let methods: &[_] = if engine.info().backend == "hip" { &[PASS; 2] } else { &[DECIMATED] };
     check::<f32>(&engine, DftShape::new([8192]), DftStorage::Interleaved, methods);
     check::<f64>(&engine, DftShape::new([6561]), DftStorage::Real, methods);
 }

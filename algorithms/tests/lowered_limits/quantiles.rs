@@ -26,6 +26,7 @@ fn waits<T: Scalar>(engine: &Engine, values: Vec<T>, quantiles: &[f64], kernel: 
     spans.iter().filter(|span| span.activity == Activity::Transfer).count()
 }
 
+const FILTER: &str = "moments_and_filter";
 const QUARTILES: [f64; 3] = [0.25, 0.5, 0.75];
 
 #[test]
@@ -36,24 +37,20 @@ fn a_fair_sample_finds_them_in_one_go() {
     let scattered = || each().map(|index| (random(index) >> 48) as f32 - 30_000.0);
     let mostly_missing =
         scattered().zip(each()).map(|(value, index)| if index % 3 == 0 { value } else { f32::NAN });
-    assert_eq!(waits::<f32>(&engine, scattered().collect(), &QUARTILES, "sieve"), 1);
-    assert_eq!(waits(&engine, each().map(|index| (index / 8) as f32).collect(), &QUARTILES, "sieve"), 1);
-    assert_eq!(waits(&engine, scattered().collect(), &[0.0, 1.0], "sieve"), 1);
-    assert_eq!(
-        waits(&engine, mostly_missing.collect(), &QUARTILES, "sieve"),
-        2,
-        "the NaNs move the positions"
-    );
+    assert_eq!(waits::<f32>(&engine, scattered().collect(), &QUARTILES, FILTER), 1);
+    assert_eq!(waits(&engine, each().map(|index| (index / 8) as f32).collect(), &QUARTILES, FILTER), 1);
+    assert_eq!(waits(&engine, scattered().collect(), &[0.0, 1.0], FILTER), 1);
+    assert_eq!(waits(&engine, mostly_missing.collect(), &QUARTILES, FILTER), 1);
     // These magnitudes make each lane be read again, scaled.
     assert_eq!(
-        waits(&engine, scattered().map(|value| f64::from(value) * 1e200).collect(), &QUARTILES, "sieve"),
+        waits(&engine, scattered().map(|value| f64::from(value) * 1e200).collect(), &QUARTILES, FILTER),
         1
     );
     assert_eq!(
-        waits(&engine, each().map(|index| random(index) as u16).collect(), &[0.0, 0.5, 1.0], "sieve"),
+        waits(&engine, each().map(|index| random(index) as u16).collect(), &[0.0, 0.5, 1.0], FILTER),
         1
     );
-    waits(&engine, each().map(|index| random(index) as i64).collect(), &[0.001, 0.5, 0.5, 1.0], "sieve");
+    waits(&engine, each().map(|index| random(index) as i64).collect(), &[0.001, 0.5, 0.5, 1.0], FILTER);
 }
 
 #[test]
@@ -62,7 +59,7 @@ fn ties_or_a_misleading_sample_cost_only_time() {
     let engine = limited(|_| ());
     let len = len(&engine);
     let two_valued = (0..len).map(|index| (random(index) & 1) as f32).collect();
-    assert!(waits(&engine, two_valued, &QUARTILES, "sieve") > 1);
+    assert!(waits(&engine, two_valued, &QUARTILES, FILTER) > 1);
 
     // The elements that `sample.h` takes, and no others, run from `first` in steps of `step`.
     let stretch = len.div_ceil(1 << 18).max(len.ilog2() as usize);
@@ -74,7 +71,7 @@ fn ties_or_a_misleading_sample_cost_only_time() {
             let mixed = (mixed ^ mixed >> 13).wrapping_mul(0xc2b2_ae35);
             values[sample * stretch + ((mixed as usize * stretch) >> 32)] = first + step * sample as f32;
         }
-        assert!(waits(&engine, values, &[0.0005, 0.5], "sieve") > 1);
+        assert!(waits(&engine, values, &[0.0005, 0.5], FILTER) > 1);
     }
 }
 
@@ -96,7 +93,7 @@ fn a_group_too_long_for_one_group_of_threads_takes_the_device() {
     let (mut found, buffers) = (Vec::new(), (engine.upload(&values).unwrap(), engine.upload(&ids).unwrap()));
     let spans =
         engine.profile(|| engine.describe_groups(&buffers.0, &buffers.1, 2, &options).map(|all| found = all));
-    assert!(spans.unwrap().iter().any(|span| span.name == "count_windows"));
+    assert!(spans.unwrap().iter().any(|span| span.name == "count_segment_bins"));
     assert_eq!(found.len(), 2);
     for (group, summary) in (0..).zip(found) {
         let own: Vec<f32> =

@@ -1,7 +1,7 @@
 //! A shape that has been checked and resolved into strides.
 
 use super::{DftShape, Layout, Normalization};
-use crate::device::at_most;
+use crate::error::at_most;
 use crate::{Checked, ElementType, Error, Result, ScalarType};
 
 /// How a transform's numbers are stored.

@@ -82,7 +82,6 @@ impl fmt::Display for PlanSummary {
 ///
 /// Each side is one view, or for split storage two: real parts, then imaginary parts.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct DftRequest {
     /// The problem that the plan was made for.
     pub problem: std::sync::Arc<Checked<DftProblem>>,

@@ -65,7 +65,6 @@ impl RawValue {
 
 /// One call of [`Extrema::min_max`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct ExtremaRequest {
     /// Any elements.
     pub input: RawView,

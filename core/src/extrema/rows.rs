@@ -40,7 +40,6 @@ impl From<usize> for Rows {
 
 /// Where one extremum of each row goes.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct RowOutput {
     /// An element of the input's type for each row.
     pub values: RawView,
@@ -61,7 +60,6 @@ impl RowOutput {
 
 /// One call of [`Extrema::min_max_of_rows`](crate::Extrema::min_max_of_rows).
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct RowExtremaRequest {
     /// All the rows, and how to search them.
     pub search: ExtremaRequest,

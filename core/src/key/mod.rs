@@ -1,16 +1,14 @@
 //! Expressions by which elements are compared, on the host and on a device alike.
 
-mod evaluate;
+pub mod expression;
 mod order;
-mod program;
-mod render;
 mod typing;
 
 use std::ops::{Add, Div, Mul, Neg, Not, Sub};
 
 pub use order::Order;
 
-use self::program::Arithmetic;
+use self::expression::Arithmetic;
 
 /// What elements are compared by: an expression of [`Key::value`]. It is computed in the same pass
 /// as the search.

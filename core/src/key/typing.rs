@@ -1,8 +1,8 @@
 //! Settles an expression's types for one element type.
 
 use super::Term;
-use super::program::{Arithmetic, Kind, Operation, Program, Step};
-use crate::device::at_most;
+use super::expression::{Arithmetic, Expression, Kind, Operation, Step};
+use crate::error::at_most;
 use crate::{ElementType, Error, Result, ScalarType};
 
 const MOST_TERMS: u128 = 256;
@@ -20,14 +20,14 @@ enum Operand {
 
 struct Typer {
     element: ElementType,
-    program: Program,
+    expression: Expression,
 }
 
 /// `two_sided` tells a condition from a key.
-pub(super) fn settle(terms: &[Term], element: ElementType, two_sided: bool) -> Result<Program> {
+pub(super) fn settle(terms: &[Term], element: ElementType, two_sided: bool) -> Result<Expression> {
     at_most("a key in terms", terms.len() as u128, MOST_TERMS)?;
-    let program = Program { scalar: element.scalar(), steps: Vec::new(), results: Vec::new() };
-    let (mut typer, mut stack) = (Typer { element, program }, Vec::new());
+    let expression = Expression { scalar: element.scalar(), steps: Vec::new(), results: Vec::new() };
+    let (mut typer, mut stack) = (Typer { element, expression }, Vec::new());
     let pop = |stack: &mut Vec<Operand>| stack.pop().expect("builders put operands before their operation");
     for &term in terms {
         let result = match term {
@@ -61,8 +61,8 @@ pub(super) fn settle(terms: &[Term], element: ElementType, two_sided: bool) -> R
         };
         stack.push(result);
     }
-    typer.program.results = typer.parts(pop(&mut stack));
-    Ok(typer.program)
+    typer.expression.results = typer.parts(pop(&mut stack));
+    Ok(typer.expression)
 }
 
 impl Typer {
@@ -71,12 +71,12 @@ impl Typer {
     }
 
     fn push(&mut self, operation: Operation, kind: Kind) -> usize {
-        self.program.steps.push(Step { operation, kind });
-        self.program.steps.len() - 1
+        self.expression.steps.push(Step { operation, kind });
+        self.expression.steps.len() - 1
     }
 
     fn load(&mut self, side: usize, component: usize) -> usize {
-        self.push(Operation::Load { side, component }, Kind::of(self.program.scalar))
+        self.push(Operation::Load { side, component }, Kind::of(self.expression.scalar))
     }
 
     /// An integer step whose least and greatest values are among `ends`; `None` is an overflow.
@@ -99,7 +99,7 @@ impl Typer {
 
     /// The precision of a float that nothing else decides.
     fn own_float(&self) -> ScalarType {
-        if self.program.scalar.is_float() { self.program.scalar } else { ScalarType::F64 }
+        if self.expression.scalar.is_float() { self.expression.scalar } else { ScalarType::F64 }
     }
 
     fn parts(&mut self, operand: Operand) -> Vec<usize> {
@@ -123,7 +123,7 @@ impl Typer {
             return Ok(self.literal(constant, float));
         }
         let step = self.number(operand)?;
-        Ok(match self.program.kind(step) {
+        Ok(match self.expression.kind(step) {
             Kind::Float(own) if own == float => step,
             // As a float constant, it can change without a new kernel.
             Kind::Integer { least, greatest } if least == greatest && least.abs() <= 1 << 53 => {
@@ -156,9 +156,9 @@ impl Typer {
             (Term::ToF64, operand) => self.float(operand, ScalarType::F64),
             (_, operand) => {
                 let step = self.number(operand)?;
-                match (term, self.program.kind(step)) {
+                match (term, self.expression.kind(step)) {
                     (Term::CountOnes, Kind::Integer { .. }) => {
-                        let bits = 8 * self.program.scalar.size() as i128;
+                        let bits = 8 * self.expression.scalar.size() as i128;
                         self.integer(Operation::CountOnes(step), [Some(0), Some(bits)])
                     }
                     (Term::CountOnes, _) => Err(self.refusal("only an integer's bits can be counted")),
@@ -180,7 +180,7 @@ impl Typer {
     /// The precision that two operands meet in, unless both are integers and stay so.
     fn common_float(&self, term: Term, operands: [&Operand; 2]) -> Option<ScalarType> {
         let typed = operands.iter().filter_map(|operand| match operand {
-            Operand::Step(step) if let Kind::Float(float) = self.program.kind(*step) => Some(float),
+            Operand::Step(step) if let Kind::Float(float) = self.expression.kind(*step) => Some(float),
             _ => None,
         });
         let needs_one = term == Term::Arithmetic(Arithmetic::Div)
@@ -201,7 +201,7 @@ impl Typer {
             _ => return Ok(self.push(Operation::Or(a, b), Kind::Truth)),
         };
         let operation = Operation::Arithmetic(arithmetic, a, b);
-        match (self.program.kind(a), self.program.kind(b)) {
+        match (self.expression.kind(a), self.expression.kind(b)) {
             (Kind::Integer { least: p, greatest: q }, Kind::Integer { least: r, greatest: s }) => {
                 let apply = match arithmetic {
                     Arithmetic::Add => i128::checked_add,

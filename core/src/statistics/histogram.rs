@@ -1,7 +1,7 @@
 //! Counts of values by range.
 
 use super::CountRequest;
-use crate::device::at_most;
+use crate::error::at_most;
 use crate::{Engine, Error, Input, Result, Scalar, ScalarType};
 
 /// The bins of a histogram: at most 1,000,000. Each holds its lower edge, and the last its upper too.

@@ -6,6 +6,7 @@ mod histogram;
 mod moments;
 mod quantile;
 mod request;
+pub(crate) mod resident;
 mod stream;
 mod summary;
 
@@ -14,8 +15,10 @@ pub use histogram::{Bins, Histogram};
 pub use moments::Moments;
 pub use quantile::{QuantileMethod, QuantilePosition};
 pub use request::{
-    CountRequest, Grouping, HostStatisticsRequest, RawSummaries, Statistics, StatisticsRequest,
+    CountRequest, DescribeRequest, Grouping, HostStatisticsRequest, RawSummaries, Statistics,
+    StatisticsRequest,
 };
+pub use resident::Summaries;
 pub use summary::{DescribeOptions, Summary};
 
 use crate::{Engine, Input, RawValue, RawView, Result, Scalar};
@@ -42,6 +45,11 @@ impl Engine {
     ///
     /// Each summary has the bits that [`describe_with`](Self::describe_with) gives for that group's
     /// values alone. There can be 2²⁴ groups.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) if an id is no group's, and those of
+    /// [`summaries`](Self::summaries) and [`describe_groups_into`](Self::describe_groups_into).
     pub fn describe_groups<T: Scalar>(
         &self,
         input: &impl Input<T>,
@@ -49,8 +57,21 @@ impl Engine {
         groups: usize,
         options: &DescribeOptions,
     ) -> Result<Vec<Summary>> {
-        let groups = Grouping::new(ids.raw().clone(), groups);
-        Ok(options.summaries::<T>(&self.summarize(input.raw(), Some(groups), options.all_quantiles())?))
+        if self.backend().device().is_none() {
+            let groups = Grouping::new(ids.raw().clone(), groups);
+            return Ok(options.summaries::<T>(&self.summarize(
+                input.raw(),
+                Some(groups),
+                options.all_quantiles(),
+            )?));
+        }
+        let mut summaries = self.summaries(groups, options.clone())?;
+        self.describe_groups_into(input, ids, &mut summaries)?;
+        let (all, ungrouped) = self.read_summaries(&summaries)?;
+        if ungrouped > 0 {
+            Grouping::check_id(groups, self.max(ids)?.map_or(u32::MAX, |greatest| greatest.value))?;
+        }
+        Ok(all)
     }
 
     /// All but the quantiles, in one read of the data.

@@ -1,7 +1,8 @@
 //! What a backend is asked for statistics, and what it answers.
 
-use super::Moments;
-use crate::device::at_most;
+use super::summary::MOMENT_ROWS;
+use super::{Moments, QuantileMethod};
+use crate::error::at_most;
 use crate::{Checked, Element, Error, Queue, RawView, Result, ScalarType};
 
 const MOST_GROUPS: u128 = 1 << 24;
@@ -11,7 +12,6 @@ const MOST_THRESHOLDS: u128 = 1 << 20;
 
 /// Which group each value belongs to.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Grouping {
     /// A `u32` for each value.
     pub ids: RawView,
@@ -39,7 +39,6 @@ impl Grouping {
 
 /// One call of [`Statistics::summarize`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct StatisticsRequest {
     /// Integers or floats.
     pub input: RawView,
@@ -62,6 +61,46 @@ impl StatisticsRequest {
             ids.expect("the group ids", queue.owner(), u32::TYPE, self.input.len())?;
         }
         check_wanted(self.groups.as_ref().map_or(1, |groups| groups.count), &self.quantiles)?;
+        Ok(Checked(self))
+    }
+}
+
+/// One call of [`Statistics::describe`].
+#[derive(Clone, Debug)]
+pub struct DescribeRequest {
+    /// The values, their groups and the quantiles. Values whose id is no group's are left out.
+    pub statistics: StatisticsRequest,
+    /// How the quantiles are interpolated.
+    pub method: QuantileMethod,
+    /// The variance divides by the count less this.
+    pub ddof: u64,
+    /// `u64`: each group's count, then each group's missing values, then the number of values left out.
+    pub counts: RawView,
+    /// `f64`, in rows with an element for each group: the minimum, maximum, sum, mean, variance and deviation, as
+    /// [`Moments`] gives them, and then each quantile.
+    pub figures: RawView,
+}
+
+impl DescribeRequest {
+    /// Checks the request for the device of `queue`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`StatisticsRequest::check`], and an output's wrong owner, type or length, or its overlap.
+    pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
+        let Checked(StatisticsRequest { input, groups, quantiles }) =
+            &self.statistics.clone().check(queue)?;
+        let count = groups.as_ref().map_or(1, |groups| groups.count);
+        self.counts.expect("the summaries' counts", queue.owner(), u64::TYPE, 2 * count + 1)?;
+        self.figures.expect(
+            "the summaries",
+            queue.owner(),
+            f64::TYPE,
+            (MOMENT_ROWS + quantiles.len()) * count,
+        )?;
+        let inputs = || groups.iter().map(|groups| &groups.ids).chain([input]);
+        self.counts.expect_apart("the summaries' counts", inputs())?;
+        self.figures.expect_apart("the summaries", inputs().chain([&self.counts]))?;
         Ok(Checked(self))
     }
 }
@@ -113,7 +152,6 @@ impl RawSummaries {
 
 /// One call of [`Statistics::count_ranks`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct CountRequest {
     /// Integers or floats.
     pub input: RawView,
@@ -143,7 +181,13 @@ pub trait Statistics {
     /// The moments and the order statistics of each group.
     fn summarize(&self, request: &Checked<StatisticsRequest>) -> Result<RawSummaries>;
 
-    /// The same of host data, if the backend can read that where it is. With `None`, the engine uploads it.
+    /// Queues the whole summaries, into the backend's own buffers. With `None`, the default, the engine
+    /// finishes what [`summarize`](Self::summarize) finds, and writes that there.
+    fn describe(&self, _request: &Checked<DescribeRequest>) -> Option<Result<()>> {
+        None
+    }
+
+    /// [`summarize`](Self::summarize) of host data, if the backend can read that where it is. With `None`, the engine uploads it.
     fn summarize_on_host(&self, _request: HostStatisticsRequest) -> Option<Result<RawSummaries>> {
         None
     }

@@ -3,7 +3,9 @@
 use super::{Moments, QuantileMethod, QuantilePosition, RawSummaries};
 use crate::Scalar;
 
-const QUARTILES: [f64; 3] = [0.25, 0.5, 0.75];
+pub(super) const QUARTILES: [f64; 3] = [0.25, 0.5, 0.75];
+/// The figures that come before the quantiles in [`figures`].
+pub(super) const MOMENT_ROWS: usize = 6;
 
 /// Choices for [`Engine::describe_with`](crate::Engine::describe_with) and its relatives.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -52,38 +54,36 @@ impl DescribeOptions {
 
     /// Finishes what a backend found for [`all_quantiles`](Self::all_quantiles).
     pub(super) fn summaries<T: Scalar>(&self, raw: &RawSummaries) -> Vec<Summary> {
-        let groups = raw.moments.iter().zip(raw.neighbours.chunks(QUARTILES.len() + self.quantiles.len()));
+        let quantiles = self.all_quantiles();
         let summary = |(moments, neighbours): (&Moments, &[[u64; 2]])| {
             // A type that the compiler knows spares each figure its branches, which many groups would feel.
             let moments = &Moments { scalar: T::TYPE.scalar(), ..*moments };
-            let mut quantiles = vec![0.0; self.quantiles.len()];
-            let mut quartiles = QUARTILES;
-            for (quartile, &ranks) in quartiles.iter_mut().zip(neighbours) {
-                *quartile = interpolate(moments, *quartile, self.method, ranks);
-            }
-            for ((value, &quantile), &ranks) in
-                quantiles.iter_mut().zip(&self.quantiles).zip(&neighbours[QUARTILES.len()..])
-            {
-                *value = interpolate(moments, quantile, self.method, ranks);
-            }
-            let [q1, median, q3] = quartiles;
-            Summary {
-                count: moments.count(),
-                missing: moments.missing(),
-                min: moments.min(),
-                max: moments.max(),
-                sum: moments.sum(),
-                mean: moments.mean(),
-                variance: moments.variance(self.ddof),
-                std: moments.std(self.ddof),
-                q1,
-                median,
-                q3,
-                quantiles,
-            }
+            let figures = figures(moments, self.ddof, self.method, quantiles.iter().zip(neighbours));
+            Summary::from_figures([moments.count(), moments.missing()], figures)
         };
-        groups.map(summary).collect()
+        raw.moments.iter().zip(raw.neighbours.chunks(quantiles.len())).map(summary).collect()
     }
+}
+
+/// One group's figures, in the order of [`DescribeRequest::figures`](super::DescribeRequest::figures).
+#[inline(always)]
+pub(super) fn figures<'a>(
+    moments: &Moments,
+    ddof: u64,
+    method: QuantileMethod,
+    quantiles: impl Iterator<Item = (&'a f64, &'a [u64; 2])>,
+) -> impl Iterator<Item = f64> {
+    let first: [f64; MOMENT_ROWS] = [
+        moments.min(),
+        moments.max(),
+        moments.sum(),
+        moments.mean(),
+        moments.variance(ddof),
+        moments.std(ddof),
+    ];
+    first
+        .into_iter()
+        .chain(quantiles.map(move |(&quantile, &ranks)| interpolate(moments, quantile, method, ranks)))
 }
 
 #[inline(always)]
@@ -128,4 +128,27 @@ pub struct Summary {
     pub q3: f64,
     /// The [`DescribeOptions`]' quantiles, in their order.
     pub quantiles: Vec<f64>,
+}
+
+impl Summary {
+    /// From the [`figures`] of the quartiles and then any other quantiles.
+    #[inline(always)]
+    pub(super) fn from_figures([count, missing]: [u64; 2], mut figures: impl Iterator<Item = f64>) -> Self {
+        let [min, max, sum, mean, variance, std, q1, median, q3] =
+            std::array::from_fn(|_| figures.next().unwrap_or(f64::NAN));
+        Self {
+            count,
+            missing,
+            min,
+            max,
+            sum,
+            mean,
+            variance,
+            std,
+            q1,
+            median,
+            q3,
+            quantiles: figures.collect(),
+        }
+    }
 }

@@ -1,5 +1,7 @@
 //! Extrema of a whole view and of each row.
 
+mod evaluate;
+mod keyed;
 mod natural;
 
 use wavelane_core::{
@@ -7,6 +9,7 @@ use wavelane_core::{
     RowExtremaRequest, Rows, Strategy,
 };
 
+pub use self::keyed::search_in_order;
 use self::natural::search;
 use crate::CpuBackend;
 use crate::memory::{Span, borrow};
@@ -28,7 +31,7 @@ struct Searcher<'a> {
 
 impl<'a> Searcher<'a> {
     fn new(backend: &'a CpuBackend, request: &'a ExtremaRequest) -> Result<Self> {
-        if request.order.needs_compiler() {
+        if request.order.expression().is_none() {
             return Err(backend.info().unsupported("a comparison in device source"));
         }
         let element = request.input.element();
@@ -50,16 +53,16 @@ impl<'a> Searcher<'a> {
         let workers = match (self.natural, self.workers) {
             (Some(search), workers) => return search(workers, elements, *nan),
             (None, Some(workers)) if elements.len() > KEY_GRAIN * self.size => workers,
-            (None, _) => return order.search(elements, *nan),
+            (None, _) => return search_in_order(order, elements, *nan),
         };
         let found = workers.map(elements.chunks(KEY_GRAIN * self.size).enumerate(), |(piece, elements)| {
-            let [low, high] = order.search(elements, *nan)?.map(|index| piece * KEY_GRAIN + index);
+            let [low, high] = search_in_order(order, elements, *nan)?.map(|index| piece * KEY_GRAIN + index);
             Some([low.min(high), low.max(high)])
         });
         let winners: Vec<usize> = found.into_iter().flatten().flatten().collect();
         let finalists: Vec<u8> =
             winners.iter().flat_map(|&index| self.element(elements, index)).copied().collect();
-        Some(order.search(&finalists, *nan)?.map(|place| winners[place]))
+        Some(search_in_order(order, &finalists, *nan)?.map(|place| winners[place]))
     }
 }
 

@@ -115,7 +115,12 @@ fn version(rtc: &Rtc) -> Result<(i32, i32), String> {
 
 /// Compiles as a card of this `target` would, with the hipRTC or NVRTC in `library`.
 ///
-/// It is for Wavelane's own tests of machines with no card, and is not a stable interface.
+/// With it, a machine that has no card can check that a kernel compiles, and read the code object.
+///
+/// # Errors
+///
+/// [`Error::TooLarge`] if the kernel passes `limits`, [`Error::Unavailable`] if NVRTC does not load, and
+/// [`Error::Compile`] with the compiler's log.
 pub fn compile_without_device(
     library: &Path,
     target: &Target,

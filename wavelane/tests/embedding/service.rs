@@ -59,7 +59,7 @@ fn nothing_compiles_after_precompiling() -> Result<()> {
             .collect())
     };
     let ahead: Result<Vec<String>> = compiled(&mut || engine.precompile::<f32>());
-    assert!(ahead?.contains(&"sieve".into()));
+    assert!(ahead?.contains(&"moments_and_filter".into()));
     let later = compiled(&mut || {
         let (mut values, mut ids) = (engine.zeros::<f32>(300)?, engine.zeros(300)?);
         engine.iota(&mut values, 0.0, 1.0)?;

@@ -10,14 +10,12 @@ use wavelane_core::KernelSource;
 use super::limits::Limits;
 use super::pass::{Format, Pass, Routine, Symmetry};
 use super::tile::{Joining, Stage, Tile};
-
-/// What one prefetch hint brings in.
-const CACHE_LINE_BYTES: usize = 128;
+use crate::kernel::blank;
 
 /// All of a pass that its source depends on. Strides, counts and directions are not among it, so
 /// one kernel serves many shapes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Variant {
+pub(crate) struct Variant {
     routine: Routine,
     formats: [Format; 2],
     symmetry: Symmetry,
@@ -33,8 +31,9 @@ pub(super) struct Variant {
 impl Variant {
     pub(super) fn of(pass: &Pass) -> Self {
         let sides = [pass.source, pass.target];
-        let contiguous =
-            |end: usize| [1, pass.folds()][end] * if sides[end].format == Format::Paired { 2 } else { 1 };
+        let contiguous = |end: usize| {
+            [1, pass.decimation_factor()][end] * if sides[end].format == Format::Paired { 2 } else { 1 }
+        };
         let live_length = |end: usize| {
             let Routine::Fft(tile) = &pass.routine else { return 0 };
             let stages = tile.stages();
@@ -60,7 +59,7 @@ impl Variant {
 
     pub(super) fn source(&self, limits: &Limits) -> KernelSource {
         let simple = |entry, body| {
-            self.ports(KernelSource::new(entry, limits.simple_group_size() as u32), limits).include(body)
+            self.load_store(KernelSource::new(entry, limits.simple_group_size() as u32), limits).include(body)
         };
         match &self.routine {
             Routine::Fft(tile) => self.fft(tile, limits),
@@ -69,10 +68,11 @@ impl Variant {
         }
     }
 
-    fn ports(&self, source: KernelSource, limits: &Limits) -> KernelSource {
+    fn load_store(&self, source: KernelSource, limits: &Limits) -> KernelSource {
         source
             .complex(limits.precision)
             .define("DIGITS", self.digits)
+            .include("typedef struct { Digit at[DIGITS]; } Digits;")
             .define("SOURCE_FORMAT", constant(self.formats[0]))
             .define("TARGET_FORMAT", constant(self.formats[1]))
             .define("SOURCE_SYMMETRY", constant(self.symmetry))
@@ -81,8 +81,8 @@ impl Variant {
             .define("SOURCE_CHIRP", u8::from(self.chirps[0]))
             .define("TARGET_CHIRP", u8::from(self.chirps[1]))
             .define("TARGET_CROPPED", u8::from(self.crops))
-            .include(include_str!("../kernels/turn.h"))
-            .include(include_str!("../kernels/ports.h"))
+            .include(include_str!("../kernels/twiddles.h"))
+            .include(include_str!("../kernels/load_store.h"))
     }
 
     fn fft(&self, tile: &Tile, limits: &Limits) -> KernelSource {
@@ -105,23 +105,26 @@ impl Variant {
         let prefetchable = self.symmetry == Symmetry::Whole
             && matches!(self.formats[0], Format::Interleaved | Format::Paired);
 
-        let mut source = KernelSource::new("fft", tile.group_size as u32);
+        let mut source = blank(tile.group_size as u32);
         source.resident_groups = tile.resident_groups as u32;
         source.pool_bytes =
             layouts.iter().map(|layout| layout.pitch * tile.lines * value_bytes).max().unwrap_or(0) as u32;
         source = self
-            .ports(source, limits)
+            .load_store(source, limits)
             .define("LENGTH", tile.length)
             .define("LOADED_LENGTH", self.live_lengths[0])
             .define("STORED_LENGTH", self.live_lengths[1])
             .define("LINES", tile.lines)
-            .define("FOLDS", tile.role.folds())
-            .define("HURRIES", u8::from(tile.role.hurries()))
+            .define("DECIMATION", tile.role.decimation_factor())
+            .define("LATENCY_BOUND", u8::from(tile.role.is_latency_bound()))
             .define("VALUES", stages.iter().map(|stage| tile.values(stage)).max().unwrap_or(1))
             .define("PARTS", tile.parts)
             .define("PIECES", tile.pieces)
             .define("JOINS", constant::<Joining>(tile.role.joining))
-            .define("PREFETCH_RUN", if prefetchable { CACHE_LINE_BYTES / limits.element_bytes() } else { 0 })
+            .define(
+                "PREFETCH_RUN",
+                if prefetchable { limits.tuning.cache_line_bytes / limits.element_bytes() } else { 0 },
+            )
             .define("PREFETCH_ACROSS", u8::from(tile.role.load_across))
             .define("FILTERED_STAGE", stages.iter().position(|stage| stage.filtered).unwrap_or(stages.len()))
             .define("LAST_STAGE", stages.len() - 1)

@@ -24,7 +24,7 @@ FUNCTION cplx block_sum(const Pass *pass, Line line, u32 first, u32 terms, const
     return complex_add(sums[0], sums[1]);
 }
 
-KERNEL void direct_dft(PASS_PARAMETERS) {
+KERNEL void direct_dft(PARAMETERS) {
     const Pass pass = PASS_FROM_PARAMETERS;
     const u32 number = group_id() * GROUP_SIZE + local_id();
     if (number >= geometry.lines) {

@@ -21,7 +21,7 @@
     apply_filter(&pass, values); \
     compute_##to(&pass, values);
 
-KERNEL void fft(PASS_PARAMETERS) {
+KERNEL void fft(PARAMETERS) {
 #if POOL_BYTES > 0
     LOCAL_POOL(shared_value, pool);
     bool pool_in_use = false;

@@ -39,14 +39,14 @@ FUNCTION void STAGED(join_passes)(const Pass *pass, cplx *legs, Line line, u32 b
 
 #if STAGE == 0
 // Adds the line's further pieces to the first. The weights are conjugated if `after_load` will do so again.
-FUNCTION void fold_pieces(const Pass *pass, cplx *legs, Line line, u32 butterfly) {
-#if HURRIES
+FUNCTION void decimate(const Pass *pass, cplx *legs, Line line, u32 butterfly) {
+#if LATENCY_BOUND
     // The pieces then wait for memory together.
     UNROLL
 #endif
-    for (u32 piece = 1; piece < FOLDS; piece++) {
-        cplx weight = root_of_unity(pass->geometry.twiddles, line.twiddle * piece % FOLDS * LENGTH);
-        weight.y *= pass->geometry.source_sign;
+    for (u32 piece = 1; piece < DECIMATION; piece++) {
+        cplx weight = root_of_unity(pass->geometry.twiddles, line.twiddle * piece % DECIMATION * LENGTH);
+        weight.y *= pass->source_sign;
         UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
             const cplx term = load_element(pass, line, butterfly + piece * LENGTH, leg * BUTTERFLIES);
             legs[leg] = add_scaled(add_scaled(legs[leg], term, weight.x), times_minus_i(term), -weight.y);
@@ -65,7 +65,7 @@ FUNCTION void load_tile(const Pass *pass, cplx *values) {
                     values[round * RADIX + leg] = load_element(pass, line, seat.butterfly, leg * BUTTERFLIES);
                 }
             }
-            fold_pieces(pass, values + round * RADIX, line, seat.butterfly);
+            decimate(pass, values + round * RADIX, line, seat.butterfly);
         }
     }
     UNROLL for (u32 round = 0; round < ROUNDS; round++) {

@@ -25,16 +25,16 @@ FUNCTION u32 thread_in_group(void) {
 }
 
 FUNCTION u32 line_number(Seat seat) {
-    return group_id() / FOLDS * LINES + seat.line;
+    return group_id() / DECIMATION * LINES + seat.line;
 }
 
-// A line of FOLDS·LENGTH elements is shared by FOLDS neighbouring groups, which never meet. Group f
+// A line of DECIMATION·LENGTH elements is shared by DECIMATION neighbouring groups, which never meet. Group f
 // reads all of it, adds its pieces together with weights, and transforms that sum into the bins
-// f, f + FOLDS and so on. All but the first to read an element find it in the cache.
+// f, f + DECIMATION and so on. All but the first to read an element find it in the cache.
 FUNCTION Line line_of(const Pass *pass, Seat seat) {
     Line line = locate(pass, line_number(seat));
-#if FOLDS > 1
-    line.twiddle = line.target_index = group_id() % FOLDS;
+#if DECIMATION > 1
+    line.twiddle = line.target_index = group_id() % DECIMATION;
     line.target += line.target_index * pass->geometry.target.stride;
 #endif
     return line;
@@ -74,16 +74,16 @@ FUNCTION void set_part(cplx *value, u32 part, cplx to) {
 FUNCTION void prefetch_later_tile(const Pass *pass) {
     const u32 near = PREFETCH_ACROSS ? LINES : LOADED_LENGTH, far = PREFETCH_ACROSS ? LOADED_LENGTH : LINES;
     const u32 runs = (near + PREFETCH_RUN - 1) / PREFETCH_RUN, later = group_id() + pass->geometry.lookahead;
-    const Port port = pass->geometry.source;
+    const Side side = pass->geometry.source;
     UNROLL for (u32 round = 0; round < (runs * far + GROUP_SIZE - 1) / GROUP_SIZE; round++) {
         const u32 hint = round * GROUP_SIZE + thread_in_group();
         const u32 along_near = hint % runs * PREFETCH_RUN, along_far = hint / runs;
-        const u32 number = later / FOLDS * LINES + (PREFETCH_ACROSS ? along_near : along_far);
-        const u32 element = later % FOLDS * LENGTH + (PREFETCH_ACROSS ? along_far : along_near);
+        const u32 number = later / DECIMATION * LINES + (PREFETCH_ACROSS ? along_near : along_far);
+        const u32 element = later % DECIMATION * LENGTH + (PREFETCH_ACROSS ? along_far : along_near);
         const Line line = locate(pass, number);
-        const bool exists = !SOURCE_CHIRP || source_index(pass, line, element) < port.count;
+        const bool exists = !SOURCE_CHIRP || source_index(pass, line, element) < side.count;
         if (along_far < far && number < pass->geometry.lines && exists) {
-            const u64 at = port.offset + line.source + element * SOURCE_STEP(pass);
+            const u64 at = side.offset + line.source + element * SOURCE_STEP(pass);
             prefetch_global(pass->source + (SOURCE_FORMAT == INTERLEAVED ? 2 * at : at));
         }
     }

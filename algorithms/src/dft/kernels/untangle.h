@@ -1,7 +1,7 @@
 // Finishes a real transform in place, where its last pass could not: each line here is one pair
 // of mirrored bins, and its target index is the lower of the two.
 
-KERNEL void untangle_bins(PASS_PARAMETERS) {
+KERNEL void untangle_bins(PARAMETERS) {
     const Pass pass = PASS_FROM_PARAMETERS;
     const u32 number = group_id() * GROUP_SIZE + local_id();
     if (number >= geometry.lines) {

@@ -70,7 +70,7 @@ pub(super) fn jobs(
     if !real_inverse {
         axes.reverse();
     }
-    // Only the first job is out of place and so can be folded, which long, strided lines gain most from.
+    // Only the first job is out of place and so can be decimated, which long, strided lines gain most from.
     if problem.storage != DftStorage::Real {
         axes.sort_by_key(|&axis| Reverse((signal.lens[axis], signal.strides[axis])));
     }

@@ -1,42 +1,16 @@
 //! Predicts a tile's time, in units of one read and one write of its data at the copy rate.
 //!
-//! The weights were fitted to `survey`'s timings on an NVIDIA H200, and those of folds on an H100. They
-//! only rank tiles, so on another card they can cost speed but never correctness.
+//! The weights are in the table of tuning, and `survey` fits them. They only rank tiles, so wrong ones
+//! can cost speed but never correctness.
 
 use std::sync::LazyLock;
 
 use crate::dft::codegen::butterfly;
-use crate::dft::limits::{Limits, MAX_RADIX, UNIT_GROUPS, UNIT_REGISTERS, UNIT_THREADS};
+use crate::dft::limits::{Limits, MAX_RADIX};
 use crate::dft::tile::{Joining, Stage, Tile};
 
-const PER_OPERATION: f64 = 0.0083;
-const PER_EXCHANGE: f64 = 0.035;
-const PER_TABLE_LOAD: f64 = 0.041;
-/// These two are integer and memory instructions, which weigh half as much beside f64 data.
-const PER_BUTTERFLY: f64 = 0.2;
-const PER_SECOND_PART: f64 = 0.025;
-/// With this many threads on a compute unit, waiting doubles the time spent computing.
-const STALLING_THREADS: f64 = 90.0;
-/// The run of neighbouring elements that takes twice its bytes' time, when the next run is far
-/// away and when it is near.
-const FAR_RUN_BYTES: f64 = 28.0;
-const NEAR_RUN_BYTES: f64 = 8.0;
-/// Bank conflicts in each exchange of a tile that leaves no room for padding.
-const PER_UNPADDED_EXCHANGE: f64 = 0.25;
-/// Local memory is carved out of the cache that holds loads in flight. This is the cost of taking it all.
-const CROWDING: f64 = 0.12;
-const PER_REGISTER_OVERRUN: f64 = 1.5;
-/// Each further read of a folded line, from the cache.
-const PER_FOLD: f64 = 0.07;
-/// Each further group that stores into a sector.
-const PER_SHARED_STORE: f64 = 0.35;
-/// In a hurry, only fewer values for each thread make a tile sooner. This breaks the ties.
-const HURRIED_SHARE: f64 = 1e-3;
-
-/// Registers come in banks that hold whole waves, so a unit's threads are counted in these steps.
-const THREAD_STEP: usize = 128;
-/// A thread can have 255, but AMD's compiler spills on RDNA well before a tile's estimate gets there.
-const MOST_REGISTERS: usize = 168;
+/// Where only latency counts, only fewer values for each thread make a tile sooner. This breaks the ties.
+const TIE_BREAKER: f64 = 1e-3;
 
 static BUTTERFLY_OPERATIONS: LazyLock<Vec<f64>> =
     LazyLock::new(|| (0..=MAX_RADIX).map(|radix| butterfly::operations(radix.max(1)).into()).collect());
@@ -79,7 +53,7 @@ impl Demand {
         }
         let exchanges = stages.len() - 1 - usize::from(tile.role.convolves);
         (demand.exchanges, demand.values) = (exchanges as f64, values);
-        demand.arithmetic += 4.0 * (tile.role.folds() - 1) as f64;
+        demand.arithmetic += 4.0 * (tile.role.decimation_factor() - 1) as f64;
 
         let ends = [stages[0], stages[stages.len() - 1]];
         if tile.role.joining != Joining::Never {
@@ -114,40 +88,47 @@ impl Demand {
 
     /// How many groups of `group_size` threads with this demand a compute unit can hold.
     pub(super) fn resident_groups(&self, group_size: usize, limits: &Limits) -> usize {
-        let threads = (UNIT_REGISTERS / self.registers.next_multiple_of(8)).min(UNIT_THREADS) / THREAD_STEP
-            * THREAD_STEP;
-        (threads / group_size).min(limits.resident_with(self.padded_bytes())).clamp(1, UNIT_GROUPS)
+        let threads = (limits.tuning.unit_registers / self.registers.next_multiple_of(8))
+            .min(limits.tuning.unit_threads)
+            / limits.tuning.thread_step
+            * limits.tuning.thread_step;
+        (threads / group_size)
+            .min(limits.resident_with(self.padded_bytes()))
+            .clamp(1, limits.tuning.unit_groups)
     }
 
     pub(super) fn cost(&self, tile: &Tile, limits: &Limits) -> f64 {
-        let overheads = PER_BUTTERFLY * self.butterflies
-            + PER_SECOND_PART * self.exchanges * (tile.parts * tile.pieces - 1) as f64;
+        let costs = &limits.tuning.costs;
+        let overheads = costs.per_butterfly * self.butterflies
+            + costs.per_second_part * self.exchanges * (tile.parts * tile.pieces - 1) as f64;
         // Lines side by side all start in one bank unless they are padded apart.
         let conflicts = if self.padded_bytes() > limits.local_bytes { tile.lines.min(4) as f64 } else { 0.0 };
-        let work = PER_OPERATION * self.arithmetic
-            + (PER_EXCHANGE + PER_UNPADDED_EXCHANGE * conflicts) * self.exchanges
-            + PER_TABLE_LOAD * self.table_loads
+        let work = costs.per_operation * self.arithmetic
+            + (costs.per_exchange + costs.per_unpadded_exchange * conflicts) * self.exchanges
+            + costs.per_table_load * self.table_loads
             + overheads * 8.0 / limits.element_bytes() as f64;
-        if tile.role.hurries() {
-            return self.values as f64 + HURRIED_SHARE * work * self.idle;
+        if tile.role.is_latency_bound() {
+            return self.values as f64 + TIE_BREAKER * work * self.idle;
         }
         let threads = (tile.group_size * tile.resident_groups) as f64;
-        let compute = work * self.idle.powf(0.8) * (1.0 + STALLING_THREADS / threads);
+        let compute = work * self.idle.powf(0.8) * (1.0 + costs.stalling_threads / threads);
 
         let across = [tile.role.load_across, tile.role.store_across];
-        let doubling_run = |end: usize| if across[end] { FAR_RUN_BYTES } else { NEAR_RUN_BYTES };
+        let doubling_run = |end: usize| if across[end] { costs.far_run_bytes } else { costs.near_run_bytes };
         let wasted = |end: usize| (doubling_run(end) / self.runs[end] as f64).powi(2);
         let taken = (self.local_bytes * tile.resident_groups) as f64 / limits.unit_local_bytes as f64;
-        let folds = tile.role.folds() as f64;
-        let per_fold = PER_FOLD + if tile.role.store_across { 0.0 } else { PER_SHARED_STORE };
-        let traffic = 1.0 + (folds * wasted(0) + wasted(1)) / 2.0 + per_fold * (folds - 1.0);
-        let memory = traffic * (1.0 + CROWDING * taken * taken);
+        let groups = tile.role.decimation_factor() as f64;
+        let per_group = costs.per_reread + if tile.role.store_across { 0.0 } else { costs.per_shared_store };
+        let traffic = 1.0 + (groups * wasted(0) + wasted(1)) / 2.0 + per_group * (groups - 1.0);
+        let memory = traffic * (1.0 + costs.crowding * taken * taken);
 
         // A norm between the sum, for no overlap, and the maximum, for a perfect one.
         let overlap = 1.8 + 0.7 * (tile.resident_groups - 1).min(3) as f64;
-        let allowed = (UNIT_REGISTERS / tile.group_size.next_multiple_of(THREAD_STEP)).min(MOST_REGISTERS);
+        let allowed = (limits.tuning.unit_registers
+            / tile.group_size.next_multiple_of(limits.tuning.thread_step))
+        .min(limits.tuning.thread_registers);
         let overrun = (self.registers as f64 / allowed as f64 - 1.0).max(0.0);
         (memory.powf(overlap) + compute.powf(overlap)).powf(overlap.recip())
-            * (1.0 + PER_REGISTER_OVERRUN * overrun)
+            * (1.0 + costs.per_register_overrun * overrun)
     }
 }

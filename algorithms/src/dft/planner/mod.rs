@@ -1,11 +1,11 @@
 //! From a problem and a device's limits to a list of passes. Nothing here touches a device.
 //!
-//! `axes` makes one job for each axis, `strategy` splits its length into passes, `folds` may put one
+//! `axes` makes one job for each axis, `strategy` splits its length into passes, `decimation` may put one
 //! in their place, `tiles` shapes each pass by the model in `cost`, and `passes` works out the addressing.
 
 mod axes;
 mod cost;
-mod folds;
+mod decimation;
 mod job;
 mod passes;
 mod strategy;
@@ -24,9 +24,6 @@ use self::job::Job;
 use super::limits::Limits;
 use super::pass::{Pass, Place, Routine};
 use super::tile::{Role, Tile};
-
-/// Pieces this large already fill any device, so more scratch would buy nothing.
-const AMPLE_SCRATCH_BYTES: usize = 512 << 20;
 
 /// All that one call does.
 #[derive(Debug, Default)]
@@ -79,7 +76,7 @@ impl Planner {
         let strategy = (!direct).then(|| {
             let whole = self.whole_role(job);
             let plain = self.strategy(job.length, whole);
-            self.folded(job, whole, &plain).unwrap_or(plain)
+            self.decimated(job, whole, &plain).unwrap_or(plain)
         });
         let passes_of = |planner: &mut Self, job: &Job| match &strategy {
             Some(strategy) => planner.fast_passes(job, strategy),
@@ -95,7 +92,7 @@ impl Planner {
             None => job.target.count * element_bytes,
         };
         let data_bytes = job.transforms() * job.source.count.min(job.target.count) * element_bytes;
-        let budget = data_bytes.min(AMPLE_SCRATCH_BYTES).min(self.limits.allocation_bytes);
+        let budget = data_bytes.min(self.limits.tuning.ample_scratch_bytes).min(self.limits.allocation_bytes);
         let mut most = budget.checked_div(scratch_each).map_or(usize::MAX, |fitting| fitting.max(1));
         for pass in &whole {
             let (lines, limit) = (pass.lines() / job.transforms(), pass.max_lines(&self.limits));
@@ -120,14 +117,14 @@ fn outline(axis: usize, pass: &Pass) -> DftPass {
         Routine::Untangle => DftPass::new(axis, "real untangling", pass.real_length, Vec::new()),
         Routine::Fft(tile) => {
             let method = match (&pass.convolution, tile.role.convolves) {
-                (None, _) if tile.role.folds() > 1 => "folded mixed radix",
+                (None, _) if tile.role.decimation_factor() > 1 => "decimated mixed radix",
                 (None, _) => "mixed radix",
                 (Some(_), true) => "Bluestein convolution",
                 (Some(_), false) => "Bluestein columns",
             };
-            let fold = tile.role.folding.map(|folding| folding.folds);
-            let radices = fold.into_iter().chain(tile.radices.iter().copied()).collect();
-            DftPass::new(axis, method, tile.length * tile.role.folds(), radices)
+            let first = tile.role.decimation.map(|decimation| decimation.factor);
+            let radices = first.into_iter().chain(tile.radices.iter().copied()).collect();
+            DftPass::new(axis, method, tile.length * tile.role.decimation_factor(), radices)
         }
     }
 }

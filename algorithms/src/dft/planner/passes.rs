@@ -7,10 +7,7 @@ use super::Planner;
 use super::job::Job;
 use super::strategy::Strategy;
 use crate::dft::pass::{Convolution, Digit, Pass, Routine, Side, Symmetry};
-use crate::dft::tile::{Folding, Joining, Role};
-
-/// Neighbouring lines are worth reading together if they fill this many bytes.
-const SHORTEST_ACROSS_BYTES: usize = 32;
+use crate::dft::tile::{Decimation, Joining, Role};
 
 /// A buffer, and the stride there of each dimension of the job's batch.
 type Stop = (Side, Vec<usize>);
@@ -76,7 +73,9 @@ impl Planner {
     /// they are closer than a line's own elements.
     fn arrange(&self, pass: &mut Pass) -> Role {
         let [source_step, target_step] = pass.steps();
-        let wide = |digit: &Digit| digit.count * self.limits.element_bytes() >= SHORTEST_ACROSS_BYTES;
+        // Neighbouring lines are worth reading together if they fill a sector.
+        let wide =
+            |digit: &Digit| digit.count * self.limits.element_bytes() >= self.limits.tuning.sector_bytes;
         let by_source =
             pass.digits.iter().any(|digit| wide(digit) && (1..source_step).contains(&digit.source));
         pass.digits
@@ -102,10 +101,10 @@ impl Planner {
     }
 
     pub(super) fn fast_passes(&mut self, job: &Job, strategy: &Strategy) -> Vec<Pass> {
-        let Strategy { convolves, factors, folding, .. } = strategy;
-        let fused = factors.len() == 1 && !convolves && folding.is_none();
-        let mut passes = match *folding {
-            Some(folding) => vec![self.folded_pass(job, folding)],
+        let Strategy { convolves, factors, decimation, .. } = strategy;
+        let fused = factors.len() == 1 && !convolves && decimation.is_none();
+        let mut passes = match *decimation {
+            Some(decimation) => vec![self.decimated_pass(job, decimation)],
             None if *convolves => self.convolution_passes(job, factors),
             None => self.split_passes(job, factors),
         };
@@ -150,11 +149,11 @@ impl Planner {
     }
 
     /// One step of decimation in frequency while loading, and the rest in the tile. The job is out of place.
-    fn folded_pass(&mut self, job: &Job, folding: Folding) -> Pass {
+    fn decimated_pass(&mut self, job: &Job, decimation: Decimation) -> Pass {
         let mut pass = job.pass(&job.origin(), &job.destination(), [1, 1], Vec::new(), [true; 2]);
-        let role = folding.role(self.arrange(&mut pass));
-        let routine = Routine::Fft(self.tile(job.length / folding.folds, role).0);
-        Pass { routine, index_steps: [1, folding.folds], modulus: job.length, ..pass }
+        let role = decimation.role(self.arrange(&mut pass));
+        let routine = Routine::Fft(self.tile(job.length / decimation.factor, role).0);
+        Pass { routine, index_steps: [1, decimation.factor], modulus: job.length, ..pass }
     }
 
     /// Decimation in frequency down to the rows, one pass that transforms, filters and transforms

@@ -3,7 +3,7 @@
 use super::Planner;
 use crate::dft::factors::{divisors, smooth_factors};
 use crate::dft::limits::MAX_RADIX;
-use crate::dft::tile::{Folding, Joining, Role};
+use crate::dft::tile::{Decimation, Joining, Role};
 
 /// Convolutions are padded to lengths whose butterflies are cheap.
 const LARGEST_PADDING_PRIME: usize = 7;
@@ -15,7 +15,7 @@ pub(super) struct Strategy {
     /// The length of each pass.
     pub(super) factors: Vec<usize>,
     /// Of its only pass.
-    pub(super) folding: Option<Folding>,
+    pub(super) decimation: Option<Decimation>,
     pub(super) cost: f64,
 }
 
@@ -29,7 +29,7 @@ const COLUMNS: Role = Role {
     joining: Joining::Before,
     convolves: false,
     untangles: false,
-    folding: None,
+    decimation: None,
 };
 
 impl Planner {
@@ -66,7 +66,7 @@ impl Planner {
             return Some(Strategy {
                 convolves: false,
                 factors: vec![length],
-                folding: None,
+                decimation: None,
                 cost: self.tile(length, first).1,
             });
         }
@@ -121,7 +121,7 @@ impl Planner {
                 found.push(Strategy {
                     convolves: true,
                     factors,
-                    folding: None,
+                    decimation: None,
                     cost: cost * (rows * row) as f64 / length as f64,
                 });
             }

@@ -11,18 +11,20 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use wavelane_core::{DftShape, DftStorage, Direction, ElementType, RawView, Result, ScalarType};
+use wavelane_core::{
+    Device, DftShape, DftStorage, Direction, ElementType, Queue, RawView, Result, ScalarType,
+};
 
 use super::strategy::Strategy;
 use super::{Planner, Schedule, axes, cost, tiles};
-use crate::DeviceBackend;
-use crate::complex::real_bytes;
 use crate::dft::codegen::Variant;
+use crate::dft::kernel::Transform;
+use crate::dft::launches::{Builder, Launches};
 use crate::dft::limits::Limits;
 use crate::dft::pass::{Pass, Routine};
-use crate::dft::plan::{Builder, Program};
+use crate::dft::tables::real_bytes;
 use crate::dft::tile::Tile;
-use crate::runtime::Runtime;
+use crate::executor::Executor;
 
 const DATA_BYTES: usize = 512 << 20;
 const CHECKED_BYTES: usize = 1 << 16;
@@ -60,7 +62,7 @@ struct Entry {
 }
 
 impl Entry {
-    fn new(name: &str, runtime: &Runtime) -> Result<Self> {
+    fn new(name: &str, executor: &Executor) -> Result<Self> {
         let number = |text: &str| text.parse::<usize>().expect("a number");
         let [precision, length, factors, varied] = name.split('/').collect::<Vec<_>>()[..] else {
             panic!("bad entry {name}")
@@ -69,12 +71,14 @@ impl Entry {
         let (length, factors): (usize, Vec<usize>) =
             (number(length), factors.split('x').map(number).collect());
         let (limits, total) =
-            (Limits::new(&runtime.capabilities, precision), factors.iter().product::<usize>());
+            (Limits::new(&executor.kernels.machine, precision), factors.iter().product::<usize>());
         let batch = DATA_BYTES / limits.element_bytes() / total;
         let problem = DftShape::new([length]).batch(batch).check(precision, DftStorage::Interleaved)?;
         let (_, job) = axes::jobs(&problem, &problem.dimensions, Direction::Forward, false).remove(0);
-        let passes = Planner::new(limits.clone())
-            .fast_passes(&job, &Strategy { convolves: total != length, factors, folding: None, cost: 0.0 });
+        let passes = Planner::new(limits.clone()).fast_passes(
+            &job,
+            &Strategy { convolves: total != length, factors, decimation: None, cost: 0.0 },
+        );
         let Routine::Fft(chosen) = &passes[number(varied)].routine else { panic!("{name} has no tile") };
         let tiles = tiles_to_try(chosen, &limits);
         Ok(Self { name: name.into(), limits, passes, varied: number(varied), tiles })
@@ -84,7 +88,7 @@ impl Entry {
         Pass { routine: Routine::Fft(Arc::new(tile.clone())), ..self.passes[self.varied].clone() }
     }
 
-    fn time_each(&self, runtime: &Runtime, [signal, spectrum]: [&[RawView]; 2]) -> Result<()> {
+    fn time_each(&self, executor: &Executor, [signal, spectrum]: [&[RawView]; 2]) -> Result<()> {
         let mut first_result: Option<Vec<f64>> = None;
         let schedules = |tile: &Tile| {
             let mut passes = self.passes.clone();
@@ -97,15 +101,19 @@ impl Entry {
         };
         for tile in &self.tiles {
             let [whole, alone] = schedules(tile);
-            let Ok(mut builder) = Builder::new(runtime, &self.limits, &[&whole]) else { continue };
-            let (whole, alone) = (builder.program(&whole)?, builder.program(&alone)?);
-            let time = |program: &Program| {
+            let Ok(mut builder) =
+                Builder::new(executor, &executor.kernels.machine, self.limits.precision, &[&whole])
+            else {
+                continue;
+            };
+            let (whole, alone) = (builder.launches(&whole)?, builder.launches(&alone)?);
+            let time = |launches: &Launches| {
                 // SAFETY: both views hold DATA_BYTES, which the batch was chosen to fit.
-                runtime.device.time(&mut || unsafe { program.run(runtime, signal, spectrum) })
+                executor.time(&mut || executor.submit(unsafe { launches.program(signal, spectrum) }))
             };
             time(&whole)?;
             let mut bytes = vec![0; CHECKED_BYTES];
-            runtime.device.read(spectrum[0].allocation(), 0, &mut bytes)?;
+            executor.read(spectrum[0].allocation(), 0, &mut bytes)?;
             let result: Vec<f64> = match self.limits.precision {
                 ScalarType::F32 => {
                     bytemuck::pod_collect_to_vec::<u8, f32>(&bytes).into_iter().map(f64::from).collect()
@@ -136,17 +144,20 @@ impl Entry {
 #[test]
 #[ignore = "a tuning aid that needs a GPU"]
 fn survey() -> Result<()> {
-    let backend = match std::env::var("WAVELANE_DEVICE").as_deref() {
-        Ok("opencl") => DeviceBackend::new(wavelane_opencl_backend::open(0)?),
-        _ => DeviceBackend::new(wavelane_hip_sys_wrap::open(0)?),
+    let device: Box<dyn Device> = match std::env::var("WAVELANE_DEVICE").as_deref() {
+        Ok("opencl") => Box::new(wavelane_opencl_backend::open(0)?),
+        _ => Box::new(wavelane_hip_sys_wrap::open(0)?),
     };
-    let runtime = &*backend.runtime;
+    let capabilities = device.info().capabilities.clone();
+    let executor = &Executor::new(device, capabilities);
     let names = std::env::var("WAVELANE_SURVEY").unwrap_or_else(|_| "f32/4096/4096/0".into());
     let entries =
-        names.split_whitespace().map(|name| Entry::new(name, runtime)).collect::<Result<Vec<_>>>()?;
-    // Holding the kernels keeps them in the runtime's cache.
-    let compile =
-        |entry: &Entry, tile| runtime.compile(&Variant::of(&entry.pass_with(tile)).source(&entry.limits));
+        names.split_whitespace().map(|name| Entry::new(name, executor)).collect::<Result<Vec<_>>>()?;
+    // This fills the cache on all cores.
+    let compile = |entry: &Entry, tile| {
+        let variant = (Variant::of(&entry.pass_with(tile)), entry.limits.precision);
+        executor.kernels.compile::<Transform>(&variant, &executor.kernels.machine)
+    };
     let _kernels: Vec<_> = entries
         .par_iter()
         .flat_map(|entry| entry.tiles.par_iter().map(|tile| compile(entry, tile)))
@@ -155,13 +166,13 @@ fn survey() -> Result<()> {
     for precision in [ScalarType::F32, ScalarType::F64] {
         let element = ElementType::Complex(precision);
         let [signal, spectrum] =
-            [(); 2].map(|()| RawView::allocate(runtime, element, DATA_BYTES / element.size()));
+            [(); 2].map(|()| RawView::allocate(executor, element, DATA_BYTES / element.size()));
         let (signal, spectrum) = ([signal?], [spectrum?]);
         let noise = (0..(DATA_BYTES / precision.size()) as u64)
             .map(|n| n.pow(2).wrapping_mul(0x9e37_79b9_7f4a_7c15) as i64 as f64 / 1e19);
-        runtime.device.write(signal[0].allocation(), 0, &real_bytes(precision, noise))?;
+        executor.write(signal[0].allocation(), 0, &real_bytes(precision, noise))?;
         for entry in entries.iter().filter(|entry| entry.limits.precision == precision) {
-            entry.time_each(runtime, [&signal, &spectrum])?;
+            entry.time_each(executor, [&signal, &spectrum])?;
         }
     }
     Ok(())

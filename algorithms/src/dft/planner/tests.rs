@@ -2,41 +2,44 @@
 
 use std::collections::HashSet;
 
-use wavelane_core::{Capabilities, DftShape, DftStorage, Layout, ScalarType};
+use wavelane_core::{Capabilities, DeviceInfo, DftShape, DftStorage, Layout, ScalarType, Vendor};
 
 use super::*;
 use crate::dft::codegen::Variant;
 use crate::dft::limits::MAX_RADIX;
 use crate::dft::pass::{Format, Side, Symmetry};
+use crate::tuning::Machine;
 
-fn device(group_size: u32, local_kib: u32, unit_kib: u32, wave: u32) -> Capabilities {
+fn device(group_size: u32, local_kib: u32, unit_kib: u32, wave: u32, vendor: Vendor) -> Machine {
     let mut device = Capabilities::default();
     (device.max_group_size, device.wave_width) = (group_size, wave);
     (device.local_memory_bytes, device.unit_local_memory_bytes) = (local_kib << 10, unit_kib << 10);
     device.max_allocation_bytes = 1 << 36;
-    device
+    let mut info = DeviceInfo::default();
+    info.vendor = vendor;
+    Machine::new(&info, device)
 }
 
-fn amd() -> Capabilities {
-    device(1024, 64, 0, 64)
+fn amd() -> Machine {
+    device(1024, 64, 0, 64, Vendor::Amd)
 }
 
-fn nvidia() -> Capabilities {
-    device(1024, 227, 228, 32)
+fn nvidia() -> Machine {
+    device(1024, 227, 228, 32, Vendor::Nvidia)
 }
 
-fn minimal() -> Capabilities {
-    device(64, 16, 0, 1)
+fn minimal() -> Machine {
+    device(64, 16, 0, 1, Vendor::Other)
 }
 
 struct Inspector {
     planner: Planner,
-    device: Capabilities,
+    device: Machine,
     generated: HashSet<Routine>,
 }
 
 impl Inspector {
-    fn new(device: Capabilities, precision: ScalarType) -> Self {
+    fn new(device: Machine, precision: ScalarType) -> Self {
         Self { planner: Planner::new(Limits::new(&device, precision)), device, generated: HashSet::new() }
     }
 
@@ -84,7 +87,7 @@ impl Inspector {
     }
 }
 
-/// The greatest offset that a pass can touch on one side, given the guards in `ports.h`.
+/// The greatest offset that a pass can touch on one side, given the guards in `load_store.h`.
 fn furthest(pass: &Pass, end: usize, side: Side) -> usize {
     let (mut offset, mut index) = (side.offset, 0);
     for digit in &pass.digits {
@@ -95,7 +98,9 @@ fn furthest(pass: &Pass, end: usize, side: Side) -> usize {
     }
     index = match &pass.routine {
         Routine::Fft(tile) if end == 1 && tile.role.untangles => tile.length,
-        Routine::Fft(tile) if pass.folds() > 1 => index + tile.length * pass.folds() - 1,
+        Routine::Fft(tile) if pass.decimation_factor() > 1 => {
+            index + tile.length * pass.decimation_factor() - 1
+        }
         Routine::Fft(tile) => index + (tile.length - 1) * pass.index_steps[end],
         Routine::Direct => [pass.modulus - 1, index][end],
         Routine::Untangle => pass.real_length / 2,
@@ -112,7 +117,7 @@ fn lengths(schedule: &Schedule) -> Vec<usize> {
     schedule.outline.iter().map(|pass| pass.length).collect()
 }
 
-fn every_length_plans(device: Capabilities) {
+fn every_length_plans(device: Machine) {
     const BATCH: usize = 3;
     for precision in [ScalarType::F32, ScalarType::F64] {
         let mut inspector = Inspector::new(device.clone(), precision);
@@ -208,30 +213,30 @@ fn what_fits_local_memory_touches_global_memory_once() {
 }
 
 #[test]
-fn only_a_job_that_is_out_of_place_is_folded() {
+fn only_a_job_that_is_out_of_place_is_decimated() {
     let mut inspector = Inspector::new(nvidia(), ScalarType::F32);
-    let mut folds = |shape: DftShape, in_place| {
+    let mut decimated = |shape: DftShape, in_place| {
         let schedule =
             inspector.plan(&shape.batch(64), DftStorage::Interleaved, Direction::Forward, in_place);
-        Vec::from_iter(schedule.passes.iter().map(|pass| pass.folds() > 1))
+        Vec::from_iter(schedule.passes.iter().map(|pass| pass.decimation_factor() > 1))
     };
-    assert_eq!(folds(DftShape::new([32_768]), false), [true]);
-    assert_eq!(folds(DftShape::new([32_768]), true), [false; 2]);
-    assert_eq!(folds(DftShape::new([4096, 4096]), false), [true, false]);
-    assert_eq!(folds(DftShape::new([4096, 4096]), true), [false; 2]);
-    assert_eq!(folds(DftShape::new([16_384]), false), [false]);
+    assert_eq!(decimated(DftShape::new([32_768]), false), [true]);
+    assert_eq!(decimated(DftShape::new([32_768]), true), [false; 2]);
+    assert_eq!(decimated(DftShape::new([4096, 4096]), false), [true, false]);
+    assert_eq!(decimated(DftShape::new([4096, 4096]), true), [false; 2]);
+    assert_eq!(decimated(DftShape::new([16_384]), false), [false]);
 
     let (mut inspector, shape) = (Inspector::new(amd(), ScalarType::F64), DftShape::new([12_288]).batch(64));
     let schedule = inspector.plan(&shape, DftStorage::Interleaved, Direction::Forward, false);
-    assert_eq!(schedule.passes.len(), 2, "the folded tile would spill");
+    assert_eq!(schedule.passes.len(), 2, "the decimated tile would spill");
 }
 
 #[test]
-fn few_lines_are_folded_only_to_spare_a_slow_launch() {
+fn few_lines_are_decimated_only_to_spare_a_slow_launch() {
     let mut inspector = Inspector::new(nvidia(), ScalarType::F64);
     inspector.planner.limits.compute_units = 64;
     let mut passes = |launches_slowly, length: usize, batch| {
-        inspector.planner.limits.launches_slowly = launches_slowly;
+        inspector.planner.limits.tuning.launch_bytes = if launches_slowly { 512 << 10 } else { 0 };
         let shape = DftShape::new([length]).batch(batch);
         inspector.plan(&shape, DftStorage::Interleaved, Direction::Forward, false).passes.len()
     };

@@ -5,15 +5,6 @@ use crate::dft::factors::factorizations;
 use crate::dft::limits::{Limits, MAX_RADIX};
 use crate::dft::tile::{Joining, Role, Tile};
 
-/// The least that memory moves at once.
-const SECTOR_BYTES: usize = 32;
-/// Below this a tile is too little work for a group.
-const SMALLEST_TILE_BYTES: usize = 4 << 10;
-/// Past this, only a pass that needs many lines side by side takes more than one.
-const LARGEST_CHOSEN_TILE_BYTES: usize = 48 << 10;
-/// Registers that a thread can give to its data.
-const MOST_BYTES_PER_THREAD: usize = 384;
-
 /// The ways to split `length` into the fewest stages, and into one more.
 fn radix_lists(length: usize) -> Vec<Vec<usize>> {
     if length == 1 {
@@ -28,20 +19,18 @@ fn radix_lists(length: usize) -> Vec<Vec<usize>> {
 }
 
 fn line_counts(length: usize, role: Role, limits: &Limits) -> Vec<usize> {
-    if role.hurries() {
+    if role.is_latency_bound() {
         return vec![1];
     }
-    let across = role.is_across();
+    let (across, [smallest, largest]) = (role.is_across(), limits.tuning.tile_bytes);
     let line_bytes = length * limits.element_bytes();
     let counts = [1usize, 2, 3, 4, 6, 8, 12, 16, 32, 64, 128, 256, 512, 1024].into_iter();
     let mut counts: Vec<usize> = counts
         .filter(|lines| !across || lines.is_power_of_two())
         .filter(|&lines| lines == 1 || lines * length <= limits.longest())
-        .filter(|&lines| {
-            lines * line_bytes <= LARGEST_CHOSEN_TILE_BYTES || lines == 1 || (across && lines <= 16)
-        })
+        .filter(|&lines| lines * line_bytes <= largest || lines == 1 || (across && lines <= 16))
         .collect();
-    let too_small = counts.partition_point(|lines| lines * line_bytes < SMALLEST_TILE_BYTES);
+    let too_small = counts.partition_point(|lines| lines * line_bytes < smallest);
     counts.drain(..too_small.min(counts.len() - 1));
     counts
 }
@@ -57,7 +46,7 @@ fn group_sizes(tile: &Tile, limits: &Limits) -> Vec<usize> {
     sizes.sort_unstable();
     sizes.dedup();
     let too_small =
-        sizes.partition_point(|size| size * MOST_BYTES_PER_THREAD < elements * limits.element_bytes());
+        sizes.partition_point(|size| size * limits.tuning.thread_bytes < elements * limits.element_bytes());
     sizes.drain(..too_small.min(sizes.len() - 1));
     sizes
 }
@@ -75,8 +64,10 @@ pub(super) fn candidates(length: usize, role: Role, limits: &Limits, mut conside
         let last = if role.convolves { radices[0] } else { radices[radices.len() - 1] };
         let mut tile = Tile::new(role, radices, 1, 1);
         // Loads can share a sector through the cache, but stores do better to fill theirs.
-        let ragged_store = run(last) < 2 * SECTOR_BYTES && run(last) != SECTOR_BYTES;
-        tile.staged_load = length > 1 && !role.load_across && run(tile.radices[0]) < SECTOR_BYTES;
+        let ragged_store =
+            run(last) < 2 * limits.tuning.sector_bytes && run(last) != limits.tuning.sector_bytes;
+        tile.staged_load =
+            length > 1 && !role.load_across && run(tile.radices[0]) < limits.tuning.sector_bytes;
         tile.staged_store = (2..=limits.longest()).contains(&length) && !role.store_across && ragged_store;
         tile.derives_twiddles = length > 128;
         let stages = tile.stages();
@@ -90,8 +81,11 @@ pub(super) fn candidates(length: usize, role: Role, limits: &Limits, mut conside
                     (tile.parts, tile.pieces) = *turn;
                     let demand = Demand::of(&tile, &stages, limits);
                     if demand.local_bytes <= limits.local_bytes || Some(turn) == turns.last() {
-                        tile.resident_groups =
-                            if role.hurries() { 1 } else { demand.resident_groups(group_size, limits) };
+                        tile.resident_groups = if role.is_latency_bound() {
+                            1
+                        } else {
+                            demand.resident_groups(group_size, limits)
+                        };
                         consider(&tile, demand.cost(&tile, limits));
                         let is_roomy =
                             3 * demand.local_bytes * tile.resident_groups < limits.unit_local_bytes;

@@ -1,5 +1,4 @@
-KERNEL void histogram(Scale scale, Extent extent, GLOBAL const rank *RESTRICT thresholds, GLOBAL Counter *counters,
-                      GLOBAL const stored *RESTRICT input, u64 offset) {
+KERNEL void histogram(PARAMETERS) {
 #if IN_LOCAL_MEMORY
     LOCAL_POOL(rank, table);
     LOCAL u32 *bins = (LOCAL u32 *)(table + scale.thresholds);
@@ -8,11 +7,11 @@ KERNEL void histogram(Scale scale, Extent extent, GLOBAL const rank *RESTRICT th
     }
     clear_local(bins, scale.thresholds + 1);
     group_barrier();
-    Visitor visitor = {input + offset, table, bins, scale, 0, 0};
+    Visitor visitor = {input + input_offset, table, bins, scale, 0, 0};
 #else
-    Visitor visitor = {input + offset, thresholds, counters, scale, 0, 0};
+    Visitor visitor = {input + input_offset, thresholds, counters, scale, 0, 0};
 #endif
-    scan(&visitor, extent);
+    visit_all(&visitor, extent);
     add_to_bin(visitor.bins + visitor.run_bin, visitor.run_len);
 #if IN_LOCAL_MEMORY
     group_barrier();

@@ -1,22 +1,42 @@
 //! Counts of values between any thresholds, in one read.
 
 use bytemuck::{Pod, Zeroable};
-use wavelane_core::{Argument, Capabilities, CountRequest, KernelSource, Result, ScalarType};
+use wavelane_core::{CountRequest, KernelSource, Result, ScalarType};
 
-use crate::runtime::Runtime;
-use crate::scan::counters::{self, COUNTERS};
-use crate::scan::{Run, SCAN, Tiling, rank};
+use crate::executor::Executor;
+use crate::kernel::{Any, Ptr, PtrMut, Slice, kernels, shared};
+use crate::primitives::tiling::{Extent, GRID_STRIDE, Tiling};
+use crate::primitives::{COUNTERS, Counter, rank};
+use crate::program::Program;
+use crate::tuning::Machine;
 
-/// `Scale` in `visitor.h`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Scale {
-    origin_bits: u64,
-    origin_rank: u64,
-    bins_per_unit: f32,
-    even_bins: u32,
-    thresholds: u32,
-    unused: u32,
+shared! {
+    /// Most histograms have bins of one width, so a value's bin is first guessed as if they did.
+    #[derive(Pod, Zeroable)]
+    struct Scale {
+        /// Of the first threshold's value.
+        origin_bits: u64,
+        origin_rank: u64,
+        bins_per_unit: f32,
+        even_bins: u32,
+        thresholds: u32,
+        unused: u32,
+    }
+}
+
+kernels! {
+    /// A variant is the type, and whether the thresholds and bins are in local memory or else in global.
+    kernel histogram: Histogram<(ScalarType, bool)> {
+        scale: Scale,
+        extent: Extent,
+        thresholds: Ptr<Any> as rank | RESTRICT,
+        counters: PtrMut<Counter>,
+        input: Slice<Any> as stored | RESTRICT,
+    }
+    source = source;
+    variants = |element, machine| {
+        rank::number(element, machine).into_iter().flat_map(|scalar| [(scalar, false), (scalar, true)])
+    };
 }
 
 impl Scale {
@@ -39,45 +59,39 @@ impl Scale {
     }
 }
 
-fn pool_bytes(device: &Capabilities) -> u32 {
-    device.local_memory_bytes.min(40 << 10)
+fn pool_bytes(machine: &Machine) -> u32 {
+    machine.local_memory_bytes.min(machine.tuning.statistics.histogram_local_bytes)
 }
 
-/// The kernel that keeps its thresholds and bins in local memory, or else in global.
-pub(crate) fn source(&(scalar, in_local_memory): &(ScalarType, bool), device: &Capabilities) -> KernelSource {
-    let mut source = Tiling::binning(scalar.size()).source("histogram", device);
-    source.pool_bytes = if in_local_memory { pool_bytes(device) } else { 0 };
-    rank::include(source, scalar)
+fn source(&(scalar, in_local_memory): &(ScalarType, bool), machine: &Machine) -> Result<KernelSource> {
+    let mut source = Tiling::binning(scalar.size(), machine).source(machine);
+    source.pool_bytes = if in_local_memory { pool_bytes(machine) } else { 0 };
+    Ok(rank::include(source, scalar)?
         .define("IN_LOCAL_MEMORY", u8::from(in_local_memory))
         .include(COUNTERS)
         .include(include_str!("visitor.h"))
-        .include(SCAN)
-        .include(include_str!("kernel.h"))
+        .include(GRID_STRIDE)
+        .include(include_str!("kernel.h")))
 }
 
-pub(super) fn count(runtime: &Runtime, request: &CountRequest) -> Result<Vec<u64>> {
-    let (input, scalar, thresholds) =
-        (Run::from(&request.input), request.input.element().scalar(), &request.thresholds);
-    let bins = thresholds.len() + 1;
-    if input.len == 0 || thresholds.is_empty() {
-        return Ok(vec![input.len; bins]);
+pub(super) fn count(
+    executor: &Executor,
+    CountRequest { input, thresholds }: &CountRequest,
+) -> Result<Vec<u64>> {
+    let (scalar, bins, machine) = (input.element().scalar(), thresholds.len() + 1, &executor.kernels.machine);
+    if input.is_empty() || thresholds.is_empty() {
+        return Ok(vec![input.len() as u64; bins]);
     }
     let rank_bytes = scalar.size().max(4);
-    let in_local_memory = bins * (rank_bytes + 4) <= pool_bytes(&runtime.capabilities) as usize;
-    let kernel = runtime.kernel(&(scalar, in_local_memory), source)?;
+    let kernel = executor.kernels.get(&(scalar, bins * (rank_bytes + 4) <= pool_bytes(machine) as usize))?;
     let table: Vec<u8> =
         thresholds.iter().flat_map(|rank| rank.to_le_bytes().into_iter().take(rank_bytes)).collect();
-    let (table, counts) = (runtime.upload(&table)?, counters::cleared(runtime, bins)?);
-    let (scale, sweep) =
-        (Scale::new(scalar, thresholds), Tiling::binning(scalar.size()).fold(runtime, &kernel, &[input]));
-    let own = [
-        Argument::value(&scale),
-        Argument::value(&sweep.extent),
-        Argument::Memory(&table),
-        Argument::Memory(&counts),
-    ];
-    // SAFETY: the arguments are those of `kernel.h`, and the extent is the run's. No guess or search
-    // passes the number of thresholds, and the pool was checked to hold them and the bins.
-    unsafe { runtime.launch(&kernel, sweep.groups, &[&own[..], &input.arguments()].concat()) }?;
-    runtime.download(&counts, 0, bins)
+    let (scale, mut program) = (Scale::new(scalar, thresholds), Program::default());
+    let (thresholds, counters) = (program.bind(&executor.upload(&table)?), program.zeros(bins as u64));
+    let input = program.input(input);
+    let (extent, groups) = Tiling::binning(scalar.size(), machine).reduce(&kernel, &[input.start], input.len);
+    // SAFETY: the extent is the input's. No guess or search passes the number of thresholds, and the pool was
+    // checked to hold them and the bins.
+    unsafe { program.launch(&kernel, groups, Histogram { scale, extent, thresholds, counters, input }) };
+    executor.fetch(&mut program, counters.cast().read_only().slice(0, bins as u64))
 }

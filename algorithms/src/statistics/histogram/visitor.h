@@ -10,16 +10,6 @@ typedef Counter Bin;
 #define add_to_bin add_to_counter
 #endif
 
-// Most histograms have bins of one width, so a value's bin is first guessed as if they did.
-typedef struct {
-    u64 origin_bits; // of the first threshold's value
-    u64 origin_rank;
-    f32 bins_per_unit;
-    u32 even_bins;
-    u32 thresholds;
-    u32 unused;
-} Scale;
-
 typedef struct {
     GLOBAL const stored *input;
     TABLE const rank *thresholds;

@@ -5,15 +5,6 @@
 //   watch(watcher, step, bits, position, is_new)  sees element `step` of a column. It is new once, and
 //                                                 padding is either a NaN or not new
 
-typedef struct {
-    u64 start; // of the input, or of the partials to merge
-    u64 len;
-    u64 blocks;
-    u64 first_result;
-    u32 merges;
-    u32 listed; // each block's start and length are in `spans`
-} Task;
-
 // The lanes merge by halves. With partials dealt to them in this order, neighbours merge first.
 FUNCTION u32 reversed_lane(u32 lane) {
     u32 reversed = 0;
@@ -26,15 +17,15 @@ FUNCTION u32 reversed_lane(u32 lane) {
 
 // The whole group must call it. `lanes` has room for half of them.
 FUNCTION void sum_block(Task task, u64 block, GLOBAL const stored *input, GLOBAL const u64x2 *spans, GLOBAL const Partial *partials,
-                        GLOBAL Partial *results, LOCAL Partial *lanes, Watcher *watcher) {
+                        GLOBAL Partial *results, LOCAL Sums *lanes, Watcher *watcher) {
     const u64x2 span = task.listed ? spans[block] : make_u64x2(block * BLOCK, min((u64)BLOCK, task.len - block * BLOCK));
     for (u32 first_lane = 0; first_lane < LANES; first_lane += GROUP_SIZE) {
         const u32 lane = first_lane + local_id();
-        Partial own = no_values();
+        Sums own = no_values();
         if (!task.merges) {
-            own = sum_lane(input + task.start + span.x, lane, (u32)span.y, watcher);
+            own = sum_lane(input + span.x, lane, (u32)span.y, watcher);
         } else if (block * LANES + reversed_lane(lane) < task.len) {
-            own = partials[task.start + block * LANES + reversed_lane(lane)];
+            own = unpacked(partials[task.start + block * LANES + reversed_lane(lane)]);
         }
         // Local memory holds half the lanes, so the upper half merges as it arrives.
         if (lane < LANES / 2) {
@@ -56,7 +47,7 @@ FUNCTION void sum_block(Task task, u64 block, GLOBAL const stored *input, GLOBAL
         group_barrier();
     }
     if (local_id() == 0) {
-        results[task.first_result + block] = lanes[0];
+        results[task.first_result + block] = packed(lanes[0]);
     }
     group_barrier();
 }

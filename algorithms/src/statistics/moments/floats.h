@@ -14,10 +14,23 @@ typedef struct {
     wide squares;
     wide sum;
     wide sum_error;
-} Partial;
+} Sums;
 
-FUNCTION Partial no_values(void) {
-    const Partial none = {0, ~(u64)0, 0, 0, 0, 0, 0, 0, 0};
+FUNCTION Partial packed(Sums own) {
+    const Partial stored_form = {own.count, own.low, own.high,
+                                 {(u64)own.scale, wide_bits(own.centre), wide_bits(own.offsets), wide_bits(own.squares),
+                                  wide_bits(own.sum), wide_bits(own.sum_error)}};
+    return stored_form;
+}
+
+FUNCTION Sums unpacked(Partial own) {
+    const Sums sums = {own.count, own.low, own.high, (i64)own.sums[0], wide_from_bits(own.sums[1]), wide_from_bits(own.sums[2]),
+                       wide_from_bits(own.sums[3]), wide_from_bits(own.sums[4]), wide_from_bits(own.sums[5])};
+    return sums;
+}
+
+FUNCTION Sums no_values(void) {
+    const Sums none = {0, ~(u64)0, 0, 0, 0, 0, 0, 0, 0};
     return none;
 }
 
@@ -29,9 +42,9 @@ FUNCTION wide value_of(rank bits, wide factor) {
 #endif
 }
 
-FUNCTION Partial sum_scaled_lane(GLOBAL const stored *block, u32 lane, u32 len, i32 scale, Watcher *watcher) {
+FUNCTION Sums sum_scaled_lane(GLOBAL const stored *block, u32 lane, u32 len, i32 scale, Watcher *watcher) {
     const wide factor = wide_from_bits(POWER_OF_TWO_BITS(-STEP_EXPONENT * scale));
-    Partial own = no_values();
+    Sums own = no_values();
     rank low = NO_RANK, below_last = NO_RANK;
     u32 count = 0;
     for (u32 first = lane; first < len; first += DEPTH * LANES) {
@@ -72,11 +85,11 @@ FUNCTION Partial sum_scaled_lane(GLOBAL const stored *block, u32 lane, u32 len, 
     return own;
 }
 
-FUNCTION Partial sum_lane(GLOBAL const stored *block, u32 lane, u32 len, Watcher *watcher) {
+FUNCTION Sums sum_lane(GLOBAL const stored *block, u32 lane, u32 len, Watcher *watcher) {
 #if ELEMENT_BYTES == 8
     // The first try finds the lane's scale, and nearly always has used it.
     for (i32 scale = 0;;) {
-        Partial own = sum_scaled_lane(block, lane, len, scale, watcher);
+        Sums own = sum_scaled_lane(block, lane, len, scale, watcher);
         const u64 magnitude = max(LAST_RANK - own.low, own.high) - INFINITY_BITS;
         own.scale = (magnitude >= POWER_OF_TWO_BITS(UNSCALED_EXPONENT)) - (magnitude < POWER_OF_TWO_BITS(-UNSCALED_EXPONENT));
         if (own.scale == scale || scale != 0 || own.count == 0 || magnitude == 0) {
@@ -89,7 +102,7 @@ FUNCTION Partial sum_lane(GLOBAL const stored *block, u32 lane, u32 len, Watcher
 #endif
 }
 
-FUNCTION Partial rescaled(Partial own, i64 scale) {
+FUNCTION Sums rescaled(Sums own, i64 scale) {
 #if ELEMENT_BYTES == 8
     const f64 step = f64_from_bits(POWER_OF_TWO_BITS(-STEP_EXPONENT));
     for (; own.scale < scale; own.scale++) {
@@ -103,7 +116,7 @@ FUNCTION Partial rescaled(Partial own, i64 scale) {
     return own;
 }
 
-FUNCTION Partial about(Partial own, wide centre) {
+FUNCTION Sums about(Sums own, wide centre) {
     const wide shift = wide_sub(own.centre, centre);
     const wide offsets = wide_add(own.offsets, wide_mul(wide_of_count(own.count), shift));
     own.squares = wide_add(own.squares, wide_mul(shift, wide_add(own.offsets, offsets)));
@@ -112,7 +125,7 @@ FUNCTION Partial about(Partial own, wide centre) {
     return own;
 }
 
-FUNCTION Partial merged(Partial a, Partial b) {
+FUNCTION Sums merged(Sums a, Sums b) {
     if (b.count == 0) {
         return a;
     }
@@ -127,7 +140,7 @@ FUNCTION Partial merged(Partial a, Partial b) {
     b = about(b, centre);
     const wide sum = wide_add(a.sum, b.sum), b_share = wide_sub(sum, a.sum);
     const wide lost = wide_add(wide_sub(a.sum, wide_sub(sum, b_share)), wide_sub(b.sum, b_share));
-    const Partial both = {count, min(a.low, b.low), max(a.high, b.high), a.scale, centre, wide_add(a.offsets, b.offsets),
+    const Sums both = {count, min(a.low, b.low), max(a.high, b.high), a.scale, centre, wide_add(a.offsets, b.offsets),
                           wide_add(a.squares, b.squares), sum, wide_add(wide_add(a.sum_error, b.sum_error), lost)};
     return both;
 }

@@ -6,11 +6,21 @@ typedef struct {
     u64 high;
     u64 sum[2];
     u64 squares[3];
-    u64 unused;
-} Partial;
+    u64 padding; // an odd number of words keeps neighbouring lanes in different banks
+} Sums;
 
-FUNCTION Partial no_values(void) {
-    const Partial none = {0, ~(u64)0, 0, {0, 0}, {0, 0, 0}, 0};
+FUNCTION Partial packed(Sums own) {
+    const Partial stored_form = {own.count, own.low, own.high, {own.sum[0], own.sum[1], own.squares[0], own.squares[1], own.squares[2], 0}};
+    return stored_form;
+}
+
+FUNCTION Sums unpacked(Partial own) {
+    const Sums sums = {own.count, own.low, own.high, {own.sums[0], own.sums[1]}, {own.sums[2], own.sums[3], own.sums[4]}, 0};
+    return sums;
+}
+
+FUNCTION Sums no_values(void) {
+    const Sums none = {0, ~(u64)0, 0, {0, 0}, {0, 0, 0}, 0};
     return none;
 }
 
@@ -20,7 +30,7 @@ FUNCTION u64 add_word(u64 *word, u64 term) {
     return *word < term;
 }
 
-FUNCTION Partial merged(Partial a, Partial b) {
+FUNCTION Sums merged(Sums a, Sums b) {
     a.count += b.count;
     a.low = min(a.low, b.low);
     a.high = max(a.high, b.high);
@@ -30,8 +40,8 @@ FUNCTION Partial merged(Partial a, Partial b) {
     return a;
 }
 
-FUNCTION Partial sum_lane(GLOBAL const stored *block, u32 lane, u32 len, Watcher *watcher) {
-    Partial own = no_values();
+FUNCTION Sums sum_lane(GLOBAL const stored *block, u32 lane, u32 len, Watcher *watcher) {
+    Sums own = no_values();
     rank low = NO_RANK, high = 0;
     for (u32 first = lane; first < len; first += DEPTH * LANES) {
         rank bits[DEPTH];

@@ -15,7 +15,11 @@ typedef f64 wide;
 #else
 
 // Sums of f32 never overflow a double, and underflow only where nothing depends on them. So results
-// below the normal range become zero, and an infinity is merely large.
+// below the normal range become zero, unless the kernel pays for WIDE_SUBNORMALS. An infinity is merely large.
+
+#ifndef WIDE_SUBNORMALS
+#define WIDE_SUBNORMALS 0
+#endif
 
 typedef u64 wide;
 #define wide_from_bits(bits) (bits)
@@ -24,12 +28,14 @@ typedef u64 wide;
 #define WIDE_SIGN ((u64)1 << 63)
 
 FUNCTION i32 wide_exponent(wide x) {
-    return (i32)(x >> 52) & 0x7ff;
+    const i32 field = (i32)(x >> 52) & 0x7ff;
+    return WIDE_SUBNORMALS && field == 0 ? -(i32)leading_zeros_u64(x << 12 | 1) : field;
 }
 
 // With its leading 1 at bit 62.
 FUNCTION u64 wide_significand(wide x) {
-    return wide_exponent(x) == 0 ? 0 : (x << 11 | WIDE_SIGN) >> 1;
+    const i32 exponent = wide_exponent(x);
+    return exponent > 0 ? (x << 11 | WIDE_SIGN) >> 1 : WIDE_SUBNORMALS ? x << 12 << -exponent >> 1 : 0;
 }
 
 // Rounds `significand × 2^(exponent − 1085)` to nearest, ties to even. Its lowest bit is set if
@@ -38,6 +44,11 @@ FUNCTION wide wide_rounded(u64 sign, i32 exponent, u64 significand) {
     const u32 shift = leading_zeros_u64(significand | 1);
     exponent += 1 - (i32)shift;
     significand <<= shift;
+    if (WIDE_SUBNORMALS && exponent <= 0) {
+        const u32 dropped = (u32)min(1 - exponent, 63);
+        significand = significand >> dropped | (significand << (64 - dropped) != 0);
+        exponent = 1;
+    }
     const u64 kept = significand >> 11, up = (significand & 0x7ff) + (kept & 1) > 0x400;
     return significand == 0 || exponent <= 0 ? sign : sign | (((u64)(exponent - 1) << 52) + kept + up);
 }

@@ -7,31 +7,35 @@ use elf::endian::LittleEndian;
 use elf::note::Note;
 use rmpv::Value;
 use wavelane_algorithms::representative_kernels;
-use wavelane_core::{Capabilities, Error, KernelSource};
+use wavelane_core::{DeviceInfo, Error, KernelSource, Vendor};
 use wavelane_driver_tests::kernel_with;
 use wavelane_hip_sys_wrap::compile_without_device;
 use wavelane_kernels_hip::Target;
 
 const NT_AMDGPU_METADATA: u64 = 32;
+
 /// What a card with these waves and this much local memory reports.
-pub fn card(wave_width: u32, local_memory_bytes: u32) -> Capabilities {
-    let mut card = Capabilities::default();
+pub fn card(vendor: Vendor, target: &str, wave_width: u32, local_memory_bytes: u32) -> DeviceInfo {
+    let mut info = DeviceInfo::default();
+    (info.vendor, info.target) = (vendor, Some(target.into()));
+    let card = &mut info.capabilities;
     (card.fp64, card.f32_subnormals, card.f32_exact_division) = (true, true, true);
     (card.memory_bytes, card.max_allocation_bytes) = (16 << 30, 16 << 30);
     (card.compute_units, card.max_group_size, card.local_memory_bytes) = (104, 1024, local_memory_bytes);
     (card.wave_width, card.wave_operations) = (wave_width, true);
-    card
+    info
 }
 
-fn amd_card(target: &str) -> Capabilities {
-    card(if target.starts_with("gfx9") { 64 } else { 32 }, 64 << 10)
+fn amd_card(target: &str) -> DeviceInfo {
+    card(Vendor::Amd, target, if target.starts_with("gfx9") { 64 } else { 32 }, 64 << 10)
 }
 
 struct CodeObject(Vec<u8>);
 
 impl CodeObject {
     fn compile(library: &Path, target: &str, source: &KernelSource) -> Result<Self, Error> {
-        compile_without_device(library, &Target::Amd(target.into()), &amd_card(target), source).map(Self)
+        compile_without_device(library, &Target::Amd(target.into()), &amd_card(target).capabilities, source)
+            .map(Self)
     }
 
     fn elf(&self) -> ElfBytes<'_, LittleEndian> {
@@ -61,7 +65,7 @@ fn complaints(library: &Path, target: &str, source: &KernelSource) -> Vec<String
         Ok(object) => object.metadata(),
         Err(error) => return vec![error.to_string()],
     };
-    let (card, kernel) = (amd_card(target), &metadata["amdhsa.kernels"][0]);
+    let (card, kernel) = (amd_card(target).capabilities, &metadata["amdhsa.kernels"][0]);
     assert_eq!(kernel[".name"].as_str(), Some(source.entry.as_str()));
     assert!(metadata["amdhsa.target"].as_str().unwrap().contains(target), "{}", metadata["amdhsa.target"]);
     // Spilled scalar registers go to lanes of a vector register, so only these spills reach memory.
@@ -81,7 +85,7 @@ fn complaints(library: &Path, target: &str, source: &KernelSource) -> Vec<String
 
 /// Requires that every family compiles, fits local memory and keeps its variables in registers.
 pub fn assert_kernels_fit(library: &Path, target: &str) {
-    let kernels = representative_kernels(&amd_card(target));
+    let kernels = representative_kernels(&amd_card(target)).unwrap();
     assert!(!kernels.is_empty());
     let describe = |(index, source): (usize, &KernelSource)| {
         let found = complaints(library, target, source).join("; ");

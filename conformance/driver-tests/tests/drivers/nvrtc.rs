@@ -3,29 +3,29 @@
 use std::path::PathBuf;
 
 use wavelane_algorithms::representative_kernels;
-use wavelane_core::{Capabilities, Error, KernelSource, Result};
+use wavelane_core::{DeviceInfo, Error, KernelSource, Result, Vendor};
 use wavelane_driver_tests::kernel_with;
 use wavelane_hip_sys_wrap::compile_without_device;
 use wavelane_kernels_hip::Target;
 
 use crate::code_object::card;
 
-fn hopper() -> Capabilities {
-    let mut hopper = card(32, 227 << 10);
-    hopper.unit_local_memory_bytes = 228 << 10;
+fn hopper() -> DeviceInfo {
+    let mut hopper = card(Vendor::Nvidia, "sm_90", 32, 227 << 10);
+    hopper.capabilities.unit_local_memory_bytes = 228 << 10;
     hopper
 }
 
 fn compile(target: Target, source: &KernelSource) -> Result<Vec<u8>> {
     let nvrtc: PathBuf =
         std::env::var_os("WAVELANE_TEST_NVRTC").expect("WAVELANE_TEST_NVRTC names libnvrtc").into();
-    compile_without_device(&nvrtc, &target, &hopper(), source)
+    compile_without_device(&nvrtc, &target, &hopper().capabilities, source)
 }
 
 #[test]
 #[ignore = "needs libnvrtc, named by WAVELANE_TEST_NVRTC"]
 fn every_family_compiles_to_machine_code() {
-    for source in representative_kernels(&hopper()) {
+    for source in representative_kernels(&hopper()).unwrap() {
         let code = compile(Target::Cubin(90), &source).unwrap_or_else(|error| panic!("{error}"));
         assert!(code.starts_with(b"\x7fELF"), "{}", source.entry);
     }

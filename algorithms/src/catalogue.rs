@@ -1,0 +1,98 @@
+//! Every declared kernel: to compile ahead, or to try a compiler on with no card at hand.
+
+use std::collections::HashSet;
+use std::num::NonZero;
+use std::sync::Mutex;
+use std::thread;
+
+use wavelane_core::{DeviceInfo, ElementType, KernelSource, Result, ScalarType};
+
+use crate::kernel::Kernels;
+use crate::kernel::cache::Listing;
+use crate::lock::lock;
+use crate::statistics::{self, quantiles, segments};
+use crate::tuning::Machine;
+use crate::{arrays, complex, dft, extrema, float_eq, primitives, sort};
+
+/// Each module's `KERNELS`. One that is left out is dead code, which the linter refuses.
+const MODULES: &[&[Listing]] = &[
+    arrays::convert::KERNELS,
+    arrays::fill::KERNELS,
+    arrays::multiply_rows::KERNELS,
+    complex::KERNELS,
+    dft::kernel::KERNELS,
+    extrema::kernel::KERNELS,
+    float_eq::each::KERNELS,
+    float_eq::summary::KERNELS,
+    primitives::constants::KERNELS,
+    quantiles::floyd_rivest::KERNELS,
+    quantiles::radix_select::KERNELS,
+    quantiles::sorted::KERNELS,
+    segments::KERNELS,
+    segments::select::KERNELS,
+    sort::kernels::KERNELS,
+    statistics::histogram::KERNELS,
+    statistics::moments::KERNELS,
+    statistics::summary::KERNELS,
+];
+
+fn listings() -> impl Iterator<Item = &'static Listing> {
+    MODULES.iter().copied().flatten()
+}
+
+/// One or more variants of each of Wavelane's kernels, as they would be built for `device`.
+///
+/// With these, a compiler or a new dialect can be tried with no card at hand. They change between releases.
+///
+/// # Errors
+///
+/// [`Error::WrongType`](wavelane_core::Error::WrongType) if a kernel lists a type that it has no code for.
+pub fn representative_kernels(device: &DeviceInfo) -> Result<Vec<KernelSource>> {
+    use {ElementType::*, ScalarType::*};
+    let machine = Machine::new(device, device.capabilities.clone());
+    let mut elements = vec![Scalar(F32), Scalar(F64), Scalar(I64), Complex(F32)];
+    elements.retain(|&element| device.require(element).is_ok());
+    let mut sources =
+        listings().flat_map(|listing| (listing.sources)(&elements, &machine)).collect::<Result<Vec<_>>>()?;
+    let mut seen = HashSet::new();
+    sources.retain(|source| seen.insert(source.clone()));
+    Ok(sources)
+}
+
+/// Compiles the variants that work on `element` can need, on all cores.
+pub(crate) fn precompile(kernels: &Kernels, element: ElementType) -> Result<()> {
+    let jobs =
+        Mutex::new(Vec::from_iter(listings().flat_map(|listing| (listing.jobs)(element, &kernels.machine))));
+    let work = || std::iter::from_fn(|| lock(&jobs).pop()).try_for_each(|job| job(kernels));
+    thread::scope(|scope| {
+        // This thread works too, so the jobs get done even if no other will start.
+        let others = 1..thread::available_parallelism().map_or(1, NonZero::get).min(16);
+        let others: Vec<_> = others.flat_map(|_| thread::Builder::new().spawn_scoped(scope, work)).collect();
+        let joined = others
+            .into_iter()
+            .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        work().and(joined.collect())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kernel_is_represented_and_takes_its_declared_parameters() {
+        let device = DeviceInfo::default();
+        let machine = Machine::new(&device, device.capabilities.clone());
+        for listing in listings() {
+            let sources = (listing.sources)(&[ElementType::Scalar(ScalarType::F32)], &machine);
+            assert!(!sources.is_empty());
+            for source in sources.into_iter().map(Result::unwrap) {
+                assert!(
+                    source.text.contains(&format!("KERNEL void {}(PARAMETERS)", source.entry)),
+                    "{}",
+                    source.entry
+                );
+            }
+        }
+    }
+}

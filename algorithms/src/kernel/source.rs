@@ -1,0 +1,38 @@
+//! The text that goes before a body, whether Wavelane's or a caller's.
+
+use wavelane_core::{ElementType, Error, KernelSource, Result, ScalarType};
+
+/// An empty source, which the declaration will name.
+pub(crate) fn blank(group_size: u32) -> KernelSource {
+    KernelSource::new(String::new(), group_size)
+}
+
+/// The error for a type that a kernel has no code for.
+pub(crate) fn unknown_type(scalar: ScalarType) -> Error {
+    Error::WrongType { what: "a kernel", actual: ElementType::Scalar(scalar) }
+}
+
+/// Whether a float type is `f64`.
+pub(crate) fn is_double(precision: ScalarType) -> Result<bool> {
+    match precision {
+        ScalarType::F32 => Ok(false),
+        ScalarType::F64 => Ok(true),
+        other => Err(unknown_type(other)),
+    }
+}
+
+/// Puts `prefix` before the text, and before that the complex type, if the source asks for it.
+pub(super) fn with_prefix(mut source: KernelSource, prefix: &str) -> Result<KernelSource> {
+    let mut start = blank(1);
+    if let Some(precision) = source.complex.take() {
+        let functions = concat!(include_str!("real.h"), include_str!("arithmetic.h"));
+        start = start.define("DOUBLE_PRECISION", u8::from(is_double(precision)?)).include(functions);
+    }
+    source.text = [&start.text, prefix, &source.text].concat();
+    Ok(source)
+}
+
+/// A caller's own kernel, with the names that the docs promise it. Its lines still count from its first.
+pub(crate) fn callers_source(source: &KernelSource) -> Result<KernelSource> {
+    with_prefix(source.clone(), concat!(include_str!("views.h"), "#line 1\n"))
+}

@@ -1,0 +1,55 @@
+// What the threads of a wave compute together. The whole wave must call each.
+//
+// WAVE_LANES is the wave width where waves can exchange values, and otherwise 1.
+
+#if WAVE_LANES == 64
+typedef u64 lane_mask;
+#define count_lanes count_ones_u64
+#else
+typedef u32 lane_mask;
+#define count_lanes count_ones_u32
+#endif
+
+// The sum of `value` over the lower lanes. Every lane gets the sum over all in `*total`.
+FUNCTION u32 wave_prefix_sum(u32 value, u32 *total) {
+    u32 before = 0;
+#if WAVE_LANES > 1
+    UNROLL for (u32 mask = 1; mask < WAVE_LANES; mask *= 2) {
+        const u32 other = wave_shuffle_xor(value, mask);
+        before += (local_id() & mask) != 0 ? other : 0;
+        value += other;
+    }
+#endif
+    *total = value;
+    return before;
+}
+
+// The least `value` of any lane. With a constant `bytes` of 4 or fewer, its upper half is not exchanged.
+FUNCTION u64 wave_min(u64 value, u32 bytes) {
+#if WAVE_LANES > 1
+    UNROLL for (u32 mask = 1; mask < WAVE_LANES; mask *= 2) {
+        const u32 low = wave_shuffle_xor((u32)value, mask);
+        value = bytes > 4 ? min(value, (u64)wave_shuffle_xor((u32)(value >> 32), mask) << 32 | low) : min((u32)value, low);
+    }
+#endif
+    return value;
+}
+
+// A lane's rank among those with the same `digit`, of `bits` bits, counted on from `*next`, which ends past them all.
+FUNCTION u32 wave_rank(LOCAL u16 *next, u32 digit, u32 bits, u32 lane) {
+#if WAVE_LANES > 1
+    lane_mask alike = ~(lane_mask)0;
+    UNROLL for (u32 bit = 0; bit < bits; bit++) {
+        alike &= (lane_mask)wave_match_bit(digit, bit);
+    }
+    const u32 place = *next + count_lanes(alike & (((lane_mask)1 << lane) - 1));
+    wave_barrier();
+    if ((alike & ~(lane_mask)1 << lane) == 0) {
+        *next = (u16)(place + 1);
+    }
+    wave_barrier();
+    return place;
+#else
+    return (*next)++;
+#endif
+}

@@ -1,0 +1,47 @@
+// The moments, and in the same read the values near each quantile.
+
+typedef struct {
+    u32 below[BRACKETS];
+    u32 stacked;
+    u32 sent;
+    u32 first;
+} Totals;
+
+// Sends on the group's counts, and its stacks as one run. The whole group must call it.
+FUNCTION void empty_together(Watcher *watcher, LOCAL Totals *totals) {
+    UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
+        local_atomic_add(totals->below + bracket, (u32)watcher->below[bracket]);
+        watcher->below[bracket] = 0;
+    }
+    local_atomic_add(&totals->stacked, stacked(watcher));
+    group_barrier();
+    if (local_id() == 0) {
+        totals->first = (u32)reserve(watcher, totals->stacked);
+        UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
+            add_to_counter(watcher->selection->below + bracket, totals->below[bracket]);
+        }
+    }
+    group_barrier();
+    const u32 first = totals->first;
+    for (u32 row = 0; row < stacked(watcher) && first < watcher->capacity; row++) {
+        watcher->kept[first + local_atomic_add(&totals->sent, 1)] = stacked_in(watcher, row);
+    }
+    watcher->top %= ROW_BYTES;
+    group_barrier();
+}
+
+KERNEL void moments_and_filter(PARAMETERS) {
+    LOCAL_POOL(stored, stacks);
+    LOCAL_ARRAY(Sums, lanes, LANES / 2);
+    LOCAL_ARRAY(Totals, totals, 1);
+    Watcher watcher = {{0}, {0}, {0}, stacks, local_id() * ELEMENT_BYTES, selection->is_crowded ? 0u : ROW_BYTES, selection, kept, capacity};
+    UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
+        watcher.low[bracket] = (rank)selection->brackets[bracket].low;
+        watcher.width[bracket] = (rank)selection->brackets[bracket].width;
+    }
+    for (u64 block = group_id(); block < task.blocks; block += group_count()) {
+        clear_local((LOCAL u32 *)totals, sizeof(Totals) / 4);
+        sum_block(task, block, input + input_offset, spans, partials, results, lanes, &watcher);
+        empty_together(&watcher, totals);
+    }
+}

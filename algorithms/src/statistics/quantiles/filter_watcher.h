@@ -1,0 +1,65 @@
+// Keeps the values inside any bracket, in no order, and counts those below each.
+//
+// A thread stacks what it keeps in a column of its own in local memory, which needs no atomics.
+
+#define ROW_BYTES (GROUP_SIZE * ELEMENT_BYTES)
+
+typedef struct {
+    rank low[BRACKETS];
+    rank width[BRACKETS];
+    f32 below[BRACKETS]; // exact within a block, and it spares the busier integer unit
+    LOCAL stored *stacks;
+    u32 top;  // in bytes from `stacks`
+    u32 rise; // a row's bytes, or 0 if nothing is to be kept
+    GLOBAL Selection *selection;
+    GLOBAL stored *kept;
+    u64 capacity;
+} Watcher;
+
+FUNCTION u32 stacked(const Watcher *watcher) {
+    return watcher->top / ROW_BYTES;
+}
+
+FUNCTION stored stacked_in(const Watcher *watcher, u32 row) {
+    return watcher->stacks[row * GROUP_SIZE + local_id()];
+}
+
+// Where `count` values go among those kept, or the capacity if they do not fit.
+FUNCTION u64 reserve(Watcher *watcher, u32 count) {
+    const u64 first = global_atomic_add(&watcher->selection->kept, count);
+    if (first + count <= watcher->capacity) {
+        return first;
+    }
+    global_atomic_compare_swap(&watcher->selection->overflows, 0, 1);
+    return watcher->capacity;
+}
+
+// Rare, except where the input is in order.
+FUNCTION void empty_alone(Watcher *watcher) {
+    const u32 count = stacked(watcher);
+    const u64 first = reserve(watcher, count);
+    for (u32 row = 0; row < count && first < watcher->capacity; row++) {
+        watcher->kept[first + row] = stacked_in(watcher, row);
+    }
+    watcher->top %= ROW_BYTES;
+}
+
+FUNCTION void watch(Watcher *watcher, u32 step, rank bits, rank position, bool is_new) {
+    if (step % SPARE_ROWS == 0 && stacked(watcher) > ROWS - SPARE_ROWS) {
+        empty_alone(watcher);
+    }
+    if (is_new) {
+        bool is_inside = false;
+        UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
+            if (position < watcher->low[bracket]) {
+                watcher->below[bracket] += 1.0f;
+            }
+            is_inside |= position - watcher->low[bracket] <= watcher->width[bracket];
+        }
+        // Storing every value takes fewer instructions than choosing.
+        *(LOCAL stored *)((LOCAL u8 *)watcher->stacks + watcher->top) = (stored)bits;
+        if (is_inside) {
+            watcher->top += watcher->rise;
+        }
+    }
+}

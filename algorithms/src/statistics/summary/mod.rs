@@ -1,0 +1,86 @@
+//! Turns each segment's sums and order statistics into the figures of a `Summary`, with the host's very bits.
+
+use wavelane_core::{DescribeRequest, Error, KernelSource, QuantileMethod, Result, ScalarType};
+
+use super::moments::{Partial, include_wide};
+use super::quantiles::radix_select::POSITION;
+use super::segmented::{Segmented, include_spans};
+use crate::kernel::{Any, Kernels, Ptr, SliceMut, kernels, shared};
+use crate::primitives::{plain_source, rank};
+use crate::program::Program;
+use crate::tuning::Machine;
+
+shared! {
+    enum Method {
+        Linear,
+        Lower,
+        Higher,
+        Nearest,
+        Midpoint,
+    }
+}
+
+kernels! {
+    kernel summarize: Summarize<ScalarType> {
+        segments: u32,
+        wanted: u32,
+        len: u64,
+        ddof: u64,
+        method: Method,
+        quantiles: Ptr<u64> | RESTRICT,
+        bounds: Ptr<u64> | RESTRICT,
+        partials: Ptr<Partial> | RESTRICT,
+        neighbours: Ptr<[u64; 2]> as u64x2 | RESTRICT,
+        counts: SliceMut<u64>,
+        /// As bits, since the device may have no doubles.
+        figures: SliceMut<Any> as u64,
+    }
+    source = source;
+    variants = rank::number;
+}
+
+fn source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
+    // A tiny quantile of values from zero up is itself subnormal.
+    let source = rank::include(include_spans(plain_source(machine)), scalar)?.define("WIDE_SUBNORMALS", 1);
+    let sums = if scalar.is_float() { include_str!("floats.h") } else { include_str!("integers.h") };
+    Ok(include_wide(source, machine)
+        .include(POSITION)
+        .include(include_str!("doubles.h"))
+        .include(sums)
+        .include(include_str!("kernel.h")))
+}
+
+pub(super) fn plan(
+    program: &mut Program,
+    kernels: &Kernels,
+    found: &Segmented,
+    request: &DescribeRequest,
+) -> Result<()> {
+    let DescribeRequest { statistics: _, method, ddof, counts, figures } = request;
+    let method = match method {
+        QuantileMethod::Linear => Method::Linear,
+        QuantileMethod::Lower => Method::Lower,
+        QuantileMethod::Higher => Method::Higher,
+        QuantileMethod::Nearest => Method::Nearest,
+        QuantileMethod::Midpoint => Method::Midpoint,
+        other => return Err(Error::InvalidArgument(format!("no kernel interpolates by {other:?}"))),
+    };
+    let (kernel, Segmented { len, count, bounds, partials, quantiles, neighbours, .. }) =
+        (kernels.get(&found.scalar)?, *found);
+    let arguments = Summarize {
+        segments: count as u32,
+        wanted: quantiles.len as u32,
+        len,
+        ddof: *ddof,
+        method,
+        quantiles: quantiles.base,
+        bounds,
+        partials: partials.base,
+        neighbours: neighbours.read_only(),
+        counts: program.output(counts),
+        figures: program.output(figures),
+    };
+    // SAFETY: the request's check gave the outputs a row for each figure, and a column for each segment.
+    unsafe { program.launch(&kernel, kernel.tiles(count * (1 + quantiles.len), 1).max(1), arguments) };
+    Ok(())
+}

@@ -1,0 +1,170 @@
+//! The moments and quantiles of all the values, with the whole device.
+//!
+//! How many reads a selection takes depends on the data. A host that is waiting anyway queues the usual number
+//! and then looks. With no host to look, the most that could be needed are queued, and the idle ones end at once.
+
+use wavelane_core::{Error, Moments, Queue, RawSummaries, RawView, Result, ScalarType, SortOrder};
+
+use super::moments::{self, FEW_PARTIALS};
+use super::quantiles::floyd_rivest::Filter;
+use super::quantiles::radix_select::{BRACKETS, Command, Progress, Reads, Selector, Source, Stage};
+use super::quantiles::sorted;
+use super::segmented::{Route, Segmented};
+use crate::executor::Executor;
+use crate::kernel::{Any, Kernels, Slice};
+use crate::primitives::constants;
+use crate::program::Program;
+use crate::sort::Sorting;
+
+/// Values that are not empty, and what is needed to select among them.
+struct Whole<'a> {
+    kernels: &'a Kernels,
+    input: Slice<Any>,
+    scalar: ScalarType,
+    selector: Selector,
+    filter: Option<Filter>,
+    /// The most partial moments to leave in the selector's state, and how many are there.
+    few: u64,
+    partials: Option<u32>,
+}
+
+impl<'a> Whole<'a> {
+    fn new(
+        program: &mut Program,
+        kernels: &'a Kernels,
+        (input, scalar): (Slice<Any>, ScalarType),
+        route: Route,
+        few: u64,
+    ) -> Result<Self> {
+        let is_sampled = route == Route::Fast && Filter::suits(input.len, &kernels.machine);
+        let filter = is_sampled.then(|| Filter::new(program, kernels, input, scalar)).transpose()?;
+        let selector = Selector::of_whole(program, kernels, scalar)?;
+        Ok(Self { kernels, input, scalar, selector, filter, few, partials: None })
+    }
+
+    /// Plans the moments if need be, and says how and where the selection of these quantiles goes on.
+    fn begin(&mut self, program: &mut Program, quantiles: &[f64]) -> Result<(Command, Source)> {
+        let (partials, stage, source) = match (&self.filter, self.partials) {
+            (Some(filter), _) => {
+                (filter.plan(program, &self.selector, quantiles, self.few), Stage::Resume, filter.kept())
+            }
+            (None, Some(partials)) => (partials, Stage::Begin, Source::Values(self.input)),
+            (None, None) => {
+                let results = self.selector.partials();
+                (
+                    moments::plan(program, self.kernels, self.input, self.scalar, results, self.few)?,
+                    Stage::Begin,
+                    Source::Values(self.input),
+                )
+            }
+        };
+        self.partials = Some(partials);
+        Ok((Command::new(stage, quantiles, partials), source))
+    }
+
+    /// Selects until each target has one rank, or turns out to lie outside its range.
+    fn settle(
+        &self,
+        executor: &Executor,
+        program: &mut Program,
+        command: Command,
+        source: Source,
+    ) -> Result<Progress> {
+        self.selector.plan(program, command, source, Reads::Usual);
+        // Each read settles a bit at the least, so only a failing device gets to the end.
+        for _ in 0..u64::BITS {
+            let progress = executor.fetch(program, self.selector.progress())?[0];
+            if progress.is_settled() {
+                return Ok(progress);
+            }
+            self.selector.plan_read(program, command, source);
+        }
+        let (device, cause) =
+            (executor.info().name.clone(), "its counts of the same values kept changing".into());
+        Err(Error::DeviceLost { device, cause })
+    }
+}
+
+/// Waits for the moments of `input`, and for the ranks on both sides of each quantile.
+pub(super) fn summarize(
+    executor: &Executor,
+    input: &RawView,
+    quantiles: &[f64],
+    route: Route,
+) -> Result<RawSummaries> {
+    let (scalar, mut program, few) = (input.element().scalar(), Program::default(), FEW_PARTIALS as u64);
+    let (input, kernels) = (program.input(input), &executor.kernels);
+    if input.len == 0 {
+        return Ok(RawSummaries::new(vec![Moments::empty(scalar)], vec![[0; 2]; quantiles.len()]));
+    }
+    let (mut partials, mut neighbours) = (Vec::new(), Vec::with_capacity(quantiles.len()));
+    if quantiles.is_empty() {
+        let results = program.scratch(few);
+        let count = moments::plan(&mut program, kernels, input, scalar, results, few)?;
+        partials = executor.fetch(&mut program, results.read_only().slice(0, count.into()))?;
+    } else {
+        let mut whole = Whole::new(&mut program, kernels, (input, scalar), route, few)?;
+        for quantiles in quantiles.chunks(BRACKETS) {
+            let (command, source) = whole.begin(&mut program, quantiles)?;
+            let mut progress = whole.settle(executor, &mut program, command, source)?;
+            if progress.has_lost_any() {
+                let restart = Command { stage: Stage::Restart, ..command };
+                progress = whole.settle(executor, &mut program, restart, Source::Values(input))?;
+            }
+            partials = progress.partials.to_vec();
+            neighbours.extend(&progress.ranks()[..quantiles.len()]);
+        }
+    }
+    Ok(RawSummaries::new(vec![moments::merged(scalar, &partials, input.len)?], neighbours))
+}
+
+/// Plans the same with no wait.
+pub(super) fn plan(
+    program: &mut Program,
+    kernels: &Kernels,
+    (input, scalar): (Slice<Any>, ScalarType),
+    quantiles: &[f64],
+    route: Route,
+) -> Result<Segmented> {
+    let bounds = constants::table(program, kernels, &[0, input.len])?;
+    let mut found = Segmented::new(program, kernels, (scalar, input.len), (bounds, 1), quantiles)?;
+    if input.len == 0 {
+        return Ok(found);
+    }
+    if quantiles.is_empty() || route.sorts(quantiles, &kernels.machine) {
+        let partial = program.scratch(1);
+        moments::plan(program, kernels, input, scalar, partial, 1)?;
+        found.partials = partial.read_only().slice(0, 1);
+        if !quantiles.is_empty() {
+            let copy = program.scratch_elements(scalar.size(), input.len);
+            Sorting {
+                keys: input,
+                scalar,
+                buckets: None,
+                order: SortOrder::Ascending,
+                sorted: Some(copy),
+                payload: None,
+            }
+            .plan(program, kernels)?;
+            sorted::plan(program, kernels, &found, copy.read_only())?;
+        }
+        return Ok(found);
+    }
+    let mut whole = Whole::new(program, kernels, (input, scalar), route, 1)?;
+    whole.selector.report_to(&found);
+    found.partials = whole.selector.partials().read_only().slice(0, 1);
+    for (first_quantile, quantiles) in (0..).step_by(BRACKETS).zip(quantiles.chunks(BRACKETS)) {
+        let (command, source) = whole.begin(program, quantiles)?;
+        let command = Command { first_quantile, ..command };
+        whole.selector.plan(program, command, source, Reads::Most);
+        if command.stage == Stage::Resume {
+            whole.selector.plan(
+                program,
+                Command { stage: Stage::Restart, ..command },
+                Source::Values(input),
+                Reads::Most,
+            );
+        }
+    }
+    Ok(found)
+}

@@ -1,0 +1,198 @@
+//! Summaries that stay on the device, so that more work can follow with no wait.
+
+use super::summary::{self, MOMENT_ROWS, QUARTILES};
+use super::{DescribeOptions, DescribeRequest, Grouping, StatisticsRequest, Summary};
+use crate::{Backend, Buffer, Checked, Element, Engine, Error, Input, RawView, Result, Scalar, View};
+
+/// The [`Summary`] of each group, on the device, with a view for each figure that has an element for each group.
+///
+/// ```
+/// # use wavelane_core::{DescribeOptions, Engine, Result};
+/// # fn driest(gpu: &Engine) -> Result<()> {
+/// let (rain, stations) = (gpu.upload(&[4.0f32, 0.5, 6.0, 1.5])?, gpu.upload(&[0u32, 1, 0, 1])?);
+/// let mut by_station = gpu.summaries(2, DescribeOptions::default())?;
+/// gpu.describe_groups_into(&rain, &stations, &mut by_station)?; // nothing waits
+/// assert_eq!(gpu.min(&by_station.median())?.map(|found| found.index), Some(1));
+/// # Ok(())
+/// # }
+/// ```
+#[derive(Debug)]
+pub struct Summaries {
+    groups: usize,
+    options: DescribeOptions,
+    counts: Buffer<u64>,
+    figures: Buffer<f64>,
+}
+
+macro_rules! rows {
+    ($($(#[$doc:meta])* $name:ident: $table:ident[$row:expr] as $type:ty;)*) => {$(
+        $(#[$doc])*
+        pub fn $name(&self) -> View<'_, $type> {
+            self.row(&self.$table, $row)
+        }
+    )*};
+}
+
+impl Summaries {
+    /// How many groups there are.
+    pub fn groups(&self) -> usize {
+        self.groups
+    }
+
+    rows! {
+        /// Values that are not NaN.
+        count: counts[0] as u64;
+        /// Values that are NaN.
+        missing: counts[1] as u64;
+        /// The least values.
+        min: figures[0] as f64;
+        /// The greatest values.
+        max: figures[1] as f64;
+        /// The sums.
+        sum: figures[2] as f64;
+        /// The arithmetic means.
+        mean: figures[3] as f64;
+        /// The variances.
+        variance: figures[4] as f64;
+        /// The standard deviations.
+        std: figures[5] as f64;
+        /// The lower quartiles.
+        q1: figures[MOMENT_ROWS] as f64;
+        /// The medians.
+        median: figures[MOMENT_ROWS + 1] as f64;
+        /// The upper quartiles.
+        q3: figures[MOMENT_ROWS + 2] as f64;
+    }
+
+    /// The quantile at this position in the options' list, if there is one.
+    pub fn quantile(&self, position: usize) -> Option<View<'_, f64>> {
+        let row = || self.row(&self.figures, MOMENT_ROWS + QUARTILES.len() + position);
+        (position < self.options.quantiles.len()).then(row)
+    }
+
+    /// One element: how many values had an id that is no group's. They are in no summary.
+    pub fn ungrouped(&self) -> View<'_, u64> {
+        self.counts.slice(2 * self.groups..).expect("the counts end with it")
+    }
+
+    fn row<'a, T: Element>(&self, table: &'a Buffer<T>, row: usize) -> View<'a, T> {
+        table.slice(row * self.groups..(row + 1) * self.groups).expect("the table has every row")
+    }
+}
+
+impl Engine {
+    /// Room for the summaries of `groups` groups, which will be computed by these options.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooLarge`] past 2²⁴ groups or the limits on quantiles, [`Error::InvalidArgument`] for a quantile
+    /// outside 0 to 1, and [`Error::OutOfMemory`].
+    pub fn summaries(&self, groups: usize, options: DescribeOptions) -> Result<Summaries> {
+        let quantiles = options.all_quantiles();
+        super::request::check_wanted(groups, &quantiles)?;
+        let (counts, figures) =
+            (self.zeros(2 * groups + 1)?, self.zeros((MOMENT_ROWS + quantiles.len()) * groups)?);
+        Ok(Summaries { groups, options, counts, figures })
+    }
+
+    /// Queues what [`describe_with`](Self::describe_with) computes, with the same bits, into summaries of one group.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::LengthMismatch`] if they are for more groups or none, [`Error::ForeignResource`] for another
+    /// engine's, [`Error::Unsupported`] for `f64` input on a device without it, and [`Error::OutOfMemory`].
+    pub fn describe_into<T: Scalar>(&self, input: &impl Input<T>, summaries: &mut Summaries) -> Result<()> {
+        self.describe_raw_into(input.raw(), None, summaries)
+    }
+
+    /// Queues what [`describe_groups`](Self::describe_groups) computes, with the same bits. Nothing waits, so an id
+    /// that is no group's cannot be refused: its value is left out, and [counted](Summaries::ungrouped).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::LengthMismatch`] unless each value has an id; the others are as for [`describe_into`](Self::describe_into).
+    pub fn describe_groups_into<T: Scalar>(
+        &self,
+        input: &impl Input<T>,
+        ids: &impl Input<u32>,
+        summaries: &mut Summaries,
+    ) -> Result<()> {
+        self.describe_raw_into(
+            input.raw(),
+            Some(Grouping::new(ids.raw().clone(), summaries.groups)),
+            summaries,
+        )
+    }
+
+    fn describe_raw_into(&self, input: &RawView, groups: Option<Grouping>, to: &Summaries) -> Result<()> {
+        let request = DescribeRequest {
+            statistics: StatisticsRequest::new(input.clone(), groups, to.options.all_quantiles()),
+            method: to.options.method,
+            ddof: to.options.ddof,
+            counts: to.counts.raw().clone(),
+            figures: to.figures.raw().clone(),
+        };
+        span!("describe_into", self, input);
+        describe(self.backend(), &request.check(self.queue())?)
+    }
+
+    /// Waits for queued work, and returns each group's summary.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`] for another engine's summaries, and the failure of any queued work.
+    pub fn download_summaries(&self, summaries: &Summaries) -> Result<Vec<Summary>> {
+        self.read_summaries(summaries).map(|(all, _)| all)
+    }
+
+    /// The summaries, and how many values are in none.
+    pub(super) fn read_summaries(&self, summaries: &Summaries) -> Result<(Vec<Summary>, u64)> {
+        // Unlike zeros, ones are written, so the page faults happen while the device still works.
+        let (mut counts, mut figures) =
+            (vec![1u64; summaries.counts.len()], vec![1f64; summaries.figures.len()]);
+        self.read(&summaries.counts, &mut counts)?;
+        self.read(&summaries.figures, &mut figures)?;
+        let groups = summaries.groups;
+        let summary = |group: usize| {
+            Summary::from_figures(
+                [counts[group], counts[groups + group]],
+                figures[group..].iter().step_by(groups).copied(),
+            )
+        };
+        Ok(((0..groups).map(summary).collect(), counts[2 * groups]))
+    }
+}
+
+/// Has `backend` finish the summaries, or else finishes its sums here and writes them.
+pub(crate) fn describe(backend: &dyn Backend, request: &Checked<DescribeRequest>) -> Result<()> {
+    if let Some(outcome) = backend.statistics().describe(request) {
+        return outcome;
+    }
+    let (queue, mut asked, mut ungrouped) = (backend.queue(), request.statistics.clone(), 0);
+    let groups = asked.groups.as_ref().map_or(1, |groups| groups.count);
+    let write = |to: &RawView, bytes: &[u8]| queue.write(to.allocation(), to.byte_range().start, bytes);
+    let found = match (backend.statistics().summarize(&Checked(asked.clone())), &mut asked.groups) {
+        // One more group takes the ids that have none.
+        (Err(Error::InvalidArgument(_)), Some(Grouping { ids, count })) => {
+            let mut clamped = vec![0u32; ids.len()];
+            queue.read(ids.allocation(), ids.byte_range().start, bytemuck::cast_slice_mut(&mut clamped))?;
+            clamped.iter_mut().for_each(|id| *id = (*id).min(groups as u32));
+            ungrouped = clamped.iter().filter(|&&id| id as usize == groups).count() as u64;
+            (*ids, *count) = (RawView::allocate(queue, u32::TYPE, clamped.len())?, groups + 1);
+            write(ids, bytemuck::cast_slice(&clamped))?;
+            backend.statistics().summarize(&Checked(asked))
+        }
+        (found, _) => found,
+    }?;
+
+    let quantiles = &request.statistics.quantiles;
+    let (mut counts, mut figures) = (vec![ungrouped; request.counts.len()], vec![0.0; request.figures.len()]);
+    for (group, moments) in found.moments.iter().take(groups).enumerate() {
+        (counts[group], counts[groups + group]) = (moments.count(), moments.missing());
+        let neighbours = found.neighbours.iter().skip(group * quantiles.len());
+        let own = summary::figures(moments, request.ddof, request.method, quantiles.iter().zip(neighbours));
+        figures[group..].iter_mut().step_by(groups).zip(own).for_each(|(place, figure)| *place = figure);
+    }
+    write(&request.counts, bytemuck::cast_slice(&counts))?;
+    write(&request.figures, bytemuck::cast_slice(&figures))
+}
