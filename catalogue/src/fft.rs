@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use wavelane_conformance::exact::{Dft, Judgement};
 use wavelane_core::DftStorage::{Interleaved, Split};
 use wavelane_core::Direction::{Forward, Inverse};
-use wavelane_core::{Buffer, Complex, DftPlan, DftShape, Element, Engine, Real, Result};
-pub use wavelane_core::{DftStorage, Direction};
+use wavelane_core::{
+    Buffer, Complex, DftPlan, DftShape, DftStorage, Direction, Element, Engine, Real, Result,
+};
 
 use crate::benchmark::Benchmark;
 use crate::check::worst_of;

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 use std::process::ExitCode;
 
-use crate::output;
+use crate::messages;
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -46,7 +46,7 @@ impl Failure {
     }
 
     pub fn report(self) -> ExitCode {
-        output::to_stderr("error", &self.message);
+        messages::to_stderr("error", &self.message);
         self.status.into()
     }
 }

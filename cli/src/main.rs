@@ -4,12 +4,15 @@
 
 mod choice;
 mod commands;
+mod common;
 mod destination;
 mod exhaustion;
 mod failure;
 mod input;
 mod interrupt;
+mod messages;
 mod output;
+mod place;
 mod plot;
 mod profile;
 mod progress;
@@ -17,11 +20,10 @@ mod table;
 
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::choice::Selectors;
+use crate::common::Common;
 use crate::failure::Failure;
-use crate::output::Format;
 
 /// Complex arithmetic, FFTs, extrema, float equality and statistics on any GPU.
 #[derive(Parser)]
@@ -42,16 +44,6 @@ Examples:
   wavelane fft recording.wav --real -o spectrum.npy
 
 Exit status: 0 fine, 1 a check failed or files differ, 2 bad usage or input, 3 a device failed or memory ran out.";
-
-#[derive(Args)]
-#[command(next_help_heading = "Common options")]
-struct Common {
-    #[command(flatten)]
-    devices: Selectors,
-    /// How to print results
-    #[arg(long, global = true, value_enum, default_value_t)]
-    format: Format,
-}
 
 #[derive(Subcommand)]
 enum Command {
@@ -83,7 +75,7 @@ fn main() -> ExitCode {
     exhaustion::watch_threads();
     let Arguments { common, command } = Arguments::parse();
     let outcome = match command {
-        Command::Devices => commands::devices::run(&common),
+        Command::Devices => commands::devices::run(&common, Arguments::command()),
         Command::Check(arguments) => commands::check::run(&common, &arguments),
         Command::Bench(arguments) => commands::bench::run(&common, &arguments),
         Command::Report(arguments) => commands::report::run(&common, &arguments),
@@ -93,7 +85,7 @@ fn main() -> ExitCode {
         Command::Sort(arguments) => commands::sort::run(&common, &arguments),
         Command::Compare(arguments) => commands::compare::run(&common, &arguments),
         Command::Fft(arguments) => commands::fft::run(&common, &arguments),
-        Command::Completions(arguments) => commands::completions::run(&arguments),
+        Command::Completions(arguments) => commands::completions::run(&arguments, Arguments::command()),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -12,9 +12,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wavelane_core::Engine;
 
+use crate::case::Case;
 use crate::failure::Verdict;
 use crate::kernels::Kernels;
-use crate::replay::Case;
 use crate::report::{Findings, Scope};
 use crate::{Failure, Options};
 

@@ -15,6 +15,7 @@
 
 mod array;
 mod bits;
+mod case;
 mod checks;
 mod context;
 pub mod exact;

@@ -1,8 +1,8 @@
 //! A failure in a form that any machine can run again.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
+use crate::case::Case;
 use crate::stored::{self, FORMAT_VERSION, SUITE_VERSION};
 use crate::{FileError, Level, Options, checks};
 
@@ -29,22 +29,6 @@ pub struct Replay {
     pub(crate) case: Option<Case>,
     /// The digest that the other devices agreed on, where that is how it failed.
     pub(crate) digest: Option<String>,
-}
-
-/// One input of one of a test's properties, which are counted from 0.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Case {
-    pub property: u32,
-    pub value: Value,
-}
-
-impl Case {
-    pub fn new(property: u32, value: &impl Serialize) -> Self {
-        Self {
-            property,
-            value: serde_json::to_value(value).expect("a case is made of plain numbers and lists"),
-        }
-    }
 }
 
 impl Replay {

@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use wavelane_core::{Engine, Error};
 
+use crate::case::Case;
 use crate::checks::{self, Test};
 use crate::context::Context;
 use crate::kernels::Kernels;
-use crate::replay::Case;
 use crate::stored::SUITE_VERSION;
 use crate::{Failure, FileError, Options, Replay, Status, TestResult};
 

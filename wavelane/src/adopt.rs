@@ -9,6 +9,11 @@ use crate::backends::BACKENDS;
 ///
 /// Every call leaves the thread's current device and context as it found them.
 ///
+/// # Errors
+///
+/// If the backend is unavailable, or the queue is of a kind that cannot be used, such as an
+/// out-of-order one.
+///
 /// # Safety
 ///
 /// The handles must be live, and of the very runtime that Wavelane loads. A HIP or CUDA stream and

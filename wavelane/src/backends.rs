@@ -2,6 +2,8 @@
 
 use wavelane_core::{DeviceInfo, Engine, Error, NativeQueue, Result};
 
+use crate::options::OpenOptions;
+
 pub(crate) struct Entry {
     pub name: &'static str,
     /// `None` if its cargo feature is off.
@@ -12,7 +14,7 @@ pub(crate) struct Entry {
 pub(crate) struct Calls {
     pub devices: fn() -> Result<Vec<DeviceInfo>>,
     /// Takes an index into `devices`.
-    pub open: fn(usize) -> Result<Engine>,
+    pub open: fn(usize, &OpenOptions) -> Result<Engine>,
     pub adopt: Option<unsafe fn(NativeQueue) -> Result<Engine>>,
     pub notices: fn() -> Vec<String>,
 }
@@ -40,7 +42,7 @@ impl Entry {
 const HIP: Option<Calls> = cfg_select! {
     feature = "hip" => Some(Calls {
         devices: wavelane_hip_sys_wrap::devices,
-        open: |index| Ok(on_device(wavelane_hip_sys_wrap::open(index)?)),
+        open: |index, options| Ok(on_device(wavelane_hip_sys_wrap::open_with(index, &for_driver(options))?)),
         // SAFETY: it is called only as an unsafe function, by a caller who vouches for the handles.
         adopt: Some(|queue| Ok(on_device(unsafe { wavelane_hip_sys_wrap::adopt(queue, &Default::default()) }?))),
         notices: Vec::new,
@@ -51,7 +53,7 @@ const HIP: Option<Calls> = cfg_select! {
 const OPENCL: Option<Calls> = cfg_select! {
     feature = "opencl" => Some(Calls {
         devices: wavelane_opencl_backend::devices,
-        open: |index| Ok(on_device(wavelane_opencl_backend::open(index)?)),
+        open: |index, options| Ok(on_device(wavelane_opencl_backend::open_with(index, &for_driver(options))?)),
         // SAFETY: it is called only as an unsafe function, by a caller who vouches for the handles.
         adopt: Some(|queue| Ok(on_device(unsafe { wavelane_opencl_backend::adopt(queue, &Default::default()) }?))),
         notices: wavelane_opencl_backend::notices,
@@ -62,7 +64,7 @@ const OPENCL: Option<Calls> = cfg_select! {
 const CPU: Option<Calls> = cfg_select! {
     feature = "cpu" => Some(Calls {
         devices: || Ok(vec![wavelane_cpu_backend::describe(Default::default())]),
-        open: |_| wavelane_cpu_backend::CpuBackend::new().map(Engine::new),
+        open: |_, options| open_cpu(options),
         adopt: None,
         notices: Vec::new,
     }),
@@ -72,4 +74,19 @@ const CPU: Option<Calls> = cfg_select! {
 #[cfg(any(feature = "hip", feature = "opencl"))]
 fn on_device(device: impl wavelane_core::Device + 'static) -> Engine {
     Engine::new(wavelane_algorithms::DeviceBackend::new(device))
+}
+
+#[cfg(any(feature = "hip", feature = "opencl"))]
+fn for_driver(options: &OpenOptions) -> wavelane_driver_support::OpenOptions {
+    let mut own = wavelane_driver_support::OpenOptions::default();
+    own.disk_cache = !options.skips_disk_cache;
+    own
+}
+
+#[cfg(feature = "cpu")]
+fn open_cpu(options: &OpenOptions) -> Result<Engine> {
+    use wavelane_cpu_backend::{CpuBackend, CpuLimits};
+    let limits = options.cpu_threads.into_iter().fold(CpuLimits::default(), CpuLimits::threads);
+    CpuBackend::with_limits(options.cpu_memory_bytes.into_iter().fold(limits, CpuLimits::memory_bytes))
+        .map(Engine::new)
 }

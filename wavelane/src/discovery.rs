@@ -3,6 +3,7 @@
 use wavelane_core::{DeviceInfo, Engine, Error, Result};
 
 use crate::backends::{BACKENDS, Entry};
+use crate::options::OpenOptions;
 use crate::selector;
 
 /// What this machine offers.
@@ -72,6 +73,11 @@ fn list<'a>(backends: impl Iterator<Item = &'a Entry>) -> Inventory {
 }
 
 /// Every device that `selector` matches, which is at least one. See [`open`] for its forms.
+///
+/// # Errors
+///
+/// [`Error::UnknownDevice`] if nothing matches, and [`Error::Unavailable`] if the backend that is
+/// named has no driver or device.
 pub fn find(selector: &str) -> Result<Vec<DeviceInfo>> {
     Ok(selector::resolve(BACKENDS, selector)?.into_iter().map(|found| found.info).collect())
 }
@@ -89,7 +95,30 @@ pub fn find(selector: &str) -> Result<Vec<DeviceInfo>> {
 /// Case does not matter. A device that is named but cannot be opened is an error: no other is
 /// ever taken in its place. Each call opens the device anew, with buffers of its own; clone the
 /// [`Engine`] to share one.
+///
+/// # Errors
+///
+/// [`Error::UnknownDevice`] if nothing matches, [`Error::Unavailable`] if the backend that is named
+/// has no driver or device, and the driver's error if the device does not open.
 pub fn open(selector: &str) -> Result<Engine> {
+    open_with(selector, &OpenOptions::default())
+}
+
+/// As [`open`], with options.
+///
+/// ```
+/// use wavelane::{Error, OpenOptions};
+///
+/// let cpu = wavelane::open_with("cpu", &OpenOptions::default().cpu_threads(3).cpu_memory_bytes(1000))?;
+/// assert_eq!(cpu.info().capabilities.compute_units, 3);
+/// assert!(matches!(cpu.zeros::<u8>(1001), Err(Error::OutOfMemory { .. })));
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Errors
+///
+/// As for [`open`].
+pub fn open_with(selector: &str, options: &OpenOptions) -> Result<Engine> {
     let found = selector::resolve(BACKENDS, selector)?.swap_remove(0);
-    (found.backend.calls()?.open)(found.index)
+    (found.backend.calls()?.open)(found.index, options)
 }

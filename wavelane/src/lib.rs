@@ -86,15 +86,22 @@
 //! # Cargo features
 //!
 //! `hip`, `opencl` and `cpu` each build one backend in. All are on by default. To write a backend
-//! or a device of your own, see the `wavelane-core` crate.
+//! or a device of your own, see [`backend`], which is the `wavelane-core` crate.
 
 mod adopt;
 mod backends;
 mod discovery;
+mod options;
 mod selector;
 
 pub use adopt::adopt;
-pub use discovery::{Inventory, Unavailable, devices, devices_of, find, open};
+pub use discovery::{Inventory, Unavailable, devices, devices_of, find, open, open_with};
+pub use options::OpenOptions;
+pub use wavelane_core::{Backend, Checked, Device, DftProblem, DftStorage, FloatSums, Owner, Queue, RawView};
+
+/// What lies below an [`Engine`], as [`Engine::backend`] and [`Input::raw`] give it: the traits that a
+/// backend or a device implements, their requests, and untyped views.
+pub use wavelane_core as backend;
 pub use wavelane_core::{
     Activity, Bins, Buffer, Capabilities, Comparison, Completion, Complex, Component, Condition,
     DescribeOptions, DeviceInfo, DeviceKind, DftPass, DftPlan, DftShape, Element, ElementType, Elementwise,

@@ -72,7 +72,7 @@ mod tests {
     fn backend(name: &'static str, devices: fn() -> Result<Vec<DeviceInfo>>) -> Entry {
         Entry {
             name,
-            calls: Some(Calls { devices, open: |_| unreachable!(), adopt: None, notices: Vec::new }),
+            calls: Some(Calls { devices, open: |_, _| unreachable!(), adopt: None, notices: Vec::new }),
         }
     }
 

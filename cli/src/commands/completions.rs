@@ -1,6 +1,5 @@
 //! `wavelane completions`.
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::failure::Outcome;
@@ -16,9 +15,9 @@ pub struct Arguments {
     shell: Shell,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments, mut command: clap::Command) -> Outcome {
     // The generator panics if it cannot write, as to a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut crate::Arguments::command(), "wavelane", &mut script);
+    clap_complete::generate(arguments.shell, &mut command, "wavelane", &mut script);
     output::to_stdout(&|out| out.write_all(&script))
 }

@@ -1,6 +1,5 @@
 //! `wavelane devices`.
 
-use clap::CommandFactory;
 use clap::parser::ValueSource;
 use serde_json::{Value, json};
 use wavelane::{Component, DeviceInfo, Inventory};
@@ -10,8 +9,8 @@ use crate::Common;
 use crate::failure::Outcome;
 use crate::output::{self, Format, Output};
 
-pub fn run(common: &Common) -> Outcome {
-    let inventory = inventory(common)?;
+pub fn run(common: &Common, command: clap::Command) -> Outcome {
+    let inventory = inventory(common, command)?;
     let rows: Vec<Value> = inventory.devices.iter().map(|device| json!(Description::from(device))).collect();
     let unavailable: Vec<Value> = inventory
         .unavailable
@@ -34,8 +33,8 @@ pub fn run(common: &Common) -> Outcome {
 }
 
 /// `WAVELANE_DEVICE` does not narrow the list, which is where a wrong one is looked up.
-fn inventory(common: &Common) -> Outcome<Inventory> {
-    let source = crate::Arguments::command().get_matches().value_source("device");
+fn inventory(common: &Common, command: clap::Command) -> Outcome<Inventory> {
+    let source = command.get_matches().value_source("device");
     if source != Some(ValueSource::CommandLine) || common.devices.named().is_empty() {
         return Ok(wavelane::devices());
     }

@@ -2,7 +2,6 @@
 //! the place of an input.
 
 mod kind;
-mod place;
 mod replacement;
 
 use std::fs::File;
@@ -10,16 +9,12 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 pub use self::kind::{Kind, svg_path};
-use self::place::{Identity, Place};
 use self::replacement::Replacement;
 use crate::failure::{Failure, Outcome};
 use crate::interrupt::Postponed;
 use crate::output;
+use crate::place::{Identity, Place, is_standard_output};
 use crate::plot::Plot;
-
-pub fn is_standard_output(path: &Path) -> bool {
-    matches!(Place::of(path), Ok(Place::StandardOutput))
-}
 
 /// Refuses before the work what could not, or must not, be written after it.
 pub fn expect_writable<'a>(

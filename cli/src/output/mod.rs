@@ -12,8 +12,9 @@ use wavelane::Engine;
 
 pub use self::csv::{write_csv, write_objects};
 pub use self::numbers::{exactly, number, rounded, rounded_within, with_digits};
-use crate::destination::is_standard_output;
 use crate::failure::{Failure, Outcome};
+pub use crate::messages::{notice, printable, to_stderr};
+use crate::place::is_standard_output;
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Format {
@@ -59,25 +60,6 @@ pub fn to_stdout(write: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Outcome {
         }
         _ => Ok(()),
     }
-}
-
-pub fn notice(message: &str) {
-    to_stderr("notice", message);
-}
-
-pub fn to_stderr(label: &str, message: &str) {
-    // There is nowhere left to report a failure of this.
-    let _ = writeln!(io::stderr(), "{label}: {}", printable(message));
-}
-
-/// Keeps a name from a file or a driver from sending commands to the terminal, or reversing the text after it.
-pub fn printable(text: &str) -> String {
-    let is_unsafe = |c: char| match c {
-        '\n' | '\t' => false,
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => true,
-        _ => c.is_control(),
-    };
-    text.replace(is_unsafe, "\u{fffd}")
 }
 
 /// Users' text, fit for a table's cell or a plot's label.

@@ -4,7 +4,7 @@ use num_complex::Complex64;
 use proptest::prelude::*;
 use wavelane_core::{Capabilities, Complex, ComplexOp, ComplexRequest, Error, Real, ScalarType};
 
-use super::Test;
+use super::test::{Test, snake_case};
 use crate::context::Context;
 use crate::exact::complex::{INEXACT_ULPS, distance, is_inexact, judge_formula, number};
 use crate::failure::{Verdict, ensure, ensure_refused, expect_eq};
@@ -20,7 +20,7 @@ pub(super) fn tests() -> Vec<Test> {
     let mut tests =
         vec![Test::of::<f32>("complex/known", known::<f32>), Test::of::<f64>("complex/known", known::<f64>)];
     for &op in ComplexOp::ALL {
-        let name = format!("complex/{}", super::snake_case(op));
+        let name = format!("complex/{}", snake_case(op));
         if op == ComplexOp::Convert {
             let widening = Test::of::<f32>(&name, move |context| property::<f32, f64>(context, op));
             tests.push(Test { fp64: true, ..widening });

@@ -8,10 +8,10 @@ use wavelane_core::{DeviceInfo, ElementType, Error, KernelSource, ScalarType};
 use super::Test;
 use crate::array::Array;
 use crate::bits::{Bits, FLOATS};
+use crate::checks::launch;
 use crate::context::Context;
 use crate::failure::{Failure, Verdict, difference, ensure};
 use crate::generate::{Recipe, length};
-use crate::kernels;
 use crate::oracle::vendor::Function;
 
 pub(super) fn tests() -> Vec<Test> {
@@ -55,7 +55,7 @@ fn source(context: &Context, ty: ScalarType) -> Verdict<KernelSource> {
     let probe = format!("KERNEL void reach(GLOBAL {complex} *z) {{}}");
     match context
         .kernels
-        .compile(context.engine, &kernels::source(context, "reach").include(&include).include(&probe))
+        .compile(context.engine, &launch::source(context, "reach").include(&include).include(&probe))
     {
         Err(Failure::Error(Error::Compile { log, .. })) => {
             let cause =
@@ -67,7 +67,7 @@ fn source(context: &Context, ty: ScalarType) -> Verdict<KernelSource> {
         }
         outcome => outcome?,
     };
-    let source = kernels::source(context, "vendor_complex")
+    let source = launch::source(context, "vendor_complex")
         .include(&include)
         .define("CUDA_NAMES", u8::from(is_cuda(device)))
         .define("SINGLE", u8::from(ty == ScalarType::F32));
@@ -85,7 +85,7 @@ fn property(context: &Context, ty: ScalarType, function: Function) -> Verdict {
         let input = Array::of(engine, ty, &scalars, recipe.offset)?;
         let output = Array::poisoned(engine, ElementType::Scalar(ty), 2 * len, 0)?;
         // SAFETY: the kernel has these parameters, and reads six scalars and writes two an item.
-        let results = unsafe { kernels::map(context, &source, [&input, &output], len, function as u32) }?;
+        let results = unsafe { launch::map(context, &source, [&input, &output], len, function as u32) }?;
         for (scalars, result) in scalars.chunks(6).zip(results.chunks(2)) {
             let operands =
                 [0, 2, 4].map(|at| Complex64::new(ty.decode(scalars[at]), ty.decode(scalars[at + 1])));

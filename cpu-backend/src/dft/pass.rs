@@ -1,11 +1,7 @@
 //! One trip through the data: every line along one axis.
 
-use wavelane_core::Result;
-
 use super::line::Line;
 use super::scratch::Scratch;
-use super::{rows, tiles};
-use crate::float::Float;
 use crate::workers::Workers;
 
 /// How an array's numbers are stored.
@@ -48,18 +44,4 @@ pub(super) struct Pass<'a, T> {
     pub scale: T,
     pub scratch: &'a Scratch,
     pub workers: &'a Workers,
-}
-
-impl<T: Float> Pass<'_, T> {
-    /// With no `source` it works in place. A real line then lies packed in its complex one.
-    pub fn run(&self, source: Option<&Array<&[T]>>, target: &mut Array<&mut [T]>) -> Result<()> {
-        let pieces = self.workers.pieces(target.grid.elements().saturating_mul(4));
-        let grids = [source.map_or(&target.grid, |source| &source.grid), &target.grid];
-        match grids.map(|grid| rows::pitch(grid, self.axis)) {
-            [Some(from), Some(to)] => {
-                rows::run(self, [from, to], source.map(|source| source.planes[0]), target, pieces)
-            }
-            _ => tiles::run(self, source, target, pieces),
-        }
-    }
 }

@@ -12,9 +12,9 @@ use wavelane_core::{
 use super::line::Line;
 use super::method::{Method, table_len};
 use super::pass::{Array, Form, Grid, Pass};
-use super::rows::pitch;
+use super::rows::{self, pitch};
 use super::scratch::Scratch;
-use super::tiles::tile_len;
+use super::tiles::{self, tile_len};
 use crate::CpuBackend;
 use crate::budget::Reservation;
 use crate::float::Float;
@@ -99,8 +99,8 @@ impl<T: Float> Plan<T> {
     ) -> Result<()> {
         passes.iter().enumerate().try_for_each(|(position, (axis, line))| {
             let scale = T::nearest(if position + 1 == passes.len() { scale } else { 1.0 });
-            Pass { line, axis: *axis, scale, scratch: &self.scratch, workers: &self.workers }
-                .run(source.take(), target)
+            let pass = Pass { line, axis: *axis, scale, scratch: &self.scratch, workers: &self.workers };
+            run_pass(&pass, source.take(), target)
         })
     }
 
@@ -165,6 +165,22 @@ impl<T: Float> RawDftPlan for Plan<T> {
                 }
             }
         })
+    }
+}
+
+/// With no `source` it works in place. A real line then lies packed in its complex one.
+fn run_pass<T: Float>(
+    pass: &Pass<T>,
+    source: Option<&Array<&[T]>>,
+    target: &mut Array<&mut [T]>,
+) -> Result<()> {
+    let pieces = pass.workers.pieces(target.grid.elements().saturating_mul(4));
+    let grids = [source.map_or(&target.grid, |source| &source.grid), &target.grid];
+    match grids.map(|grid| pitch(grid, pass.axis)) {
+        [Some(from), Some(to)] => {
+            rows::run(pass, [from, to], source.map(|source| source.planes[0]), target, pieces)
+        }
+        _ => tiles::run(pass, source, target, pieces),
     }
 }
 

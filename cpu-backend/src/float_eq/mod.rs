@@ -3,13 +3,13 @@
 mod pair;
 mod summary;
 
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use bytemuck::{Pod, cast_slice_mut};
 use wavelane_core::{
     Checked, CompareRequest, Comparison, DistanceRequest, FloatEq, MaskRequest, RawView, Result, ScalarType,
     Tolerance,
 };
 
-use self::pair::{Pair, Stepped};
+use self::pair::{Pair, Stepped, elements};
 use self::summary::compare;
 use crate::CpuBackend;
 use crate::memory::{Span, borrow};
@@ -58,10 +58,6 @@ impl CpuBackend {
         });
         Ok(())
     }
-}
-
-fn elements<'a, T: Pod, const PARTS: usize>(inputs: &[&'a [u8]]) -> [&'a [[T; PARTS]]; 2] {
-    [inputs[0], inputs[1]].map(|bytes| cast_slice::<u8, T>(bytes).as_chunks().0)
 }
 
 fn mask<T: Stepped, const PARTS: usize>(

@@ -3,6 +3,7 @@
 
 use std::ops::Add;
 
+use bytemuck::{Pod, cast_slice};
 use wavelane_core::Tolerance;
 
 use crate::number::Number;
@@ -77,4 +78,8 @@ impl<T: Stepped> Pair<T> {
         }
         Self { steps: if pair.has_nan { T::Steps::default() } else { pair.steps }, ..pair }
     }
+}
+
+pub(super) fn elements<'a, T: Pod, const PARTS: usize>(inputs: &[&'a [u8]]) -> [&'a [[T; PARTS]]; 2] {
+    [inputs[0], inputs[1]].map(|bytes| cast_slice::<u8, T>(bytes).as_chunks().0)
 }

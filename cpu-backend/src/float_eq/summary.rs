@@ -2,8 +2,7 @@
 
 use wavelane_core::{Comparison, Tolerance};
 
-use super::elements;
-use super::pair::{Limit, Pair, Stepped};
+use super::pair::{Limit, Pair, Stepped, elements};
 use crate::simd::vectors::{Vectors, load, with_vectors};
 use crate::simd::{Aligned, RUN_BYTES, prefetch_after};
 use crate::workers::{GRAIN, Workers};

@@ -1,10 +1,9 @@
 //! Wavelane as a contender.
 
 use anyhow::{Context, Result, bail};
-use wavelane::{DeviceKind, Engine};
+use wavelane::{DeviceKind, Engine, OpenOptions};
 use wavelane_algorithms::DeviceBackend;
 use wavelane_catalogue::Benchmark;
-use wavelane_cpu_backend::{CpuBackend, CpuLimits};
 
 use crate::race::{Clocks, Entrant};
 use crate::results::DeviceDescription;
@@ -42,8 +41,8 @@ impl Device {
 
     /// The CPU backend, on all threads unless told.
     pub fn cpu(threads: Option<usize>) -> Result<Self> {
-        let limits = threads.into_iter().fold(CpuLimits::default(), CpuLimits::threads);
-        Ok(Self { label: "cpu".into(), engine: Engine::new(CpuBackend::with_limits(limits)?) })
+        let options = threads.into_iter().fold(OpenOptions::default(), OpenOptions::cpu_threads);
+        Ok(Self { label: "cpu".into(), engine: wavelane::open_with("cpu", &options)? })
     }
 
     pub fn description(&self) -> DeviceDescription {

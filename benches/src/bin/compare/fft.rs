@@ -1,9 +1,9 @@
 //! FFTs beside the vendor's and VkFFT, and how long planning them takes.
 
 use rayon::prelude::*;
-use wavelane::{Engine, Real};
+use wavelane::{DftStorage, Engine, Real};
 use wavelane_catalogue::data::random;
-use wavelane_catalogue::fft::{Batch, DftStorage, Transform};
+use wavelane_catalogue::fft::{Batch, Transform};
 
 use crate::device::Device;
 use crate::peer::{Peer, Prepared, slot};

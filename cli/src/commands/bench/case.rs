@@ -3,7 +3,6 @@
 use wavelane::{Complex, DeviceInfo, DeviceKind, Element, Real};
 use wavelane_catalogue::fft::{Batch, Transform};
 use wavelane_catalogue::{Benchmark, data, elementwise, extrema, float_eq, memory, sort, statistics};
-use wavelane_cpu_backend::CpuLimits;
 
 use super::arguments::Workload;
 
@@ -88,7 +87,7 @@ impl Case {
         // The oracle sorts a copy of 8 bytes a value.
         let on_host =
             8 * self.benchmark.count as u64 + if device.kind == DeviceKind::Gpu { all } else { 2 * all };
-        let host = wavelane_cpu_backend::describe(CpuLimits::default()).capabilities.memory_bytes;
+        let host = wavelane::find("cpu").map_or(u64::MAX, |cpu| cpu[0].capabilities.memory_bytes);
         let needs = [
             (all, can.memory_bytes, "of the device's memory"),
             (self.array_bytes, can.max_allocation_bytes, "in one allocation"),

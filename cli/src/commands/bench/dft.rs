@@ -3,10 +3,9 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use wavelane::{Complex, DftShape, Engine};
+use wavelane::{Complex, DftShape, DftStorage, OpenOptions};
 use wavelane_catalogue::data::random;
-use wavelane_catalogue::fft::{Batch, DftStorage, Transform};
-use wavelane_cpu_backend::{CpuBackend, CpuLimits};
+use wavelane_catalogue::fft::{Batch, Transform};
 
 use super::case::Case;
 use super::record::Benchmark;
@@ -48,11 +47,12 @@ pub fn warn_if_sequential_is_slow(size: usize, iterations: usize) {
 }
 
 pub fn on_host(size: usize, skip_sequential: bool) -> Outcome<Vec<Task>> {
-    let all = CpuLimits::default();
-    let variants = [(SEQUENTIAL, all.threads(1)), (PARALLEL, all)].into_iter().skip(skip_sequential.into());
-    let task = |(subject, limits)| {
+    let all = OpenOptions::default();
+    let variants =
+        [(SEQUENTIAL, all.clone().cpu_threads(1)), (PARALLEL, all)].into_iter().skip(skip_sequential.into());
+    let task = |(subject, options)| {
         let case = case(subject, Transform::direct(size));
-        Ok(Task { engine: Engine::new(CpuBackend::with_limits(limits)?), case })
+        Ok(Task { engine: wavelane::open_with("cpu", &options)?, case })
     };
     variants.map(task).collect()
 }

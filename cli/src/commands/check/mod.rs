@@ -7,11 +7,12 @@ mod save;
 mod session;
 mod shares;
 mod survey;
+mod threads;
 mod worker;
 
 use std::collections::HashMap;
 use std::num::NonZero;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use indicatif::MultiProgress;
@@ -21,6 +22,7 @@ pub use self::arguments::Arguments;
 use self::process::Launcher;
 use self::progress::Bar;
 use self::session::{OPEN, Run, Session};
+use self::threads::{lock, side_by_side};
 use self::worker::Listed;
 pub use self::worker::serve;
 use crate::Common;
@@ -156,19 +158,4 @@ fn verdict(report: &Report, interrupted: bool, driver_failed: bool) -> Outcome {
         ))),
         None => Ok(()),
     }
-}
-
-/// Does `work` for every item at once, each on a thread that mostly waits for a worker.
-fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    std::thread::scope(|scope| {
-        let threads: Vec<_> = items.iter().map(|item| scope.spawn(|| work(item))).collect();
-        threads
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    })
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

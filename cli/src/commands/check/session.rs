@@ -10,8 +10,8 @@ use wavelane_conformance::{DeviceReport, LOAD_TEST, Options, Replay, Status, Tes
 use super::process::{Launcher, Loss, Worker};
 use super::progress::Bar;
 use super::shares::Shares;
+use super::threads::{lock, side_by_side};
 use super::worker::{Listed, Reply, Request};
-use super::{lock, side_by_side};
 use crate::interrupt;
 
 /// The name under which a device that does not open is reported.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Mutex;
 
-use super::lock;
+use super::threads::lock;
 
 /// Each worker starts on a stretch of its own, because neighbouring tests use the same kernels and
 /// two workers would both compile them. One that runs out takes half of the longest stretch left.

@@ -29,7 +29,7 @@ pub fn survey(
     };
     let ask = |subject: &&str| launcher.start()?.ask(&request((*subject).into(), options.clone()), limit);
     let mut survey = Survey::default();
-    for (subject, reply) in subjects.iter().zip(super::side_by_side(subjects, ask)) {
+    for (subject, reply) in subjects.iter().zip(super::threads::side_by_side(subjects, ask)) {
         match reply {
             Ok(Reply::Listed { devices, notices }) => {
                 notices.iter().for_each(|notice| output::notice(notice));

@@ -4,8 +4,8 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use wavelane::{OpenOptions, open_with};
 use wavelane_driver_tests::{kernel_with, run_on};
-use wavelane_hip_sys_wrap::{OpenOptions, open_with};
 
 use crate::child::{Child, Launch};
 
@@ -13,11 +13,13 @@ const RAN: &[&str] = &["Ok([1])"];
 const NEEDED_THE_COMPILER: &[&str] = &["hiprtcCompileProgram failed"];
 
 fn run_a_kernel() {
-    let mut options = OpenOptions::default();
-    options.disk_cache = std::env::var_os("NO_CACHE").is_none();
+    let options = std::env::var_os("NO_CACHE")
+        .iter()
+        .fold(OpenOptions::default(), |usual, _| usual.without_disk_cache());
+    let engine = open_with("hip:0", &options).unwrap();
     let source = kernel_with(1, "data[0] = 1;").include(&std::env::var("MORE_SOURCE").unwrap_or_default());
     // SAFETY: the one thread writes the one word.
-    println!("{:?}", unsafe { run_on(&open_with(0, &options).unwrap(), &source, 1, &[0u32]) });
+    println!("{:?}", unsafe { run_on(engine.backend().device().unwrap(), &source, 1, &[0u32]) });
 }
 
 fn without_compiler(child: &Child) -> Launch {

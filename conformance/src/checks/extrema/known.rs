@@ -4,7 +4,7 @@ use wavelane_core::ElementType::{Scalar, Vector2};
 use wavelane_core::ScalarType::{self, F32, I32, U32};
 use wavelane_core::{Error, Extremum, Key, NanPolicy, Rows, Search, Strategy};
 
-use super::Question;
+use super::question::Question;
 use super::subjects::Subject;
 use crate::bits::{Bits, FLOATS};
 use crate::checks::Test;

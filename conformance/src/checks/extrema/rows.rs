@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use wavelane_core::{ElementType, RowExtremaRequest, RowOutput, Rows, ScalarType, Strategy as Division};
 
+use super::question::{Question, policy};
 use super::subjects::Subject;
-use super::{Question, policy};
 use crate::array::Array;
 use crate::bits::preview;
 use crate::context::Context;

@@ -3,13 +3,13 @@
 use wavelane_core::ElementType;
 use wavelane_core::ScalarType::F32;
 
-use super::library;
+use super::source::library;
 use crate::array::Array;
 use crate::bits::Bits;
 use crate::checks::Test;
+use crate::checks::launch;
 use crate::context::Context;
 use crate::failure::{Failure, Verdict, difference, ensure};
-use crate::kernels;
 
 pub(super) fn tests() -> [Test; 2] {
     [
@@ -35,7 +35,7 @@ fn observe(context: &Context, default_arithmetic: bool) -> Verdict<Departures> {
     let ordinary = (0..context.capped(1 << 14).max(64)).map(|_| [plain(), plain(), -plain()]);
     let operands: Vec<[f32; 3]> = subnormal.into_iter().chain(ordinary).collect();
 
-    let mut source = kernels::source(context, "behaviour")
+    let mut source = launch::source(context, "behaviour")
         .include(library(engine.info()).unwrap_or_default())
         .define("VENDORS_SQRT", u8::from(default_arithmetic))
         .include(include_str!("behaviour.h"));
@@ -44,7 +44,7 @@ fn observe(context: &Context, default_arithmetic: bool) -> Verdict<Departures> {
     let input = Array::of(engine, F32, &scalars, 0)?;
     let output = Array::poisoned(engine, ElementType::Scalar(F32), 4 * operands.len(), 0)?;
     // SAFETY: the kernel has these parameters, and reads three scalars and writes four an item.
-    let results = unsafe { kernels::map(context, &source, [&input, &output], operands.len(), 0) }?;
+    let results = unsafe { launch::map(context, &source, [&input, &output], operands.len(), 0) }?;
 
     let mut found = Departures::default();
     for (index, (&[a, b, c], result)) in operands.iter().zip(results.chunks(4)).enumerate() {

@@ -4,21 +4,24 @@ mod behaviour;
 pub(crate) mod inputs;
 mod limits;
 mod screen;
+mod source;
 mod tally;
 
 use rayon::prelude::*;
 use wavelane_core::ScalarType::{self, F32, F64};
-use wavelane_core::{DeviceInfo, DeviceKind, ElementType, KernelSource};
+use wavelane_core::{DeviceKind, ElementType};
 
+use self::source::{library, source_with};
 use self::tally::{Tally, Trial};
 use super::Test;
+use crate::Level;
 use crate::array::Array;
 use crate::bits::Bits;
+use crate::checks::launch;
 use crate::context::Context;
 use crate::failure::{Verdict, ensure};
 use crate::oracle::math::Function;
 use crate::report::Scope;
-use crate::{Level, kernels};
 
 /// The most inputs in one launch of `evaluate`.
 const BATCH: usize = 1 << 18;
@@ -34,27 +37,6 @@ pub(super) fn tests() -> Vec<Test> {
     all.map(|test| test.only_on(|device| library(device).is_some())).collect()
 }
 
-fn library(device: &DeviceInfo) -> Option<&'static str> {
-    match &*device.backend {
-        "hip" => Some(wavelane_kernels_hip::MATH),
-        "opencl" => Some(wavelane_kernels_cl::MATH),
-        _ => None,
-    }
-}
-
-/// A source that has `apply_f32` or `apply_f64` for each of `types`. One program holds every
-/// function, because compiling takes far longer than running.
-fn source_with(context: &Context, entry: &str, types: &[ScalarType]) -> KernelSource {
-    let mut source =
-        kernels::source(context, entry).include(library(context.engine.info()).unwrap_or_default());
-    for function in Function::ALL {
-        source = source.define(&format!("FUNCTION_{}", function.name().to_uppercase()), function as u32);
-    }
-    types.iter().fold(source, |source, ty| {
-        source.define("SINGLE", u8::from(*ty == F32)).include(include_str!("apply.h"))
-    })
-}
-
 /// Calls the function on the device.
 fn evaluate(context: &Context, ty: ScalarType, function: Function, inputs: &[[f64; 3]]) -> Verdict<Vec<u64>> {
     let source = source_with(context, "evaluate", &[ty])
@@ -68,7 +50,7 @@ fn evaluate(context: &Context, ty: ScalarType, function: Function, inputs: &[[f6
     let zeroed = Array::of(context.engine, ty, &vec![0; inputs.len()], 0)?;
     // SAFETY: the kernel has these parameters, and reads three scalars and writes one an item.
     let run =
-        |output| unsafe { kernels::map(context, &source, [&input, output], inputs.len(), function as u32) };
+        |output| unsafe { launch::map(context, &source, [&input, output], inputs.len(), function as u32) };
     let (first, second) = (run(&poisoned)?, run(&zeroed)?);
     for ((&first, second), arguments) in first.iter().zip(second).zip(inputs) {
         let shown = || tally::call(ty, function, *arguments);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use wavelane_core::ScalarType::{F32, F64, U32};
 use wavelane_core::{Argument, ElementType};
 
-use super::source_with;
+use super::source::source_with;
 use super::tally::{Tally, call};
 use crate::array::Array;
 use crate::bits::Bits;

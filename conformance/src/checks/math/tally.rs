@@ -5,10 +5,10 @@ use wavelane_core::ScalarType::{self, F32};
 
 use super::limits::limit;
 use crate::bits::Bits;
+use crate::case::Case;
 use crate::context::Context;
 use crate::failure::{Failure, Verdict, difference};
 use crate::oracle::math::{Function, Truth};
-use crate::replay::Case;
 use crate::{Accuracy, Limit, Unit};
 
 /// One result, and its errors.

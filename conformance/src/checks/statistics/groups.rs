@@ -6,7 +6,8 @@ use proptest::sample::select;
 use serde::{Deserialize, Serialize};
 use wavelane_core::{DescribeOptions, Moments, Scalar, ScalarType, Summary};
 
-use super::{Asked, judge};
+use super::ask::Asked;
+use super::judge;
 use crate::bits::preview;
 use crate::context::Context;
 use crate::failure::{Verdict, expect_eq};

@@ -2,7 +2,7 @@
 
 use wavelane_core::{Bins, DescribeOptions, Error, QuantileMethod, ScalarType, Summary};
 
-use super::{check, check_floats};
+use super::ask::{check, check_floats};
 use crate::bits::Bits;
 use crate::context::Context;
 use crate::failure::{Verdict, ensure, ensure_refused, expect_eq};

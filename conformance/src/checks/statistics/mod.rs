@@ -1,5 +1,6 @@
 //! Statistics: their accuracy against the oracle, and their bits against the fixed tree's.
 
+mod ask;
 mod groups;
 mod histogram;
 mod judge;
@@ -8,17 +9,15 @@ mod parts;
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use serde::{Deserialize, Serialize};
+use wavelane_core::DescribeOptions;
 use wavelane_core::ScalarType::{self, F32, F64, I16, I32, U64};
-use wavelane_core::{DescribeOptions, QuantileMethod, Scalar, Summary};
 
+use self::ask::{Asked, check, check_floats};
 use super::Test;
-use crate::bits::{Bits, FLOATS, SCALARS, preview};
+use crate::bits::{Bits, FLOATS, SCALARS};
 use crate::context::Context;
 use crate::failure::Verdict;
 use crate::generate::{Pattern, Recipe, length, offset, signed_unit};
-use crate::guarded::Guarded;
-use crate::number::{to_bits, typed, with_type};
 
 /// Enough values for a backend to sample them before it selects.
 const MILLIONS: usize = 5_000_003;
@@ -57,80 +56,6 @@ pub(super) fn tests() -> Vec<Test> {
         FLOATS.map(|ty| test(ty, "groups/million", groups::million).large::<f64>(6, groups::MILLIONS)),
     );
     tests
-}
-
-/// What a case asks for besides the quartiles.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Asked {
-    quantiles: Vec<f64>,
-    method: usize,
-    ddof: u64,
-}
-
-impl Asked {
-    const METHODS: [QuantileMethod; 5] = [
-        QuantileMethod::Linear,
-        QuantileMethod::Lower,
-        QuantileMethod::Higher,
-        QuantileMethod::Nearest,
-        QuantileMethod::Midpoint,
-    ];
-
-    fn any() -> BoxedStrategy<Self> {
-        let quantile = || prop_oneof![select(&[0.0, 1.0, 0.5, 0.1, 0.999, 1e-9][..]), 0.0..=1.0].boxed();
-        let quantiles = prop_oneof![2 => Just(Vec::new()), 5 => prop::collection::vec(quantile(), 0..6), 1 => prop::collection::vec(quantile(), 0..120)];
-        (quantiles, 0..Self::METHODS.len(), 0..3u64)
-            .prop_map(|(quantiles, method, ddof)| Self { quantiles, method, ddof })
-            .boxed()
-    }
-
-    fn options(&self) -> DescribeOptions {
-        DescribeOptions::default()
-            .quantiles(self.quantiles.iter().copied())
-            .method(Self::METHODS[self.method])
-            .ddof(self.ddof)
-    }
-}
-
-/// Holds everything that a device says of `values` to the oracle, and returns the summary.
-fn check(
-    context: &Context,
-    ty: ScalarType,
-    values: &[u64],
-    offset: usize,
-    options: &DescribeOptions,
-) -> Verdict<Summary> {
-    fn ask<T: Scalar>(
-        context: &Context,
-        values: &[u64],
-        offset: usize,
-        options: &DescribeOptions,
-    ) -> Verdict<judge::Answers> {
-        let (engine, input) = (context.engine, Guarded::<T>::new(context.engine, &typed(values), offset)?);
-        let (summary, moments) =
-            (engine.describe_with(&input.view()?, options)?, engine.moments(&input.view()?)?);
-        // The other calls reach the backend in the same way, so few quantiles are asked for twice.
-        let bounds = (1..4)
-            .contains(&options.quantiles.len())
-            .then(|| Verdict::Ok(engine.quantile_bounds(&input.view()?, &options.quantiles)?))
-            .transpose()?
-            .map(|found| found.map(|pairs| pairs.into_iter().map(|pair| pair.map(to_bits)).collect()));
-        input.expect_unchanged()?;
-        Ok(judge::Answers { summary, moments, bounds })
-    }
-    let answers = with_type!(ty, T => ask::<T>(context, values, offset, options))?;
-    judge::all(context, ty, values, options, &answers)
-        .map_err(|failure| failure.within(preview(ty, values)))?;
-    Ok(answers.summary)
-}
-
-fn check_floats(
-    context: &Context,
-    ty: ScalarType,
-    values: impl IntoIterator<Item = f64>,
-    offset: usize,
-) -> Verdict<Summary> {
-    check(context, ty, &ty.encode_all(values), offset, &DescribeOptions::default())
 }
 
 fn random(context: &Context, ty: ScalarType) -> Verdict {

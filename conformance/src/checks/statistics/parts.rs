@@ -3,8 +3,9 @@
 use proptest::prelude::*;
 use wavelane_core::{DescribeOptions, Engine, Moments, Scalar, ScalarType, StatisticsRequest, Summary};
 
+use super::ask::{Asked, check};
 use super::groups::Spread;
-use super::{Asked, check, judge};
+use super::judge;
 use crate::array::Array;
 use crate::bits::preview;
 use crate::context::Context;

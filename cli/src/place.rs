@@ -23,6 +23,10 @@ pub enum Identity {
     Name(PathBuf),
 }
 
+pub fn is_standard_output(path: &Path) -> bool {
+    matches!(Place::of(path), Ok(Place::StandardOutput))
+}
+
 impl Place {
     pub fn of(path: &Path) -> io::Result<Self> {
         if path == Path::new("-") {
