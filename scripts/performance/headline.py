@@ -61,9 +61,17 @@ def headline(results: Results) -> str:
     peer = peer_names(fft.rows)[0]
     errors = [ratio for device in devices for ratio in tables.error_ratios(fft.rows, device, peer)]
     cards = dict.fromkeys(machines.hardware(results[part]) for _, part, *_ in FAMILIES)
+    on_nvidia = any(
+        (device["label"], device["platform"]) == ("hip", "nvidia") for device in fft.setup["devices"]
+    )
     return "\n\n".join(
         [
-            f"Measured on {' and '.join(cards)}, beside each peer in the same run. Losses are in bold.",
+            f"Measured on {' and '.join(cards)}, beside each peer in the same run. Losses are in bold."
+            + (
+                "\nThe HIP column is HIP on NVIDIA, through CUDA, and not on an AMD card."
+                if on_nvidia
+                else ""
+            ),
             speed_table,
             f'<img src="{CHART}" width="760" alt="The speed of every case in the table, as a multiple of its peer\'s">',
             *([f"The FFT's error is {geometric_mean(errors):.2f} of {peer}'s."] if errors else []),
