@@ -59,6 +59,38 @@ static void join(cudaStream_t stream) {
     REQUIRE(cudaFree(memory) == cudaSuccess);
 }
 
+// Wavelane's call becomes part of this program's graph.
+static void capture(cudaStream_t stream) {
+    unsigned *memory;
+    wl_engine *gpu;
+    wl_buffer *keys;
+    REQUIRE(cudaMalloc(&memory, len * sizeof *memory) == cudaSuccess);
+    TRY(wl_adopt_cuda(nullptr, stream, &gpu));
+    TRY(wl_buffer_wrap(gpu, WL_U32, memory, 0, len, &keys));
+    // Nothing may be allocated during a capture, so the call is made once before.
+    TRY(wl_sort(keys, nullptr, false));
+
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    REQUIRE(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal) == cudaSuccess);
+    scramble<<<1, 256, 0, stream>>>(memory);
+    TRY(wl_sort(keys, nullptr, false));
+    twice<<<1, 256, 0, stream>>>(memory);
+    REQUIRE(cudaStreamEndCapture(stream, &graph) == cudaSuccess);
+    REQUIRE(cudaGraphInstantiateWithFlags(&executable, graph, 0) == cudaSuccess);
+
+    std::vector<unsigned> sorted(len);
+    for (int round = 0; round < 2; round++) {
+        REQUIRE(cudaGraphLaunch(executable, stream) == cudaSuccess && cudaStreamSynchronize(stream) == cudaSuccess);
+        REQUIRE(cudaMemcpy(sorted.data(), memory, len * sizeof *memory, cudaMemcpyDeviceToHost) == cudaSuccess);
+        for (unsigned index = 0; index < len; index++) REQUIRE(sorted[index] == 2 * index);
+    }
+    REQUIRE(cudaGraphExecDestroy(executable) == cudaSuccess && cudaGraphDestroy(graph) == cudaSuccess);
+    wl_buffer_free(keys);
+    wl_close(gpu);
+    REQUIRE(cudaFree(memory) == cudaSuccess);
+}
+
 // The other way round: this program's kernel, on Wavelane's stream and buffer.
 static void borrow() {
     wl_engine *gpu;
@@ -83,6 +115,7 @@ int main() {
     REQUIRE(cudaSetDevice(0) == cudaSuccess && cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
     join(stream);
     join(nullptr);
+    capture(stream);
     borrow();
 
     // A context of the program's own, which is not the device's primary one.

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::graph::Recorder;
 use crate::{Backend, Buffer, DeviceInfo, Element, HostElement, Input, Output, Queue, RawView, Result};
 
 /// An open device: the one handle through which buffers are made and operations run.
@@ -11,21 +12,21 @@ use crate::{Backend, Buffer, DeviceInfo, Element, HostElement, Input, Output, Qu
 /// Clones share the device and its queue, and any thread may use one. Operations are queued and
 /// run in order; only a call that returns data to the host waits.
 #[derive(Clone)]
-pub struct Engine(pub(crate) Arc<dyn Backend>);
+pub struct Engine(pub(crate) Arc<Recorder>);
 
 impl Engine {
     /// Wraps any backend.
     pub fn new(backend: impl Backend + 'static) -> Self {
-        Self(Arc::new(backend))
+        Self(Recorder::new(Box::new(backend)))
     }
 
     /// The backend itself, for callers that know element types only at run time.
     pub fn backend(&self) -> &dyn Backend {
-        &*self.0
+        self.0.current()
     }
 
     pub(crate) fn queue(&self) -> &dyn Queue {
-        self.0.queue()
+        self.backend().queue()
     }
 
     /// Describes the device.

@@ -30,6 +30,8 @@ mod engine;
 mod error;
 mod extrema;
 mod float_eq;
+mod frozen;
+mod graph;
 mod host;
 mod info;
 mod kernel;
@@ -64,6 +66,7 @@ pub use extrema::{
     Search, Strategy,
 };
 pub use float_eq::{CompareRequest, Comparison, DistanceRequest, FloatEq, MaskRequest, Tolerance};
+pub use graph::Graph;
 pub use host::HostMemory;
 pub use info::{Capabilities, Component, DeviceInfo, DeviceKind, Vendor};
 pub use kernel::KernelArgument;

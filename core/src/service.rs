@@ -1,5 +1,6 @@
 //! What a long-running program needs: more streams, a bound on memory, and no compiling mid-request.
 
+use crate::graph::Recorder;
 use crate::{Buffer, Element, Engine, Result};
 
 impl Engine {
@@ -8,7 +9,7 @@ impl Engine {
     /// It has its own buffers, plans, scratch and kernels. [`take_over`](Self::take_over) moves a
     /// buffer between the two.
     pub fn new_stream(&self) -> Result<Self> {
-        self.backend().new_stream().map(|backend| Self(backend.into()))
+        self.backend().new_stream().map(|backend| Self(Recorder::new(backend)))
     }
 
     /// Makes `buffer`, which is `from`'s, this engine's, with no copy. The two must share a context,

@@ -4,8 +4,9 @@ use std::ptr::null_mut;
 
 use wavelane_core::{Error, NativeQueue, Result};
 
+use crate::card::Card;
 use crate::context::Context;
-use crate::discovery::{self, Card};
+use crate::discovery;
 use crate::raw::runtime::Handle;
 use crate::runtime::{Failure, Platform, call};
 

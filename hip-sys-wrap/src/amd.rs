@@ -8,8 +8,8 @@ use wavelane_core::Component;
 use wavelane_driver_support::LoadingPermit;
 use wavelane_kernels_hip::Target;
 
+use crate::card::{Card, describe, no_device};
 use crate::compiler::Compiler;
-use crate::discovery::{Card, describe, no_device};
 use crate::library::Library;
 use crate::raw::runtime::{self as raw, AmdOnly, AmdProperties, Common, PropertyLayout};
 use crate::runtime::{Failure, Platform, Runtime, call, text_in};
@@ -17,6 +17,9 @@ use crate::search;
 
 const VISIBILITY_VARIABLES: &[&str] =
     &["HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"];
+
+/// Before HIP 6 graphs were in beta, and a capture missed some calls.
+const GRAPHS_VERSION: c_int = 60_000_000;
 
 /// A runtime that has every function that Wavelane calls.
 struct Installation {
@@ -101,7 +104,14 @@ impl Installation {
             let driver_path = Some(PathBuf::from("/dev/kfd")).filter(|path| path.exists());
             info.driver = Component::new(driver_path, Some(driver_version.clone()));
             let (runtime, compiler) = (runtime.clone(), compiler.clone());
-            Ok(Card { runtime, compiler, device, target: Target::Amd(target), info })
+            Ok(Card {
+                runtime,
+                compiler,
+                device,
+                target: Target::Amd(target),
+                info,
+                has_graphs: self.version >= GRAPHS_VERSION,
+            })
         };
         devices.into_iter().zip(targets).map(card).collect()
     }

@@ -2,11 +2,12 @@
 
 use std::ffi::c_int;
 use std::ptr::null_mut;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use wavelane_core::{NativeQueue, Result};
 
-use crate::discovery::Card;
-use crate::raw::runtime::{Common, Handle, STREAM_NON_BLOCKING};
+use crate::card::Card;
+use crate::raw::runtime::{Address, Common, Handle, NOT_CAPTURING, STREAM_NON_BLOCKING};
 use crate::runtime::{Failure, Platform, Runtime, call};
 
 /// A hold on a card.
@@ -18,6 +19,8 @@ pub(crate) struct Context {
     stream: Handle,
     holds_primary: bool,
     owns_stream: bool,
+    /// Whether a host program has the stream's handle. If not, no call need ask about a capture.
+    is_shared: AtomicBool,
 }
 
 // SAFETY: contexts and streams belong to no thread; `enter` makes the card current on the caller's.
@@ -33,13 +36,14 @@ impl Context {
             unsafe { call!(runtime, nvidia.retain_context, &mut primary, card.device) }
                 .map_err(|failure| failure.on(&card.info))?;
         }
-        Self { card, context: primary, stream: null_mut(), holds_primary: true, owns_stream: false }
-            .with_own_stream()
+        let mut context = Self::borrowed(card, primary, null_mut());
+        context.holds_primary = true;
+        context.with_own_stream()
     }
 
     /// A host program's context and stream, which stay its own.
     pub(crate) fn borrowed(card: &'static Card, context: Handle, stream: Handle) -> Self {
-        Self { card, context, stream, holds_primary: false, owns_stream: false }
+        Self { card, context, stream, holds_primary: false, owns_stream: false, is_shared: true.into() }
     }
 
     /// Another stream in the same context.
@@ -55,7 +59,7 @@ impl Context {
         let mut stream = null_mut();
         // SAFETY: the pointer is to a local.
         self.with(|on| unsafe { call!(on, on.functions.create_stream, &mut stream, STREAM_NON_BLOCKING) })?;
-        (self.stream, self.owns_stream) = (stream, true);
+        (self.stream, self.owns_stream, self.is_shared) = (stream, true, false.into());
         Ok(self)
     }
 
@@ -64,8 +68,20 @@ impl Context {
     }
 
     pub(crate) fn native(&self) -> NativeQueue {
+        self.is_shared.store(true, Ordering::Relaxed);
         let (device, context, stream) = (self.card.device, self.context, self.stream);
         self.card.runtime.pick([NativeQueue::Hip { device, stream }, NativeQueue::Cuda { context, stream }])
+    }
+
+    pub(crate) fn is_being_captured(&self) -> Result<bool> {
+        // The default streams, whose handles are 0 and 1, cannot be captured.
+        if !self.is_shared.load(Ordering::Relaxed) || self.stream.addr() <= 1 {
+            return Ok(false);
+        }
+        let mut status = NOT_CAPTURING;
+        // SAFETY: the stream is live, and the pointer is to a local.
+        self.with(|on| unsafe { call!(on, on.functions.capture_status, on.stream, &mut status) })?;
+        Ok(status != NOT_CAPTURING)
     }
 
     /// Runs `calls` with the card current on this thread, and then puts back what was current.
@@ -136,6 +152,19 @@ impl Current<'_> {
     pub(crate) fn wait(&self) -> Result<(), Failure> {
         // SAFETY: the stream lives as long as the context that this borrows.
         unsafe { call!(self, self.functions.wait_for_stream, self.stream) }
+    }
+
+    /// # Safety
+    ///
+    /// The bytes lie in one allocation of this card's.
+    pub(crate) unsafe fn zero(&self, start: Address, bytes: usize) -> Result<(), Failure> {
+        // SAFETY: as for the caller.
+        unsafe {
+            match &self.platform {
+                Platform::Amd(amd) => call!(self, amd.fill, start, 0, bytes, self.stream),
+                Platform::Nvidia(nvidia) => call!(self, nvidia.fill, start, 0, bytes, self.stream),
+            }
+        }
     }
 }
 

@@ -1,19 +1,21 @@
 //! An open card as a Wavelane device.
 
+use std::any::Any;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use wavelane_core::{
-    Allocation, Argument, Device, DeviceInfo, Error, HostMemory, Kernel, KernelSource, Marker, NativeMemory,
-    NativeQueue, Owner, Queue, Result,
+    Allocation, Argument, Command, Device, DeviceInfo, Error, HostMemory, Kernel, KernelSource, Marker,
+    NativeEvent, NativeMemory, NativeQueue, Owner, Queue, Replay, Result,
 };
 use wavelane_driver_support::{DiskCache, OpenOptions};
 
 use crate::context::Context;
+use crate::graph::Captured;
 use crate::module::Module;
-use crate::raw::runtime::Address;
+use crate::raw::runtime::{Address, Handle};
 use crate::resources::{Event, Memory, Pinned};
 use crate::runtime::call;
 use crate::stopwatch::Stopwatches;
@@ -30,22 +32,42 @@ pub struct HipDevice {
     owner: Owner,
     cache: Option<DiskCache>,
     options: OpenOptions,
-    staging: Mutex<Pinned>,
-    stopwatches: Stopwatches,
+    staging: Option<Mutex<Pinned>>,
+    stopwatches: Arc<Stopwatches>,
 }
 
 impl HipDevice {
     pub(crate) fn new(context: Context, options: &OpenOptions) -> Result<Self> {
         let (context, cache) = (Arc::new(context), DiskCache::for_options(options));
-        let staging = Mutex::new(Pinned::new(&context, SMALL_DOWNLOAD_BYTES)?);
+        let staging = Some(Mutex::new(Pinned::new(&context, SMALL_DOWNLOAD_BYTES)?));
         Ok(Self {
             context,
             owner: Owner::unique(),
             cache,
             options: options.clone(),
             staging,
-            stopwatches: Stopwatches::default(),
+            stopwatches: Arc::default(),
         })
+    }
+
+    /// Takes this device's kernels and memory, but queues on a stream of its own, to be captured.
+    fn stand_in(&self) -> Result<Self> {
+        let (context, options) = (Arc::new(self.context.sibling()?), self.options.clone());
+        Ok(Self {
+            context,
+            owner: self.owner,
+            cache: None,
+            options,
+            staging: None,
+            stopwatches: Arc::default(),
+        })
+    }
+
+    /// The event's handle, if it is of this platform.
+    fn own_event(&self, event: NativeEvent) -> Option<Handle> {
+        let (NativeEvent::Hip(handle) | NativeEvent::Cuda(handle)) = event else { return None };
+        (event == self.context.card.runtime.pick([NativeEvent::Hip(handle), NativeEvent::Cuda(handle)]))
+            .then_some(handle)
     }
 
     fn address(&self, allocation: &Allocation, offset: usize, bytes: usize) -> Result<Address> {
@@ -81,7 +103,7 @@ impl Queue for HipDevice {
         }
         self.stopwatches.extend()?;
         // SAFETY: this fills exactly the allocation.
-        self.context.with(|on| unsafe { call!(on, on.functions.fill, start, 0, bytes, on.stream) })
+        self.context.with(|on| unsafe { on.zero(start, bytes) })
     }
 
     fn write(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {
@@ -94,7 +116,7 @@ impl Queue for HipDevice {
         if data.is_empty() {
             return self.address(from, offset, 0).map(drop);
         }
-        if let Ok(mut staging) = self.staging.try_lock()
+        if let Some(Ok(mut staging)) = self.staging.as_ref().map(Mutex::try_lock)
             && let Some(staged) = staging.bytes_mut().get_mut(..data.len())
         {
             self.download(from, offset, staged)?;
@@ -162,6 +184,21 @@ impl Queue for HipDevice {
         Ok(Box::new(event))
     }
 
+    fn wait_for(&self, marker: &dyn Marker) -> Result<()> {
+        let event = (marker as &dyn Any).downcast_ref::<Event>().and_then(Event::native);
+        match event.filter(|&event| self.own_event(event).is_some()) {
+            // SAFETY: the marker holds the event.
+            Some(event) => unsafe { self.wait_for_native(event) },
+            None => marker.wait(),
+        }
+    }
+
+    unsafe fn wait_for_native(&self, event: NativeEvent) -> Result<()> {
+        let event = self.own_event(event).ok_or(Error::ForeignResource)?;
+        // SAFETY: the caller vouches for the event, which need not outlive the call.
+        self.context.with(|on| unsafe { call!(on, on.functions.hold_stream, on.stream, event, 0) })
+    }
+
     fn allocate_host(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {
         Ok(Box::new(Pinned::new(&self.context, bytes.max(1))?))
     }
@@ -199,6 +236,22 @@ unsafe impl Device for HipDevice {
 
     fn new_stream(&self) -> Result<Box<dyn Device>> {
         Ok(Box::new(Self::new(self.context.sibling()?, &self.options)?))
+    }
+
+    unsafe fn build_graph(&self, commands: &[Command<'_>]) -> Result<Option<Box<dyn Replay>>> {
+        // One command is queued as quickly by itself.
+        if !self.context.card.has_graphs || commands.len() < 2 {
+            return Ok(None);
+        }
+        let stand_in = self.stand_in()?;
+        // SAFETY: the caller vouches for the commands.
+        let queue = || commands.iter().try_for_each(|command| unsafe { command.queue_on(&stand_in) });
+        let graph = Captured::of(&stand_in.context, queue)?.instantiate(&self.context, &self.stopwatches)?;
+        Ok(Some(Box::new(graph)))
+    }
+
+    fn is_being_captured(&self) -> Result<bool> {
+        self.context.is_being_captured()
     }
 
     unsafe fn launch(&self, kernel: &Kernel, groups: u32, arguments: &[Argument<'_>]) -> Result<()> {

@@ -15,10 +15,12 @@
 
 mod adopt;
 mod amd;
+mod card;
 mod compiler;
 mod context;
 mod device;
 mod discovery;
+mod graph;
 mod library;
 mod module;
 mod nvidia;

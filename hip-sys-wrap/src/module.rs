@@ -7,8 +7,8 @@ use std::sync::Arc;
 use wavelane_core::{Error, KernelSource, Result};
 use wavelane_driver_support::{CacheKey, DiskCache};
 
+use crate::card::Card;
 use crate::context::Context;
-use crate::discovery::Card;
 use crate::raw::runtime::{self as raw, Handle};
 use crate::runtime::{Platform, call};
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use wavelane_core::Component;
 use wavelane_kernels_hip::Target;
 
+use crate::card::{Card, describe, no_device};
 use crate::compiler::{Compiler, Nvrtc};
-use crate::discovery::{Card, describe, no_device};
 use crate::library::Library;
 use crate::raw::runtime::{self as raw, Common, NvidiaOnly};
 use crate::runtime::{Failure, Platform, Runtime};
@@ -55,7 +55,14 @@ pub(crate) fn cards() -> Result<Vec<Card>, String> {
         info.runtime = Component::new(Some(path.clone()), Some(cuda_version.clone()));
         info.compiler = compiler.component.clone();
         info.driver = Component::new(Some(path.clone()), Some(release.into()));
-        Ok(Card { runtime: runtime.clone(), compiler: compiler.clone(), device, target, info })
+        Ok(Card {
+            runtime: runtime.clone(),
+            compiler: compiler.clone(),
+            device,
+            target,
+            info,
+            has_graphs: true,
+        })
     };
     devices.into_iter().zip(&capabilities).zip(targets).map(card).collect()
 }

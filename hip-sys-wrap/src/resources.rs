@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 use std::time::Duration;
 
-use wavelane_core::{Allocation, Error, HostMemory, Marker, Owner, Result};
+use wavelane_core::{Allocation, Error, HostMemory, Marker, NativeEvent, Owner, Result};
 
 use crate::context::Context;
 use crate::raw::runtime::{Address, Handle, NOT_READY};
@@ -39,7 +39,7 @@ impl Memory {
             unsafe { call!(on, on.functions.allocate, &mut address, bytes) }?;
             memory.address = address;
             // SAFETY: this fills exactly the new allocation.
-            unsafe { call!(on, on.functions.fill, address, 0, bytes, on.stream) }
+            unsafe { on.zero(address, bytes) }
         });
         match made {
             Err(Error::OutOfMemory { .. }) => Err(info.out_of_memory(bytes as u64)),
@@ -168,6 +168,10 @@ impl Marker for Event {
     fn wait(&self) -> Result<()> {
         // SAFETY: the event is live.
         self.context.with(|on| unsafe { call!(on, on.functions.wait_for_event, self.event) })
+    }
+
+    fn native(&self) -> Option<NativeEvent> {
+        Some(self.context.card.runtime.pick([NativeEvent::Hip(self.event), NativeEvent::Cuda(self.event)]))
     }
 }
 

@@ -105,8 +105,9 @@ pub use wavelane_core as backend;
 pub use wavelane_core::{
     Activity, Bins, Buffer, Capabilities, Comparison, Completion, Complex, Component, Condition,
     DescribeOptions, DeviceInfo, DeviceKind, DftPass, DftPlan, DftShape, Element, ElementType, Elementwise,
-    Engine, Error, Extremum, Float, Histogram, HostBuffer, HostElement, Input, Kernel, KernelArgument,
-    KernelSource, Key, Layout, MinMax, Moments, NanPolicy, NativeMemory, NativeQueue, Normalization, Output,
-    PlanSummary, QuantileMethod, Real, RealDftPlan, Result, Rows, Scalar, ScalarType, Search, SortOrder,
-    Span, SplitDftPlan, Strategy, Summary, Tolerance, Transfer, TransferError, View, ViewMut,
+    Engine, Error, Extremum, Float, Graph, Histogram, HostBuffer, HostElement, Input, Kernel, KernelArgument,
+    KernelSource, Key, Layout, MinMax, Moments, NanPolicy, NativeEvent, NativeMemory, NativeQueue,
+    Normalization, Output, PlanSummary, QuantileMethod, Real, RealDftPlan, Result, Rows, Scalar, ScalarType,
+    Search, SortOrder, Span, SplitDftPlan, Strategy, Summaries, Summary, Tolerance, Transfer, TransferError,
+    Vendor, View, ViewMut,
 };

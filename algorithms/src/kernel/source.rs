@@ -36,3 +36,15 @@ pub(super) fn with_prefix(mut source: KernelSource, prefix: &str) -> Result<Kern
 pub(crate) fn callers_source(source: &KernelSource) -> Result<KernelSource> {
     with_prefix(source.clone(), concat!(include_str!("views.h"), "#line 1\n"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_type_that_a_kernel_has_no_code_for_is_an_error() {
+        let complex_of = |precision| callers_source(&blank(1).complex(precision)).map(|source| source.text);
+        assert!(complex_of(ScalarType::F64).unwrap().contains("#define DOUBLE_PRECISION 1"));
+        assert_eq!(complex_of(ScalarType::I32), Err(unknown_type(ScalarType::I32)));
+    }
+}

@@ -79,6 +79,8 @@ const char *hipGetErrorName(hipError_t status) {
         NAME(hipErrorIllegalAddress);
         NAME(hipErrorLaunchTimeOut);
         NAME(hipErrorLaunchFailure);
+        NAME(hipErrorStreamCaptureUnsupported);
+        NAME(hipErrorStreamCaptureInvalidated);
     }
 #undef NAME
     return "hipErrorUnknown";

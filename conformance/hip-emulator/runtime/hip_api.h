@@ -19,6 +19,19 @@ enum hipError_t : int {
     hipErrorIllegalAddress = 700,
     hipErrorLaunchTimeOut = 702,
     hipErrorLaunchFailure = 719,
+    hipErrorStreamCaptureUnsupported = 900,
+    hipErrorStreamCaptureInvalidated = 901,
+};
+
+enum hipStreamCaptureMode : int {
+    hipStreamCaptureModeGlobal = 0,
+    hipStreamCaptureModeRelaxed = 2,
+};
+
+enum hipStreamCaptureStatus : int {
+    hipStreamCaptureStatusNone = 0,
+    hipStreamCaptureStatusActive = 1,
+    hipStreamCaptureStatusInvalidated = 2,
 };
 
 enum hipDeviceAttribute_t : int {
@@ -64,6 +77,8 @@ struct hipDeviceProp_tR0600 {
 
 using hipStream_t = struct Stream *;
 using hipEvent_t = struct Event *;
+using hipGraph_t = struct Graph *;
+using hipGraphExec_t = struct Executable *;
 using hipModule_t = struct Module *;
 using hipFunction_t = struct Function *;
 using hiprtcProgram = struct Program *;
@@ -90,7 +105,7 @@ hipError_t hipMalloc(void **address, size_t bytes);
 hipError_t hipFree(void *address);
 hipError_t hipHostMalloc(void **host, size_t bytes, unsigned flags);
 hipError_t hipHostFree(void *host);
-hipError_t hipMemsetD8Async(void *to, unsigned char value, size_t bytes, hipStream_t stream);
+hipError_t hipMemsetAsync(void *to, int value, size_t bytes, hipStream_t stream);
 hipError_t hipMemcpyHtoDAsync(void *to, void *from, size_t bytes, hipStream_t stream);
 hipError_t hipMemcpyDtoHAsync(void *to, void *from, size_t bytes, hipStream_t stream);
 hipError_t hipMemcpyDtoDAsync(void *to, void *from, size_t bytes, hipStream_t stream);
@@ -98,12 +113,21 @@ hipError_t hipMemcpyDtoDAsync(void *to, void *from, size_t bytes, hipStream_t st
 hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags);
 hipError_t hipStreamDestroy(hipStream_t stream);
 hipError_t hipStreamSynchronize(hipStream_t stream);
+hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags);
 hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags);
 hipError_t hipEventDestroy(hipEvent_t event);
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream);
 hipError_t hipEventSynchronize(hipEvent_t event);
 hipError_t hipEventQuery(hipEvent_t event);
 hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start, hipEvent_t end);
+
+hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus *status);
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode);
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t *graph);
+hipError_t hipGraphDestroy(hipGraph_t graph);
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *executable, hipGraph_t graph, unsigned long long flags);
+hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream);
+hipError_t hipGraphExecDestroy(hipGraphExec_t executable);
 
 hipError_t hipModuleLoadData(hipModule_t *module, const void *image);
 hipError_t hipModuleUnload(hipModule_t module);

@@ -59,6 +59,7 @@ hipError_t allocate(Registry<Allocation> &memory, void **address, size_t bytes) 
     if (!address) return hipErrorInvalidValue;
     *address = nullptr;
     if (!card) return hipErrorNoDevice;
+    if (const hipError_t refusal = refuse_if_any_capture_is_global()) return refusal;
     if (card->lost != hipSuccess || bytes == 0) return card->lost;
     if (bytes > card_memory_bytes - card->allocated_bytes) return hipErrorOutOfMemory;
     const auto allocation = std::make_shared<Allocation>(*card, bytes);
@@ -72,6 +73,7 @@ hipError_t allocate(Registry<Allocation> &memory, void **address, size_t bytes) 
 hipError_t release(Registry<Allocation> &memory, void *address) {
     const auto allocation = find(memory, address);
     if (!allocation) return address ? hipErrorInvalidValue : hipSuccess;
+    if (const hipError_t refusal = refuse_if_any_capture_is_global()) return refusal;
     drain_streams_of(allocation->card);
     allocation->card.allocated_bytes -= allocation->bytes;
     memory.erase(address);
@@ -87,13 +89,14 @@ hipError_t transfer(hipStream_t handle, std::initializer_list<const void *> devi
         const Allocation *allocation = holder(state().device_memory, start, bytes);
         if (!allocation || &allocation->card != &stream->card) return hipErrorInvalidValue;
     }
-    stream->queued.push_back([work] {
+    // Only a transfer with pinned memory is left running on return.
+    const bool is_pageable = host && !holder(state().pinned_memory, host, bytes);
+    if (is_pageable && stream->capture) return stream->refuse_if_capturing();
+    const hipError_t status = stream->push([work] {
         work();
         return hipSuccess;
     });
-    // Only a transfer with pinned memory is left running on return.
-    const bool is_pageable = host && !holder(state().pinned_memory, host, bytes);
-    return is_pageable ? stream->drain() : stream->card.lost;
+    return is_pageable ? stream->drain() : status;
 }
 
 }  // namespace
@@ -120,7 +123,7 @@ hipError_t hipHostFree(void *host) {
     return release_call(__func__, [=] { return release(state().pinned_memory, host); });
 }
 
-hipError_t hipMemsetD8Async(void *to, unsigned char value, size_t bytes, hipStream_t stream) {
+hipError_t hipMemsetAsync(void *to, int value, size_t bytes, hipStream_t stream) {
     return api_call(__func__, [=] { return transfer(stream, {to}, nullptr, bytes, [=] { std::memset(to, value, bytes); }); });
 }
 

@@ -140,7 +140,6 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function_handle, unsigned groups_
 
         const auto copied = std::make_shared<Arguments>();
         if (!copied->copy(function->kernel, arguments)) return hipErrorInvalidValue;
-        stream->queued.push_back([=] { return execute(*function, {groups_x, threads_x, copied->places.data()}); });
-        return stream->card.lost;
+        return stream->push([=] { return execute(*function, {groups_x, threads_x, copied->places.data()}); });
     });
 }

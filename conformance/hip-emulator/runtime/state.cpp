@@ -12,11 +12,32 @@ State &state() {
     return only;
 }
 
-hipError_t Stream::drain() {
-    for (const auto &work : std::exchange(queued, {})) {
+hipError_t Stream::push(const Work &work) {
+    if (capture && capture->is_spoiled) return hipErrorStreamCaptureInvalidated;
+    capture ? capture->work.push_back(work) : queued.push_back(work);
+    return card.lost;
+}
+
+hipError_t Stream::drain(const bool *reached) {
+    while (!queued.empty() && !(reached && *reached)) {
+        const Work work = std::move(queued.front());
+        queued.pop_front();
         if (card.lost == hipSuccess) card.lost = work();
     }
     return card.lost;
+}
+
+hipError_t Stream::refuse_if_capturing() {
+    if (!capture) return hipSuccess;
+    capture->is_spoiled = true;
+    return hipErrorStreamCaptureUnsupported;
+}
+
+hipError_t refuse_if_any_capture_is_global() {
+    for (const auto &[handle, stream] : state().streams) {
+        if (stream->capture && stream->capture->mode == hipStreamCaptureModeGlobal) return stream->refuse_if_capturing();
+    }
+    return hipSuccess;
 }
 
 Stream *current_stream(hipStream_t handle) {
@@ -62,7 +83,7 @@ extern "C" size_t wavelaneEmulatorLiveObjects() {
     State &all = state();
     const std::lock_guard lock(all.mutex);
     return all.streams.size() + all.events.size() + all.modules.size() + all.device_memory.size() +
-           all.pinned_memory.size();
+           all.pinned_memory.size() + all.graphs.size() + all.executables.size();
 }
 
 // For tests: how many calls had a bad handle or argument.

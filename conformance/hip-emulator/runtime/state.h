@@ -1,10 +1,12 @@
 // The emulated cards and all that is made on them. One lock guards it all.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "hip_api.h"
@@ -26,12 +28,26 @@ struct Card {
     hipError_t lost = hipSuccess;
 };
 
+using Work = std::function<hipError_t()>;
+
+struct Capture {
+    hipStreamCaptureMode mode;
+    std::vector<Work> work = {};
+    bool is_spoiled = false;
+};
+
 // Work waits here until something waits for it, so a missing wait shows as a wrong result.
 struct Stream {
     Card &card;
-    std::vector<std::function<hipError_t()>> queued;
+    std::deque<Work> queued;
+    std::optional<Capture> capture = std::nullopt;
 
-    hipError_t drain();
+    // Adds work to the capture if there is one, and else to the queue.
+    hipError_t push(const Work &work);
+    // Runs the queued work, all of it or until `*reached` is set.
+    hipError_t drain(const bool *reached = nullptr);
+    // For a call that waits or records an event: during a capture it is refused, and spoils that.
+    hipError_t refuse_if_capturing();
 };
 
 // The live objects of one kind, by their handles.
@@ -52,6 +68,8 @@ struct State {
     std::vector<Card> cards;
     Registry<Stream> streams;
     Registry<Event> events;
+    Registry<Graph> graphs;
+    Registry<Executable> executables;
     Registry<Module> modules;
     Registry<Function> functions;
     Registry<struct Allocation> device_memory, pinned_memory;
@@ -68,6 +86,9 @@ Card *current_card();
 Stream *current_stream(hipStream_t handle);
 
 void drain_streams_of(const Card &card);
+
+// For a call that allocates or frees: during a global capture it is refused, and spoils that.
+hipError_t refuse_if_any_capture_is_global();
 
 // Whether the bytes around each of the card's allocations are as they were made.
 bool guards_are_intact(const Card &card);

@@ -9,6 +9,9 @@
 struct Event {
     Card &card;
     bool recorded = false;
+    // The stream of its latest record, and whether that has run.
+    std::weak_ptr<Stream> stream = {};
+    std::shared_ptr<bool> has_run = nullptr;
     std::optional<std::chrono::steady_clock::time_point> reached = std::nullopt;
 };
 
@@ -44,7 +47,23 @@ hipError_t hipStreamDestroy(hipStream_t handle) {
 hipError_t hipStreamSynchronize(hipStream_t handle) {
     return api_call(__func__, [=] {
         const auto stream = find(state().streams, handle);
-        return stream ? stream->drain() : hipErrorInvalidHandle;
+        if (!stream) return hipErrorInvalidHandle;
+        return stream->capture ? stream->refuse_if_capturing() : stream->drain();
+    });
+}
+
+// The other stream runs as far as the event and no further, and only once this one gets here.
+hipError_t hipStreamWaitEvent(hipStream_t stream_handle, hipEvent_t event_handle, unsigned flags) {
+    return api_call(__func__, [=] {
+        const auto event = find(state().events, event_handle);
+        Stream *stream = current_stream(stream_handle);
+        if (!event || !stream) return hipErrorInvalidHandle;
+        if (flags) return hipErrorInvalidValue;
+        if (stream->capture) return stream->refuse_if_capturing();
+        return stream->push([source = event->stream, has_run = event->has_run] {
+            if (const auto other = source.lock()) other->drain(has_run.get());
+            return hipSuccess;
+        });
     });
 }
 
@@ -61,13 +80,16 @@ hipError_t hipEventRecord(hipEvent_t event_handle, hipStream_t stream_handle) {
         const auto event = find(state().events, event_handle);
         Stream *stream = current_stream(stream_handle);
         if (!event || !stream || &event->card != &stream->card) return hipErrorInvalidHandle;
+        if (stream->capture) return stream->refuse_if_capturing();
         event->recorded = true;
         event->reached.reset();
-        stream->queued.push_back([event] {
+        event->stream = find(state().streams, stream_handle);
+        event->has_run = std::make_shared<bool>(false);
+        return stream->push([event, has_run = event->has_run] {
             event->reached = std::chrono::steady_clock::now();
+            *has_run = true;
             return hipSuccess;
         });
-        return stream->card.lost;
     });
 }
 

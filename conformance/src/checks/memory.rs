@@ -12,6 +12,7 @@ pub(super) fn tests() -> Vec<Test> {
     vec![
         Test::new("memory/transfers", transfers),
         Test::new("memory/zeroed", zeroed),
+        Test::new("memory/reused", reused),
         Test::new("memory/misuse", misuse),
     ]
 }
@@ -48,6 +49,26 @@ fn zeroed(context: &Context) -> Verdict {
         expect_bytes("a new buffer", &fresh, &vec![0; len])?;
     }
     Ok(())
+}
+
+/// Buffers are freed with work still queued on them, and others of about their size are made at once.
+fn reused(context: &Context) -> Verdict {
+    let (engine, mut rng, longest) = (context.engine, context.rng(), context.capped(50_000));
+    let mut copies = Vec::new();
+    for round in 1..=24u32 {
+        let len = longest - rng.usize(..=longest / 16);
+        let (mut passing, mut before, mut after) =
+            (engine.zeros(len)?, engine.zeros(len)?, engine.zeros(len)?);
+        engine.copy(&passing, &mut before)?;
+        engine.fill(&mut passing, round)?;
+        engine.copy(&passing, &mut after)?;
+        copies.extend([(0, before), (round, after)]);
+    }
+    engine.wait_for(&engine.completion()?)?;
+    copies.into_iter().try_for_each(|(expected, copy)| {
+        let wrong = engine.download(&copy)?.into_iter().find(|&value| value != expected);
+        expect_eq(&format!("a value other than {expected} in a copy of a freed buffer"), wrong, None)
+    })
 }
 
 fn misuse(context: &Context) -> Verdict {

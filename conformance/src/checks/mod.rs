@@ -5,6 +5,7 @@ mod complex;
 pub(crate) mod dft;
 mod extrema;
 mod float_eq;
+mod graph;
 mod large;
 mod launch;
 pub(crate) mod load;
@@ -27,6 +28,7 @@ pub(crate) fn all() -> Vec<Test> {
         sort::tests,
         array_ops::tests,
         dft::tests,
+        graph::tests,
         math::tests,
         vendor::tests,
         large::tests,

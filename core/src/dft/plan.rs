@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::Direction::{self, Forward, Inverse};
 use super::{DftProblem, DftRequest, DftShape, DftStorage, PlanSummary, RawDftPlan};
+use crate::graph::recording;
 use crate::{Checked, Complex, Engine, Input, Output, Owner, RawView, Real, Result};
 
 #[derive(Clone)]
@@ -30,7 +31,12 @@ impl Planned {
             tracing::debug_span!(target: "wavelane", "dft", ?direction, len = spectrum[0].len()).entered();
         let owned = |views: &[&RawView]| views.iter().copied().cloned().collect();
         let request = DftRequest::new(self.problem.clone(), direction, signal.map(owned), owned(spectrum));
-        self.plan.execute(&request.check(self.owner)?)
+        let request = request.check(self.owner)?;
+        if recording::is_recording(self.owner) {
+            let plan = self.plan.clone();
+            return recording::keep(move |_| plan.execute(&request));
+        }
+        self.plan.execute(&request)
     }
 }
 

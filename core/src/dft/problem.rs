@@ -56,7 +56,7 @@ pub struct DftProblem {
     pub signal_span: usize,
     /// Elements that a spectrum's view must have.
     pub spectrum_span: usize,
-    pub(super) shape: DftShape,
+    pub(crate) shape: DftShape,
 }
 
 impl DftShape {

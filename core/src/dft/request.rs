@@ -23,6 +23,7 @@ pub trait RawDftPlan: Send + Sync {
     /// A real inverse ignores the imaginary parts that a real signal's spectrum cannot have:
     /// those of bin 0 and, for an even length, bin `N/2` of the halved axis.
     /// An implementation first calls [`DftRequest::expect_problem`].
+    /// A [graph](crate::Engine::record) records the calls of typed plans, but not this one.
     fn execute(&self, request: &Checked<DftRequest>) -> Result<()>;
 }
 

@@ -19,6 +19,7 @@ pub use request::{
     StatisticsRequest,
 };
 pub use resident::Summaries;
+pub(crate) use resident::describe;
 pub use summary::{DescribeOptions, Summary};
 
 use crate::{Engine, Input, RawValue, RawView, Result, Scalar};

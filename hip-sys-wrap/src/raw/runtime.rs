@@ -5,7 +5,7 @@
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
 pub(crate) type Status = c_int;
-/// A stream, event, module, function or context.
+/// A stream, event, module, function, graph or context.
 pub(crate) type Handle = *mut c_void;
 /// An address on the device. CUDA's is a 64-bit integer, which is passed as a pointer is.
 pub(crate) type Address = *mut c_void;
@@ -33,8 +33,6 @@ function_table! {
         fn allocate_pinned(host: *mut *mut c_void, bytes: usize, flags: c_uint) -> Status
             = [hipHostMalloc, cuMemHostAlloc];
         fn free_pinned(host: *mut c_void) -> Status = [hipHostFree, cuMemFreeHost];
-        fn fill(to: Address, value: u8, bytes: usize, stream: Handle) -> Status
-            = [hipMemsetD8Async, cuMemsetD8Async];
         fn upload(to: Address, from: *const c_void, bytes: usize, stream: Handle) -> Status
             = [hipMemcpyHtoDAsync, cuMemcpyHtoDAsync_v2];
         fn download(to: *mut c_void, from: Address, bytes: usize, stream: Handle) -> Status
@@ -45,6 +43,17 @@ function_table! {
         fn create_stream(stream: *mut Handle, flags: c_uint) -> Status = [hipStreamCreateWithFlags, cuStreamCreate];
         fn destroy_stream(stream: Handle) -> Status = [hipStreamDestroy, cuStreamDestroy_v2];
         fn wait_for_stream(stream: Handle) -> Status = [hipStreamSynchronize, cuStreamSynchronize];
+        fn hold_stream(stream: Handle, event: Handle, flags: c_uint) -> Status
+            = [hipStreamWaitEvent, cuStreamWaitEvent];
+
+        fn capture_status(stream: Handle, status: *mut c_int) -> Status = [hipStreamIsCapturing, cuStreamIsCapturing];
+        fn begin_capture(stream: Handle, mode: c_int) -> Status = [hipStreamBeginCapture, cuStreamBeginCapture_v2];
+        fn end_capture(stream: Handle, graph: *mut Handle) -> Status = [hipStreamEndCapture, cuStreamEndCapture];
+        fn destroy_graph(graph: Handle) -> Status = [hipGraphDestroy, cuGraphDestroy];
+        fn instantiate(executable: *mut Handle, graph: Handle, flags: u64) -> Status
+            = [hipGraphInstantiateWithFlags, cuGraphInstantiateWithFlags];
+        fn launch_graph(executable: Handle, stream: Handle) -> Status = [hipGraphLaunch, cuGraphLaunch];
+        fn destroy_executable(executable: Handle) -> Status = [hipGraphExecDestroy, cuGraphExecDestroy];
 
         fn create_event(event: *mut Handle, flags: c_uint) -> Status = [hipEventCreateWithFlags, cuEventCreate];
         fn destroy_event(event: Handle) -> Status = [hipEventDestroy, cuEventDestroy_v2];
@@ -75,6 +84,8 @@ function_table! {
         fn error_name(status: Status) -> *const c_char = [hipGetErrorName];
         fn current_device(device: *mut c_int) -> Status = [hipGetDevice];
         fn set_current_device(device: c_int) -> Status = [hipSetDevice];
+        // Older releases do not capture `hipMemsetD8Async`.
+        fn fill(to: Address, value: c_int, bytes: usize, stream: Handle) -> Status = [hipMemsetAsync];
     }
 }
 
@@ -98,6 +109,7 @@ function_table! {
         fn pop_context(context: *mut Handle) -> Status = [cuCtxPopCurrent_v2];
         fn set_function_attribute(function: Handle, attribute: c_int, value: c_int) -> Status
             = [cuFuncSetAttribute];
+        fn fill(to: Address, value: u8, bytes: usize, stream: Handle) -> Status = [cuMemsetD8Async];
     }
 }
 
@@ -133,6 +145,9 @@ pub(crate) const NVIDIA_FUNCTION_MAX_DYNAMIC_LOCAL_BYTES: c_int = 8;
 
 /// The stream does not wait for the host program's default stream.
 pub(crate) const STREAM_NON_BLOCKING: c_uint = 1;
+/// The capture forbids no call on another stream, in any thread.
+pub(crate) const CAPTURE_RELAXED: c_int = 2;
+pub(crate) const NOT_CAPTURING: c_int = 0;
 
 pub(crate) const SUCCESS: Status = 0;
 pub(crate) const OUT_OF_MEMORY: Status = 2;

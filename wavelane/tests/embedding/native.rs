@@ -1,6 +1,8 @@
 //! Sharing a stream and memory. A second engine stands in for the host program.
 
-use wavelane::{Complex, DftShape, Error, KernelSource, NativeMemory, NativeQueue, Result};
+use wavelane::{
+    Complex, DftShape, Error, KernelArgument, KernelSource, NativeMemory, NativeQueue, Result, SortOrder,
+};
 
 use crate::open;
 
@@ -41,6 +43,50 @@ fn an_adopted_stream_keeps_its_order_and_its_owner() -> Result<()> {
     guest.plan_dft::<f32>(DftShape::new([16]))?.forward_in_place(&mut signal)?;
     drop((signal, guest));
     assert_eq!(host.download(&memory.slice(5..9)?)?, [-1.0, -16.0, -16.0, 0.0]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a device with kernels"]
+fn two_wrappings_of_one_memory_are_known_to_overlap() -> Result<()> {
+    let engine = open();
+    let memory = engine.upload(&Vec::from_iter((0..200u32).rev()))?;
+    // SAFETY: the elements lie inside `memory`, which outlives the wrappings.
+    let wrap = |start| unsafe { engine.wrap::<u32>(engine.native_memory(&memory.slice(start..)?)?, 100) };
+    let is_refused = |outcome| matches!(outcome, Err(Error::Overlap { .. }));
+    let first = wrap(0)?;
+    for start in [0, 4, 99] {
+        assert!(is_refused(engine.sort_into(&first, &mut wrap(start)?, SortOrder::Ascending)), "{start}");
+        assert!(is_refused(engine.copy(&memory.slice(..100)?, &mut wrap(start)?)), "{start}");
+        assert!(
+            is_refused(engine.sort_pairs(&mut wrap(0)?, &mut wrap(start)?, SortOrder::Ascending)),
+            "{start}"
+        );
+    }
+    engine.sort_into(&first, &mut wrap(100)?, SortOrder::Ascending)?;
+    assert!(engine.download(&memory.slice(100..)?)?.into_iter().eq(100..200));
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a device with kernels"]
+fn a_caller_s_kernel_is_recorded_with_its_arguments() -> Result<()> {
+    let engine = open();
+    let source = KernelSource::new("add", 1)
+        .include("KERNEL void add(VIEW(u32, data), u32 term) { ELEMENTS(data)[0] += term; }");
+    let (kernel, mut data) = (engine.compile(&source)?, engine.zeros::<u32>(2)?);
+    let graph = engine.record(|| {
+        [1u32, 20].into_iter().try_for_each(|term| {
+            let mut last = data.slice_mut(1..)?;
+            // SAFETY: the arguments match, and the one thread touches the one element.
+            unsafe {
+                engine.launch(&kernel, 1, &[KernelArgument::output(&mut last), KernelArgument::value(term)])
+            }
+        })
+    })?;
+    drop(kernel);
+    graph.replay().and(graph.replay())?;
+    assert_eq!(engine.download(&data)?, [0, 42]);
     Ok(())
 }
 

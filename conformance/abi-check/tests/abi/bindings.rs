@@ -20,9 +20,11 @@ macro_rules! common_facts {
             hipInit(_) hipDriverGetVersion(_) hipRuntimeGetVersion(_) hipGetErrorName(_)
             hipGetDeviceCount(_) hipDeviceGet(_ _) hipGetDevice(_) hipSetDevice(_) hipDeviceGetName(_ _ _)
             hipDeviceGetPCIBusId(_ _ _) hipDeviceGetUuid(_ _) hipDeviceTotalMem(_ _) hipDeviceGetAttribute(_ _ _)
-            hipMalloc(_ _) hipFree(_) hipHostMalloc(_ _ _) hipHostFree(_) hipMemsetD8Async(_ _ _ _)
+            hipMalloc(_ _) hipFree(_) hipHostMalloc(_ _ _) hipHostFree(_) hipMemsetAsync(_ _ _ _)
             hipMemcpyHtoDAsync(_ _ _ _) hipMemcpyDtoHAsync(_ _ _ _) hipMemcpyDtoDAsync(_ _ _ _)
-            hipStreamCreateWithFlags(_ _) hipStreamDestroy(_) hipStreamSynchronize(_)
+            hipStreamCreateWithFlags(_ _) hipStreamDestroy(_) hipStreamSynchronize(_) hipStreamWaitEvent(_ _ _)
+            hipStreamIsCapturing(_ _) hipStreamBeginCapture(_ _) hipStreamEndCapture(_ _) hipGraphDestroy(_)
+            hipGraphInstantiateWithFlags(_ _ _) hipGraphLaunch(_ _) hipGraphExecDestroy(_)
             hipEventCreateWithFlags(_ _) hipEventDestroy(_) hipEventRecord(_ _) hipEventSynchronize(_)
             hipEventQuery(_) hipEventElapsedTime(_ _ _) hipModuleLoadData(_ _) hipModuleUnload(_) hipModuleGetFunction(_ _ _)
             hipFuncGetAttribute(_ _ _) hipModuleLaunchKernel(_ _ _ _ _ _ _ _ _ _ _)
@@ -32,7 +34,11 @@ macro_rules! common_facts {
             hipErrorInvalidConfiguration hipErrorNoDevice hipErrorInvalidDevice hipErrorInvalidImage
             hipErrorNoBinaryForGpu hipErrorECCNotCorrectable hipErrorInvalidHandle hipErrorNotFound
             hipErrorNotReady hipErrorIllegalAddress hipErrorLaunchTimeOut hipErrorContextIsDestroyed
-            hipErrorAssert hipErrorLaunchFailure
+            hipErrorAssert hipErrorLaunchFailure hipErrorStreamCaptureUnsupported hipErrorStreamCaptureInvalidated
+        }
+        $constant! { $facts, hipStreamCaptureMode: hipStreamCaptureModeGlobal hipStreamCaptureModeRelaxed }
+        $constant! { $facts, hipStreamCaptureStatus:
+            hipStreamCaptureStatusNone hipStreamCaptureStatusActive hipStreamCaptureStatusInvalidated
         }
         $constant! { $facts, hipDeviceAttribute_t:
             hipDeviceAttributeMaxThreadsPerBlock hipDeviceAttributeMultiprocessorCount
@@ -44,6 +50,7 @@ macro_rules! common_facts {
         $facts.insert("hipStreamNonBlocking".into(), hipStreamNonBlocking.to_string());
         $facts.insert("sizeof(hipUUID)".into(), size_of::<hipUUID>().to_string());
         assert_eq!([size_of::<hipError_t>(), size_of::<hipDeviceAttribute_t>(), size_of::<hipFunction_attribute>()], [4; 3]);
+        assert_eq!([size_of::<hipStreamCaptureMode>(), size_of::<hipStreamCaptureStatus>()], [4; 2]);
     };
 }
 

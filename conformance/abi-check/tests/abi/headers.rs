@@ -43,7 +43,8 @@ pub fn emulator() -> Facts {
 }
 
 fn is_function(name: &str) -> bool {
-    let constants = ["hipSuccess", "hipError", "hipDeviceAttribute", "hipStreamNonBlocking"];
+    let constants =
+        ["hipSuccess", "hipError", "hipDeviceAttribute", "hipStreamNonBlocking", "hipStreamCapture"];
     ["hip", "cu", "nvrtc"].iter().any(|prefix| name.starts_with(prefix))
         && !constants.iter().any(|prefix| name.starts_with(prefix))
 }
@@ -67,9 +68,9 @@ fn probe<'a>(include_folder: &Path, declarations: &str, names: impl Iterator<Ite
     };
     output_of(&mut compile);
     let printed = output_of(&mut Command::new(program));
-    printed
-        .lines()
-        .filter_map(|line| line.split_once('='))
-        .map(|(name, value)| (name.into(), value.into()))
-        .collect()
+    // In CUDA's memory functions an `unsigned long long` is a device address, which is passed as a pointer is.
+    let fact = |(name, value): (&str, &str)| {
+        (name.into(), value.replace("ull", if name.starts_with("cuMem") { "*void" } else { "i64" }))
+    };
+    printed.lines().filter_map(|line| line.split_once('=')).map(fact).collect()
 }

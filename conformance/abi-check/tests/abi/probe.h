@@ -9,8 +9,7 @@ template <class T> std::string shape() {
     if constexpr (std::is_pointer_v<T>) {
         return "*" + shape<std::remove_cv_t<std::remove_pointer_t<T>>>();
     } else if constexpr (std::is_same_v<T, unsigned long long>) {
-        // Only CUDA's device address has this type, and it is passed as a pointer is.
-        return "*void";
+        return "ull";
     } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
         return "i" + std::to_string(8 * sizeof(T));
     } else if constexpr (std::is_floating_point_v<T>) {

@@ -23,6 +23,7 @@ fn of_type(name: &str) -> String {
         "i64" | "u64" | "usize" => "i64",
         // hip-runtime-sys's enums, whose sizes `bindings.rs` checks.
         "hipError_t" | "hipDeviceAttribute_t" | "hipFunction_attribute" => "i32",
+        "hipStreamCaptureMode" | "hipStreamCaptureStatus" => "i32",
         other @ ("i16" | "u16" | "f32" | "f64") => other,
         _ if !stars.is_empty() => "void",
         other => other,

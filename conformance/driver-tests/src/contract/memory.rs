@@ -33,6 +33,32 @@ pub fn transfers_keep_their_offsets(open: &Opener) -> Result<()> {
     Ok(())
 }
 
+pub fn clearing_stops_at_the_end(open: &Opener) -> Result<()> {
+    let device = open()?;
+    let memory = upload(&*device, &[0xffu8; 4096])?;
+    for bytes in [0, 1, 6, 4093] {
+        // SAFETY: the bytes lie in `memory`, which outlives the wrapping.
+        device.clear(&unsafe { device.wrap(device.native_memory(&memory, 0)?, bytes) }?)?;
+        let expected = (0..4096).map(|index| if index < bytes { 0 } else { 0xff });
+        assert!(download::<u8>(&*device, &memory)?.into_iter().eq(expected), "{bytes} bytes");
+    }
+    assert_eq!(open()?.clear(&memory), Err(Error::ForeignResource));
+    Ok(())
+}
+
+pub fn wrappings_know_their_addresses(open: &Opener) -> Result<()> {
+    let device = open()?;
+    let (memory, apart) = (device.allocate(64)?, device.allocate(64)?);
+    // SAFETY: the bytes lie in `memory`, which outlives the wrappings.
+    let wrap = || unsafe { device.wrap(device.native_memory(&memory, 0)?, 64) };
+    let (first, second) = (wrap()?, wrap()?);
+    for other in [&memory, &second] {
+        assert!(first.overlaps(0..33, other, 32..64) && !first.overlaps(0..32, other, 32..64));
+    }
+    assert!(!first.overlaps(0..64, &apart, 0..64));
+    Ok(())
+}
+
 pub fn nothing_is_no_work(open: &Opener) -> Result<()> {
     let device = open()?;
     let (empty, full) = (device.allocate(0)?, upload(&*device, &[5u8; 4])?);

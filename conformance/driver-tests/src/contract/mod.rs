@@ -1,6 +1,7 @@
 //! The checks. Each panics on a wrong answer, and returns any error that it did not expect.
 
 mod dialect;
+mod graph;
 mod memory;
 mod queue;
 
@@ -20,6 +21,8 @@ macro_rules! named {
 pub const CHECKS: &[(&str, Check)] = named![
     memory::new_memory_is_zero,
     memory::transfers_keep_their_offsets,
+    memory::clearing_stops_at_the_end,
+    memory::wrappings_know_their_addresses,
     memory::nothing_is_no_work,
     memory::misuse_is_refused,
     dialect::integers_and_vectors,
@@ -31,6 +34,9 @@ pub const CHECKS: &[(&str, Check)] = named![
     queue::time_grows_with_the_work,
     queue::sixteen_threads_share_a_kernel,
     queue::handles_drop_in_any_order,
+    graph::a_graph_runs_at_each_replay_and_not_before,
+    graph::a_stream_waits_for_another,
+    graph::a_claim_follows_the_earlier_work,
 ];
 
 /// Opens `hip:index`.

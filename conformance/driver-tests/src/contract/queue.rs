@@ -9,13 +9,13 @@ use super::Opener;
 use crate::{download, kernel_with};
 
 /// Adds its argument to each of 32 words a group.
-fn adder() -> KernelSource {
+pub(super) fn adder() -> KernelSource {
     KernelSource::new("add", 32).include(
         "KERNEL void add(GLOBAL u32 *data, u32 term) { data[32 * group_id() + local_id()] += term; }",
     )
 }
 
-fn add(device: &dyn Device, adder: &Kernel, memory: &Allocation, term: u32) -> Result<()> {
+pub(super) fn add(device: &dyn Device, adder: &Kernel, memory: &Allocation, term: u32) -> Result<()> {
     // SAFETY: there is a whole word for each thread.
     unsafe {
         device.launch(adder, memory.bytes() as u32 / 128, &[Argument::Memory(memory), Argument::value(&term)])

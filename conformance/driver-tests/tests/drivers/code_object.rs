@@ -26,7 +26,7 @@ pub fn card(vendor: Vendor, target: &str, wave_width: u32, local_memory_bytes: u
     info
 }
 
-fn amd_card(target: &str) -> DeviceInfo {
+pub fn amd_card(target: &str) -> DeviceInfo {
     card(Vendor::Amd, target, if target.starts_with("gfx9") { 64 } else { 32 }, 64 << 10)
 }
 

@@ -7,7 +7,7 @@ use wavelane_hip_sys_wrap::compile_without_device;
 use wavelane_kernels_hip::Target;
 
 use crate::child::Child;
-use crate::code_object::{assert_compiler_behaves, assert_kernels_fit, card};
+use crate::code_object::{amd_card, assert_compiler_behaves, assert_kernels_fit};
 use crate::opencl::POCL;
 
 fn library(name: &str) -> PathBuf {
@@ -60,7 +60,7 @@ fn hiprtc_and_pocl_both_compile_for_one_process() {
         compute_on_pocl();
         let (target, source) = (Target::Amd("gfx90a".into()), kernel_with(64, ""));
         assert!(
-            compile_without_device(&runtime(), &target, &card(64, 0), &source)
+            compile_without_device(&runtime(), &target, &amd_card("gfx90a").capabilities, &source)
                 .unwrap()
                 .starts_with(b"\x7fELF")
         );

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use wavelane_algorithms::DeviceBackend;
-use wavelane_core::{Argument, Backend, Device, Error, Queue, Result};
+use wavelane_core::{Argument, Backend, Command, Device, Error, Queue, Result};
 use wavelane_driver_tests::{download, kernel_with, upload};
 use wavelane_hip_sys_wrap::open;
 
@@ -18,7 +18,7 @@ const UNKNOWN_TO_ANY_HEADER: i32 = 31_337;
 /// facts, and those that load a cached kernel, which is then compiled again.
 const SURVIVABLE: &str = "hipFree hipHostFree hipEventDestroy hipModuleUnload hipStreamDestroy \
     hipStreamSynchronize hipGetDevice hipSetDevice hipDeviceGetPCIBusId hipDeviceGetUuid \
-    hipModuleLoadData hipModuleGetFunction hipFuncGetAttribute";
+    hipModuleLoadData hipModuleGetFunction hipFuncGetAttribute hipGraphDestroy hipGraphExecDestroy";
 
 /// Makes every kind of call, on a card that is not the current one.
 fn use_everything() -> Result<Vec<u32>> {
@@ -27,8 +27,17 @@ fn use_everything() -> Result<Vec<u32>> {
     let (memory, copy) = (upload(&card, &[1u32, 2])?, card.allocate(8)?);
     // SAFETY: each thread touches its own word.
     card.time(&mut || unsafe { card.launch(&kernel, 1, &[Argument::Memory(&memory)]) })?;
-    card.copy(&memory, 0, &copy, 0, 8)?;
-    card.marker()?.is_reached()?;
+    let commands = [
+        Command::Clear(&copy),
+        Command::Copy { from: &memory, from_offset: 0, to: &copy, to_offset: 0, bytes: 8 },
+    ];
+    // SAFETY: there is no launch, and the graph is dropped first.
+    unsafe { card.build_graph(&commands) }?.expect("the emulator has graphs").replay()?;
+    let marker = card.marker()?;
+    marker.is_reached()?;
+    card.wait_for(&*marker)?;
+    // Only a stream whose handle is out is asked about.
+    assert!(card.native().is_some() && !card.is_being_captured()?);
     download(&card, &copy)
 }
 

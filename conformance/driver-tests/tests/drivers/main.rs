@@ -6,6 +6,7 @@
 #![cfg(target_os = "linux")]
 
 mod cache;
+mod capture;
 mod child;
 mod code_object;
 mod debian_hip;

@@ -58,7 +58,7 @@ pub(super) fn check(
         values: &[u64],
         offset: usize,
         options: &DescribeOptions,
-    ) -> Verdict<judge::Answers> {
+    ) -> Verdict<(judge::Answers, Summary)> {
         let (engine, input) = (context.engine, Guarded::<T>::new(context.engine, &typed(values), offset)?);
         let (summary, moments) =
             (engine.describe_with(&input.view()?, options)?, engine.moments(&input.view()?)?);
@@ -68,11 +68,15 @@ pub(super) fn check(
             .then(|| Verdict::Ok(engine.quantile_bounds(&input.view()?, &options.quantiles)?))
             .transpose()?
             .map(|found| found.map(|pairs| pairs.into_iter().map(|pair| pair.map(to_bits)).collect()));
+        let mut resident = engine.summaries(1, options.clone())?;
+        engine.describe_into(&input.view()?, &mut resident)?;
         input.expect_unchanged()?;
-        Ok(judge::Answers { summary, moments, bounds })
+        Ok((judge::Answers { summary, moments, bounds }, engine.download_summaries(&resident)?.remove(0)))
     }
-    let answers = with_type!(ty, T => ask::<T>(context, values, offset, options))?;
+    let (answers, resident) = with_type!(ty, T => ask::<T>(context, values, offset, options))?;
+    let same = || judge::expect_same(&resident, &answers.summary);
     judge::all(context, ty, values, options, &answers)
+        .and_then(|()| same().map_err(|failure| failure.within("finished on the device")))
         .map_err(|failure| failure.within(preview(ty, values)))?;
     Ok(answers.summary)
 }

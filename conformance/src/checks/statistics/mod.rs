@@ -6,6 +6,7 @@ mod histogram;
 mod judge;
 mod known;
 mod parts;
+mod resident;
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -50,6 +51,7 @@ pub(super) fn tests() -> Vec<Test> {
             .map(|ty| test(ty, "streamed", parts::streamed).needs_len(parts::STREAMED).essential(ty == F32)),
     );
     tests.push(test(F32, "groups/many", groups::many).needs_len(70_000));
+    tests.push(Test::new("statistics/resident", resident::views_and_strays));
     tests.push(Test::new("statistics/misuse", known::misuse));
     tests.extend([F32, F64, I32].map(|ty| test(ty, "5_million", millions).large::<f64>(2, MILLIONS)));
     tests.extend(

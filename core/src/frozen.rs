@@ -1,0 +1,43 @@
+//! The fields of all that a backend is given, which never change.
+//!
+//! A backend that was written earlier would ignore a new field, and give a wrong answer. So a new need gets a new
+//! request, and a trait method whose default refuses it or meets it with the older ones. A field that is added to
+//! one of these does not compile. A new variant of an enum is safe, since a backend must have an arm for it.
+
+use crate::*;
+
+macro_rules! frozen {
+    ($($name:ident { $($field:ident),* })*) => {
+        $(const _: fn($name) = |$name { $($field: _),* }| ();)*
+    };
+}
+
+frozen! {
+    FillRequest { output, first, step }
+    ConvertRequest { input, output }
+    MultiplyRowsRequest { input, factors, output }
+    ComplexRequest { op, inputs, output, factor }
+
+    DftRequest { problem, direction, signal, spectrum }
+    DftProblem { precision, storage, dimensions, axes, direct, signal_span, spectrum_span, shape }
+    DftDimension { signal_len, spectrum_len, signal_stride, spectrum_stride }
+
+    ExtremaRequest { input, order, nan, strategy }
+    RowExtremaRequest { search, rows, min, max }
+    Rows { len, columns }
+    RowOutput { values, indices }
+
+    CompareRequest { left, right, tolerance }
+    MaskRequest { pairs, mask }
+    DistanceRequest { pairs, distances }
+    Tolerance { ulps, equal_nan }
+
+    SortRequest { keys, sorted, payload, order }
+    Payload { input, output }
+
+    StatisticsRequest { input, groups, quantiles }
+    HostStatisticsRequest { scalar, bytes, groups, quantiles }
+    DescribeRequest { statistics, method, ddof, counts, figures }
+    CountRequest { input, thresholds }
+    Grouping { ids, count }
+}
