@@ -45,6 +45,11 @@ impl Failure {
         Self { status: if is_memory { 3 } else { 2 }, message: format!("{name}: {error}") }
     }
 
+    /// Both failures, each on its own line.
+    pub fn and(self, later: Self) -> Self {
+        Self { status: self.status.max(later.status), message: format!("{self}\n{later}") }
+    }
+
     pub fn report(self) -> ExitCode {
         messages::to_stderr("error", &self.message);
         self.status.into()

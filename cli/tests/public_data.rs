@@ -34,10 +34,43 @@ fn group<'a>(summary: &'a Value, key: &str) -> &'a Value {
 fn tables(expected: &Path) {
     for row in rows_of(expected) {
         println!("{}", row[0]);
-        let summary = json(wavelane(&["stats", "--column", &row[1]]).arg(data(&row[0])));
+        let encoding = ["--encoding", "latin1"].into_iter().filter(|_| row[12].contains("Latin-1"));
+        let summary = json(wavelane(&["stats", "--column", &row[1]]).args(encoding).arg(data(&row[0])));
         assert_statistics(&summary, eight(&row[3..]));
         assert_eq!(summary["missing"].to_string(), row[11]);
     }
+}
+
+/// Each row is a command, values that its JSON must have, and whether it may or must refuse.
+fn doubtful_files(index: &Path) {
+    let folder = tempfile::tempdir().unwrap();
+    let is_wrong = |row: &Vec<String>| {
+        let quoted = row[0].split('\'').enumerate();
+        let words = quoted
+            .flat_map(|(at, part)| if at % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });
+        let placed =
+            |word: &str| Some(index.with_file_name(word)).filter(|path| path.exists()).unwrap_or(word.into());
+        let output =
+            wavelane(&["--format", "json"]).args(words.map(placed)).current_dir(&folder).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        println!("{}: {message}", row[0]);
+        if output.status.code() == Some(2) {
+            return row[2] == "no" || !message.contains("line ") || !message.contains(" --");
+        }
+        let result: Value = serde_json::from_slice(&output.stdout).unwrap();
+        row[2] == "required"
+            || row[1].split(' ').filter_map(|pair| pair.split_once('=')).any(|(path, right)| {
+                let obtained = result
+                    .pointer(&format!("/{}", path.replace('.', "/")))
+                    .unwrap()
+                    .to_string()
+                    .replace('"', "");
+                let [ours, theirs] = [&obtained, right].map(|text| text.parse::<f64>().unwrap());
+                obtained != right && (theirs.abs() > 1e15 || (ours - theirs).abs() > 1e-12 * theirs.abs())
+            })
+    };
+    let wrong: Vec<_> = rows_of(index).into_iter().filter(is_wrong).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 fn lincolnshire_groups(expected: &Path) {
@@ -101,6 +134,7 @@ fn trial(name: &str, test: fn(&Path)) -> Trial {
 fn main() {
     let mut trials = vec![
         trial("EXPECTED.tsv", tables),
+        trial("../cases/INDEX.tsv", doubtful_files),
         trial("weather/EXPECTED_lincolnshire_groups.tsv", lincolnshire_groups),
         trial("npy/python3.npy", two_ones),
         trial("npy/win64python2.npy", two_ones),

@@ -97,6 +97,47 @@ fn arrays_of_one_type_count_as_one() {
 }
 
 #[test]
+fn integers_past_2_to_the_53_stay_exact() {
+    let big = |last: i64| 1_700_000_000_123_456_700 + last;
+    let table = format!("site,ns\nb,{}\nb,NA\na,{}\nb,{}\nb,{}\n", big(1), big(89), big(50), big(3));
+    let folder = folder_with(&[("table", &table)]);
+    let summary = json(&mut in_folder(&folder, "stats table --by site --quantiles 1"));
+    let figures =
+        |of: &serde_json::Value| json!([of["missing"], of["min"], of["max"], of["quantiles"][0]["value"]]);
+    assert_eq!(figures(&summary), json!([1, big(1), big(89), big(89)]));
+    assert_eq!(figures(&summary["groups"][1]), json!([1, big(1), big(50), big(50)]));
+    assert_eq!(
+        json!([summary["groups"][1]["median"], summary["groups"][1]["mean"]]),
+        json!([big(3), big(18)])
+    );
+    assert_eq!(json(&mut in_folder(&folder, "extrema table"))["max"], json!({"index": 2, "value": big(89)}));
+    let sorted = [1, 3, 50, 89].map(|last| format!("{}\n", big(last))).concat();
+    assert_eq!(stdout(&mut in_folder(&folder, "sort table -o -")), sorted + "NaN\n");
+    assert_refused(&mut in_folder(&folder, "sort table -o out.npy"), 2, "cannot hold a missing value");
+    assert_refused(&mut in_folder(&folder, "compare table table --ulps 0"), 2, "--ulps 1");
+    save(&folder, "wide", &[2], &[u64::MAX, u64::MAX - 2]);
+    assert_eq!(json(&mut in_folder(&folder, "stats wide"))["median"], u64::MAX - 1);
+}
+
+#[test]
+fn the_questions_of_every_file_are_asked_at_once() {
+    let folder = folder_with(&[("a", "x\n1\n-9999\n2\n"), ("b", "x\n1\nT\n\n2\n")]);
+    let output = in_folder(&folder, "stats a b").output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.code() == Some(2)
+            && message.contains("--missing -9999")
+            && message.contains("--missing T")
+    );
+    assert_eq!(json(&mut in_folder(&folder, "stats a b --missing -9999 --missing T"))["count"], 4);
+    assert_refused(&mut in_folder(&folder, "fft b --skip-malformed -o -"), 2, "--skip-empty-rows");
+    assert_eq!(
+        json(&mut in_folder(&folder, "fft b --skip-malformed --skip-empty-rows -o c.npy"))["shape"],
+        json!([2])
+    );
+}
+
+#[test]
 fn users_text_stays_text() {
     let folder = folder_with(&[("table", "@site;<b>&\n=1+1;1\n</text><script>;2\na\x1b[2J;3\n")]);
     let csv = stdout(&mut in_folder(&folder, "stats table --by 1 --by @site --format csv"));
@@ -120,7 +161,7 @@ fn any_values_can_be_plotted() {
             &values.split(' ').map(|value| format!("a;{value}\n")).collect::<String>(),
         )]);
         for (options, said) in [("", said), ("--by station", "1 group")] {
-            stdout(&mut in_folder(&folder, &format!("stats table --plot out.svg {options}")));
+            stdout(&mut in_folder(&folder, &format!("stats table --missing -9999 --plot out.svg {options}")));
             assert!(
                 plot_texts(&folder.path().join("out.svg")).iter().any(|text| text.contains(said)),
                 "{values}"

@@ -19,6 +19,11 @@ pub struct Array {
 }
 
 impl Array {
+    pub(crate) fn list<T: Element>(values: &[T]) -> Self {
+        let bytes = bytemuck::cast_slice(values).to_vec();
+        Self { shape: vec![values.len()], element: T::TYPE, is_half: false, bytes }
+    }
+
     /// The length of each axis.
     pub fn shape(&self) -> &[usize] {
         &self.shape

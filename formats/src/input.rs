@@ -7,6 +7,9 @@ use flate2::read::MultiGzDecoder;
 
 use crate::{Error, Result, npy, wav};
 
+/// Enough for the name of a zip archive's first member.
+const PEEKED_BYTES: u64 = 512;
+
 /// What a file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -34,17 +37,11 @@ impl<'a> Input<'a> {
             [0x1f, 0x8b, ..] => (None, peeked(Gzip(MultiGzDecoder::new(content)))?),
             _ => (file_bytes, (start, content)),
         };
-        let kind = match start[..] {
-            [0x28, 0xb5, 0x2f, 0xfd, ..]
-            | [0xfd, b'7', b'z', b'X', b'Z', ..]
-            | [b'B', b'Z', b'h', _, b'1', b'A', ..] => {
-                return Err(Error::Invalid(
-                    "it is compressed, but not by gzip; unpack it into a pipe".into(),
-                ));
-            }
-            _ if start.starts_with(npy::MAGIC) => FileKind::Npy,
-            _ if wav::is_wav(&start) => FileKind::Wav,
-            _ => FileKind::Text,
+        let kind = match foreign(&start) {
+            Some(what) => return Err(Error::Invalid(format!("it is {what}"))),
+            None if start.starts_with(npy::MAGIC) => FileKind::Npy,
+            None if wav::is_wav(&start) => FileKind::Wav,
+            None => FileKind::Text,
         };
         Ok(Self { kind, size, content })
     }
@@ -60,9 +57,37 @@ impl<'a> Input<'a> {
     }
 }
 
+/// A format that is known but not read, and what to do about it.
+fn foreign(start: &[u8]) -> Option<&'static str> {
+    let has = |text: &str| memchr::memmem::find(start, text.as_bytes()).is_some();
+    Some(match start {
+        [b'P', b'K', 3, 4, ..] if ["[Content_Types]", "xl/", "_rels/", "docProps/"].into_iter().any(has) => {
+            "an xlsx workbook, or another Office file; save the sheet as CSV"
+        }
+        [b'P', b'K', 3, 4, ..] if has(".npy") => {
+            "a .npz file, which is a zip archive; unpack the .npy file in it"
+        }
+        [b'P', b'K', 3 | 5, 4 | 6, ..] => {
+            "a zip archive, or an ods or xlsx workbook; unpack it, or save it as CSV"
+        }
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => "an xls workbook, or another Office file; save the sheet as CSV",
+        [b'C', b'D', b'F', 1 | 2 | 5, ..] => "a NetCDF file; save the variable as .npy",
+        [0x89, b'H', b'D', b'F', ..] => "an HDF5 or NetCDF-4 file; save the variable as .npy",
+        [b'P', b'A', b'R', b'1', ..] if start.iter().any(|byte| matches!(byte, 0..=8 | 14..=25)) => {
+            "a Parquet file; save the table as CSV"
+        }
+        [b'G', b'R', b'I', b'B', _, _, _, 1 | 2, ..] => "a GRIB file; save the field as .npy",
+        [b'%', b'P', b'D', b'F', b'-', ..] => "a PDF document; save the table as CSV",
+        [0x28, 0xb5, 0x2f, 0xfd, ..]
+        | [0xfd, b'7', b'z', b'X', b'Z', ..]
+        | [b'B', b'Z', b'h', _, b'1', b'A', ..] => "compressed, but not by gzip; unpack it into a pipe",
+        _ => return None,
+    })
+}
+
 fn peeked<'a>(mut file: impl Read + Send + 'a) -> io::Result<(Vec<u8>, Box<dyn Read + Send + 'a>)> {
     let mut start = Vec::new();
-    file.by_ref().take(12).read_to_end(&mut start)?;
+    file.by_ref().take(PEEKED_BYTES).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(file))))
 }
 

@@ -13,5 +13,5 @@ pub use array::Array;
 pub use error::{Error, Result};
 pub use input::{FileKind, Input};
 pub use npy::{read_npy, write_npy};
-pub use table::{Column, DateOrder, TableOptions, TableReader};
+pub use table::{Column, DateOrder, Doubtful, TableOptions, TableReader};
 pub use wav::{Sound, read_wav};

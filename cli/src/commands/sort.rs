@@ -53,8 +53,15 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     if shape.len() > 1 {
         output::notice(&format!("the array of shape {shape:?} is sorted as one list"));
     }
-    let job = Job { engine: &engine, stages: &mut stages, arguments, is_text };
-    let missing = for_scalar!(data.element(), T => job.run::<T>(&data), {
+    let integers = data.integers();
+    let numbers = integers.as_ref().unwrap_or(&data);
+    let absent = data.count() - numbers.count();
+    if absent > 0 && !is_text {
+        let cause = "its integers are past 2^53, and an array of them cannot hold a missing value; write to a .txt file";
+        return Err(input::failure(&arguments.file, cause));
+    }
+    let job = Job { engine: &engine, stages: &mut stages, arguments, is_text, absent };
+    let missing = for_scalar!(numbers.element(), T => job.run::<T>(numbers), {
         Err(input::failure(&arguments.file, "complex numbers have no order to sort by"))
     })?;
 
@@ -81,12 +88,14 @@ struct Job<'a> {
     stages: &'a mut Stages,
     arguments: &'a Arguments,
     is_text: bool,
+    /// Missing values that the data leaves out.
+    absent: usize,
 }
 
 impl Job<'_> {
     /// Writes the sorted values, and returns how many are missing.
     fn run<T: Scalar>(self, data: &Data) -> Outcome<usize> {
-        let Self { engine, stages, arguments, is_text } = self;
+        let Self { engine, stages, arguments, is_text, absent } = self;
         let sorted = stages.on_device(engine, || {
             let mut keys = engine.upload(&data.values::<T>()?)?;
             engine.sort(
@@ -98,12 +107,15 @@ impl Job<'_> {
         stages.on_host("writing", || {
             let mut files = Files::default();
             files.add(&arguments.output, |file| match is_text {
-                true => sorted.iter().try_for_each(|value| write_line(file, value)),
+                true => {
+                    sorted.iter().try_for_each(|value| write_line(file, value))?;
+                    (0..absent).try_for_each(|_| write_line(file, &f64::NAN))
+                }
                 false => write_npy(file, &[sorted.len()], &sorted),
             });
             files.commit()
         })?;
-        Ok(sorted.iter().rev().take_while(|&value| value.partial_cmp(value).is_none()).count())
+        Ok(absent + sorted.iter().rev().take_while(|&value| value.partial_cmp(value).is_none()).count())
     }
 }
 

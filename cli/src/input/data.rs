@@ -72,6 +72,12 @@ impl Data {
         self.shape().iter().product()
     }
 
+    /// A table's values that are not missing, if they are integers that an `f64` would round.
+    pub fn integers(&self) -> Option<Self> {
+        let Self::Table(column) = self else { return None };
+        Some(Self::Array { array: column.integers()?, sample_rate: None })
+    }
+
     /// `T` is the type of the [`element`](Self::element).
     pub fn values<T: Element>(&self) -> Outcome<Cow<'_, [T]>> {
         match self {

@@ -16,6 +16,8 @@ pub use self::options::Reading;
 use crate::failure::{Failure, Outcome};
 use crate::{output, progress};
 
+const MAX_REFUSED: usize = 5;
+
 /// A file that is open, and whose format is known.
 pub struct Source<'a> {
     path: &'a Path,
@@ -116,13 +118,10 @@ impl<'a> Source<'a> {
         });
         if is_table {
             let mut reader = TableReader::new(options.clone()).map_err(Failure::input)?;
-            self.read_table(&mut reader)?;
-            for source in others {
-                source?.read_table(&mut reader)?;
-            }
-            let column = reader.finish();
-            column.notices.iter().for_each(|notice| output::notice(notice));
-            return Ok(Data::Table(column));
+            // Every file's questions are asked at once.
+            let read = [Ok(self)].into_iter().chain(others).map(|source| source?.read_table(&mut reader));
+            let refused = read.filter_map(Result::err).take(MAX_REFUSED).reduce(Failure::and);
+            return refused.map_or_else(|| Ok(Data::Table(reader.finish())), Err);
         }
         let mut all = self.read_array(options)?;
         for source in others {

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use clap::ValueEnum;
-use wavelane_formats::{DateOrder, TableOptions};
+use wavelane_formats::{DateOrder, Doubtful, TableOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
@@ -11,10 +11,10 @@ pub struct Reading {
     /// A table's column, by name or by number from 1. Also a 2-D array's column, or a WAV's channel
     #[arg(long, short, value_name = "NAME|NUMBER", allow_hyphen_values = true)]
     pub column: Option<String>,
-    /// A mark for missing values; repeatable. It stops the guessing of stand-ins such as -999, as does `none`
+    /// A mark for missing values; repeatable. `none` says that no other number is one
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     missing: Vec<String>,
-    /// A flag or unit that may follow a number; repeatable
+    /// A flag or unit to drop from a number; repeatable
     #[arg(long, value_name = "TEXT")]
     flag: Vec<String>,
     /// What separates fields: a character, `tab` or `spaces`
@@ -29,12 +29,27 @@ pub struct Reading {
     /// Read only these lines: 10-500, 10- or -500
     #[arg(long, value_name = "FIRST-LAST", value_parser = lines, allow_hyphen_values = true)]
     lines: Option<RangeInclusive<u64>>,
-    /// The text's encoding, such as windows-1251 or gbk
+    /// The text's encoding if it is not UTF-8, such as windows-1252 or gbk
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
     /// Which comes first in a date such as 03/04/2020
     #[arg(long, value_enum, value_name = "ORDER")]
     date_order: Option<Order>,
+    /// The column that year, month and day come from
+    #[arg(long, value_name = "NAME|NUMBER")]
+    date_column: Option<String>,
+    /// The first of the hundred years that a year of two digits lies in
+    #[arg(long, value_name = "YEAR")]
+    century: Option<u16>,
+    /// What to do with rows that may be totals
+    #[arg(long, value_enum, value_name = "WHAT")]
+    totals: Option<Choice>,
+    /// What to do with lines that start with #, % or //
+    #[arg(long, value_enum, value_name = "WHAT")]
+    comments: Option<Choice>,
+    /// Between spaces, take words side by side as one field
+    #[arg(long)]
+    spaced_names: bool,
     /// Count malformed lines and go on, rather than stop
     #[arg(long)]
     skip_malformed: bool,
@@ -46,6 +61,27 @@ enum Order {
     Dmy,
     /// The month
     Mdy,
+    /// The year
+    Ymd,
+    /// None: dates are seconds since 1970, or thousandths of them and so on
+    Unix,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Choice {
+    /// Read them as rows
+    Keep,
+    /// Pass over them
+    Skip,
+}
+
+impl From<Choice> for Doubtful {
+    fn from(choice: Choice) -> Self {
+        match choice {
+            Choice::Keep => Self::Keep,
+            Choice::Skip => Self::Skip,
+        }
+    }
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {
@@ -86,8 +122,12 @@ impl Reading {
         options.date_order = self.date_order.map(|order| match order {
             Order::Dmy => DateOrder::DayFirst,
             Order::Mdy => DateOrder::MonthFirst,
+            Order::Ymd => DateOrder::YearFirst,
+            Order::Unix => DateOrder::Unix,
         });
-        options.skip_malformed = self.skip_malformed;
+        (options.date_column, options.century) = (self.date_column.clone(), self.century);
+        (options.totals, options.comments) = (self.totals.map(Into::into), self.comments.map(Into::into));
+        (options.spaced_names, options.skip_malformed) = (self.spaced_names, self.skip_malformed);
         options
     }
 }
@@ -104,6 +144,11 @@ pub fn only_for_tables(options: &TableOptions) -> Option<&'static str> {
         ("--lines", options.lines.is_some()),
         ("--encoding", options.encoding.is_some()),
         ("--date-order", options.date_order.is_some()),
+        ("--date-column", options.date_column.is_some()),
+        ("--century", options.century.is_some()),
+        ("--totals", options.totals.is_some()),
+        ("--comments", options.comments.is_some()),
+        ("--spaced-names", options.spaced_names),
         ("--skip-malformed", options.skip_malformed),
     ];
     given.into_iter().find_map(|(name, is_given)| is_given.then_some(name))

@@ -4,36 +4,44 @@ use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
 
-use super::MAX_GROUPS;
+use super::findings::Question;
 use super::layout::KeySource;
-use super::text::date::Date;
-use super::text::decode::{quoted, text_of};
+use super::text::cell::{is_garbled, text_of};
+use super::text::date::without_time;
+use super::{MAX_GROUPS, TableOptions};
 use crate::{Error, Result};
 
 /// The groups of all files so far.
 #[derive(Debug, Default)]
-pub struct Groups(HashMap<Vec<String>, u32, RandomState>);
+pub struct Groups {
+    ids: HashMap<Vec<String>, u32, RandomState>,
+    /// Whether a group's rows may all have been taken out again, as totals are.
+    pub may_have_spare: bool,
+}
 
 impl Groups {
-    fn id_of(&mut self, key: Vec<String>) -> Result<u32> {
-        let next = self.0.len() as u32;
-        let id = *self.0.entry(key).or_insert(next);
-        if self.0.len() > MAX_GROUPS {
-            return Err(Error::Invalid(format!("--by makes more groups than the limit of {MAX_GROUPS}")));
+    /// The keys of the groups that have rows, for which `ids` are renumbered.
+    pub fn into_keys(self, ids: &mut [u32]) -> Vec<Vec<String>> {
+        let mut keys = vec![Vec::new(); self.ids.len()];
+        self.ids.into_iter().for_each(|(key, id)| keys[id as usize] = key);
+        if !self.may_have_spare {
+            return keys;
         }
-        Ok(id)
-    }
-
-    pub fn into_keys(self) -> Vec<Vec<String>> {
-        let mut keys = vec![Vec::new(); self.0.len()];
-        self.0.into_iter().for_each(|(key, id)| keys[id as usize] = key);
-        keys
+        let (mut kept, mut new_ids) = (Vec::new(), vec![None; keys.len()]);
+        for id in ids {
+            *id = *new_ids[*id as usize].get_or_insert_with(|| {
+                kept.push(std::mem::take(&mut keys[*id as usize]));
+                kept.len() as u32 - 1
+            });
+        }
+        kept
     }
 }
 
 /// One thread's codes.
 pub struct Coder<'a> {
     sources: &'a [KeySource],
+    options: &'a TableOptions,
     codes: HashMap<Box<[u8]>, u32, RandomState>,
     /// The keys of the codes that have no id yet.
     new_keys: Vec<Vec<String>>,
@@ -42,57 +50,64 @@ pub struct Coder<'a> {
 }
 
 impl<'a> Coder<'a> {
-    pub fn new(sources: &'a [KeySource]) -> Self {
-        Self { sources, codes: HashMap::default(), new_keys: Vec::new(), ids: Vec::new(), joined: Vec::new() }
+    pub fn new(sources: &'a [KeySource], options: &'a TableOptions) -> Self {
+        let (new_keys, ids, joined) = Default::default();
+        Self { sources, options, codes: HashMap::default(), new_keys, ids, joined }
     }
 
-    /// The code of the row whose cells `cell` gives, or why it has no key.
+    /// The code of the row whose cells `cell` gives.
     #[inline(always)]
-    pub fn code<'t>(&mut self, cell: impl Fn(usize) -> &'t [u8]) -> Result<u32, String> {
+    pub fn code<'t>(&mut self, cell: impl Fn(usize) -> &'t [u8]) -> Result<u32, Question> {
         let written = if let [KeySource { column, of_date: None, .. }] = self.sources {
             cell(*column)
         } else {
             self.joined.clear();
             for source in self.sources {
+                // Without its time, a date comes again, and is parsed only once.
                 let cell = cell(source.column);
-                match date_part(source, cell)? {
-                    Some(part) => self.joined.extend(part.to_le_bytes()),
-                    None => {
-                        self.joined.extend((cell.len() as u32).to_le_bytes());
-                        self.joined.extend_from_slice(cell);
-                    }
-                }
+                let cell = if source.of_date.is_some() { without_time(cell) } else { cell };
+                self.joined.extend((cell.len() as u32).to_le_bytes());
+                self.joined.extend_from_slice(cell);
             }
             &self.joined
         };
         if let Some(&code) = self.codes.get(written) {
             return Ok(code);
         }
-        let key = self.sources.iter().map(|source| decoded(source, cell(source.column)));
+        let key = self.sources.iter().map(|source| decoded(source, cell(source.column), self.options));
         self.new_keys.push(key.collect::<Result<_, _>>()?);
-        let code = self.codes.len() as u32;
+        let code = (self.ids.len() + self.new_keys.len() - 1) as u32;
         self.codes.insert(written.into(), code);
         Ok(code)
     }
 
-    /// The id of each code so far.
-    pub fn ids(&mut self, groups: &mut Groups) -> Result<&[u32]> {
+    /// Turns this thread's codes into ids.
+    pub fn translate(&mut self, codes: &mut [u32], groups: &mut Groups) -> Result<()> {
         for key in self.new_keys.drain(..) {
-            self.ids.push(groups.id_of(key)?);
+            let next = groups.ids.len() as u32;
+            self.ids.push(*groups.ids.entry(key).or_insert(next));
         }
-        Ok(&self.ids)
+        codes.iter_mut().for_each(|code| *code = self.ids[*code as usize]);
+        if self.ids.len() > 2 * MAX_GROUPS {
+            // Unix times are spellings without end of a few keys.
+            *self = Self::new(self.sources, self.options);
+        }
+        if groups.ids.len() > MAX_GROUPS {
+            return Err(Error::Invalid(format!("--by makes more groups than the limit of {MAX_GROUPS}")));
+        }
+        Ok(())
     }
 }
 
-fn date_part(source: &KeySource, cell: &[u8]) -> Result<Option<u16>, String> {
-    let Some((part, order)) = source.of_date else { return Ok(None) };
-    let date = Date::parse(cell).ok_or_else(|| format!("{} is not a date", quoted(cell)))?;
-    date.part(part, order).map(Some).map_err(|cause| format!("the date {} {cause}", quoted(cell)))
-}
-
 #[cold]
-fn decoded(source: &KeySource, cell: &[u8]) -> Result<String, String> {
-    let text = date_part(source, cell)?.map_or_else(|| text_of(cell), |part| part.to_string());
-    let count = text.parse::<u32>().ok().filter(|_| source.is_count);
-    Ok(count.map_or(text, |count| count.to_string()))
+fn decoded(source: &KeySource, cell: &[u8], options: &TableOptions) -> Result<String, Question> {
+    match &source.of_date {
+        Some(dates) if !cell.is_empty() => dates.part_of(cell).map(|part| part.to_string()),
+        _ if is_garbled(cell, options) => Err(Question::garbled(cell)),
+        _ => {
+            let text = text_of(cell);
+            let count = text.parse::<u32>().ok().filter(|_| source.is_count);
+            Ok(count.map_or(text, |count| count.to_string()))
+        }
+    }
 }

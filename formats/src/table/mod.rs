@@ -1,23 +1,31 @@
 //! One column of numbers from text tables, and the group of each row.
+//!
+//! The rule throughout is to prove it or ask. A suspicion may refuse a file, naming the option that
+//! settles it, but it never changes, drops or adds a number.
+//!
+//! The [`layout`] is judged from the first lines, the [`rows`] are parsed on every core, and the
+//! [`verdicts`] then settle what takes the whole column.
 
 mod blocks;
+mod findings;
 mod groups;
 mod layout;
 mod options;
 mod rows;
-mod stand_in;
 mod text;
+mod verdicts;
+mod vocabulary;
 
 use std::io::Read;
 
 use self::blocks::Blocks;
+use self::findings::Findings;
 use self::groups::Groups;
 use self::layout::Layout;
-use self::layout::vocabulary::folded;
-pub use self::options::{DateOrder, TableOptions};
-use self::text::decode::decoded;
-use self::text::line_range::LineRange;
-use crate::{Error, Result};
+pub use self::options::{DateOrder, Doubtful, TableOptions};
+use self::vocabulary::folded;
+use crate::error::reserve;
+use crate::{Array, Error, Result};
 
 const MAX_LINE_BYTES: usize = 1 << 20;
 const MAX_COLUMNS: usize = 1 << 16;
@@ -33,6 +41,14 @@ fn with_newer_instructions<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
+/// Moves `later` to the end of `all`.
+fn append<T>(all: &mut Vec<T>, later: &mut Vec<T>) -> Result<()> {
+    if all.is_empty() {
+        std::mem::swap(all, later);
+    }
+    reserve(all, later.len()).map(|()| all.append(later))
+}
+
 /// What a [`TableReader`] has read.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -45,12 +61,27 @@ pub struct Column {
     pub values: Vec<f64>,
     /// Each row's index in `group_keys`. Empty without [`TableOptions::by`].
     pub group_ids: Vec<u32>,
-    /// Each group's key, in the order of their first rows.
+    /// Each group's key.
     pub group_keys: Vec<Vec<String>>,
     /// Lines that were neither a row nor a file's header.
     pub skipped: u64,
-    /// What the user should know of how the values were read.
-    pub notices: Vec<String>,
+    /// What rounding took from each whole number, as far as the last that is too large for an `f64`.
+    residues: Vec<i16>,
+}
+
+impl Column {
+    /// The values that are not missing as `i64` or `u64`, if all are written as whole numbers that
+    /// fit one of those, and some are past 2⁵³, where [`values`](Self::values) has them rounded.
+    pub fn integers(&self) -> Option<Array> {
+        self.residues.first()?;
+        let rounded = self.values.iter().zip(self.residues.iter().chain(std::iter::repeat(&0)));
+        let exact = rounded.filter(|(value, _)| !value.is_nan()).map(|(&value, &residue)| {
+            (value.fract() == 0.0).then(|| (value as i128).saturating_add(residue.into()))
+        });
+        let signed = exact.clone().map(|value| i64::try_from(value?).ok()).collect::<Option<Vec<_>>>();
+        let unsigned = || exact.map(|value| u64::try_from(value?).ok()).collect::<Option<Vec<_>>>();
+        signed.as_deref().map(Array::list).or_else(|| unsigned().as_deref().map(Array::list))
+    }
 }
 
 /// Reads the same column from one or more files, on every core.
@@ -61,56 +92,58 @@ pub struct TableReader {
     options: TableOptions,
     column: Column,
     groups: Groups,
-    /// The least and the greatest finite value.
-    range: stand_in::Range,
 }
 
 impl TableReader {
     /// Starts with no rows.
+    ///
+    /// # Errors
+    ///
+    /// If an option has a value that no file could be read by.
     pub fn new(options: TableOptions) -> Result<Self> {
         options.validate()?;
-        Ok(Self { options, column: Column::default(), groups: Groups::default(), range: None })
+        Ok(Self { options, column: Column::default(), groups: Groups::default() })
     }
 
-    /// Appends a file's rows, and returns the notices about that file.
+    /// Appends a file's rows, and returns the notices about that file. Each file is judged by itself.
     ///
-    /// Each file's layout is detected anew. After an error the reader holds a part of the file.
+    /// # Errors
+    ///
+    /// If the file is malformed, or can be read in more than one way. The message has a line for
+    /// each doubt, with the option that settles it. No row of such a file is kept.
     pub fn read(&mut self, file: impl Read + Send) -> Result<Vec<String>> {
-        let mut source = decoded(file, self.options.encoding.as_deref())?;
-        let first_line = self.options.lines.as_ref().map_or(1, |lines| *lines.start());
-        if let Some(lines) = self.options.lines.clone() {
-            source = Box::new(LineRange::new(source, lines));
-        }
-        let mut blocks = Blocks::new(source)?;
-        let mut layout = Layout::detect(blocks.sample(first_line)?, first_line, &self.options)?;
-        self.expect_same_column(&layout)?;
-        let (start, line) = layout.start;
-        blocks.skip(start);
-        self.column.skipped += line - first_line - u64::from(layout.header.is_some());
-
-        let mut notices = std::mem::take(&mut layout.notices);
-        notices.extend(rows::read(blocks, &layout, self)?);
-        Ok(notices)
-    }
-
-    fn expect_same_column(&mut self, layout: &Layout) -> Result<()> {
-        let (name, first) = (&layout.names[layout.value], &mut self.column);
-        if first.number == 0 {
-            (first.name, first.number) = (name.clone(), layout.value + 1);
-        } else if !name.is_empty() && !first.name.is_empty() && folded(name) != folded(&first.name) {
+        let Self { options, column, groups } = self;
+        let (mut blocks, mut findings) = (Blocks::new(file, options)?, Findings::default());
+        let layout = Layout::detect(&blocks.sample()?, options, &mut findings)?;
+        let name = &layout.names[layout.value];
+        if column.number == 0 {
+            (column.name, column.number) = (name.clone(), layout.value + 1);
+        } else if !name.is_empty() && !column.name.is_empty() && folded(name) != folded(&column.name) {
             return Err(Error::Invalid(format!(
                 "its column is {name:?}, but that of the first file is {:?}; \
                  name one that both have, or pass --header none with a number",
-                first.name
+                column.name
             )));
         }
-        Ok(())
+        blocks.keep(layout.bytes);
+        let mut rows = rows::read(blocks, &layout, groups, findings)?;
+        verdicts::settle(&mut rows, &layout);
+        let notices = rows.findings.conclude()?;
+
+        column.skipped += layout.skipped + rows.skipped;
+        if !rows.residues.is_empty() {
+            column.residues.resize(column.values.len(), 0);
+            append(&mut column.residues, &mut rows.residues)?;
+        }
+        append(&mut column.values, &mut rows.values)?;
+        append(&mut column.group_ids, &mut rows.ids)?;
+        groups.may_have_spare |= !rows.suspects.is_empty();
+        Ok(notices)
     }
 
-    /// The rows of every file, with stand-ins for missing values replaced.
-    pub fn finish(self) -> Column {
-        let mut column = Column { group_keys: self.groups.into_keys(), ..self.column };
-        column.notices = stand_in::replace(&mut column.values, self.range, &self.options.missing);
-        column
+    /// The rows of every file.
+    pub fn finish(mut self) -> Column {
+        self.column.group_keys = self.groups.into_keys(&mut self.column.group_ids);
+        self.column
     }
 }

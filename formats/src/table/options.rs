@@ -1,20 +1,33 @@
-//! What to read from a table, and what not to leave to detection.
+//! What to read from a table, and the answers to the questions that it may raise.
 
 use std::ops::RangeInclusive;
 
 use crate::{Error, Result};
 
-/// Which comes first in a date such as `03/04/2020`.
+/// How to read a date whose spelling leaves that open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DateOrder {
-    /// The third of April.
+    /// `03/04/05` is the third of April.
     DayFirst,
-    /// The fourth of March.
+    /// It is the fourth of March.
     MonthFirst,
+    /// It is the fifth of April.
+    YearFirst,
+    /// `1701011200` is seconds since 1970, in UTC.
+    Unix,
 }
 
-/// What to read from a table. Whatever is left unset is detected.
+/// What to do with lines that may be rows, or may not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubtful {
+    /// They are rows.
+    Keep,
+    /// They are not.
+    Skip,
+}
+
+/// What to read from a table. What is left unset must be proved by the file, or is asked for.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct TableOptions {
@@ -22,9 +35,9 @@ pub struct TableOptions {
     pub column: Option<String>,
     /// The columns to group by. `year`, `month` and `day` can also come from a date.
     pub by: Vec<String>,
-    /// More marks for a missing value. With any, such as `none`, no number is guessed to be one.
+    /// More marks for a missing value. `none` says that no other number is one.
     pub missing: Vec<String>,
-    /// More flags or units that may follow a number.
+    /// Flags and units to drop from a number.
     pub flags: Vec<String>,
     /// An ASCII character. A space stands for any run of spaces and tabs.
     pub delimiter: Option<u8>,
@@ -34,12 +47,24 @@ pub struct TableOptions {
     pub header: Option<u64>,
     /// The lines to read, from 1.
     pub lines: Option<RangeInclusive<u64>>,
-    /// A label of the WHATWG Encoding Standard. A byte order mark overrides it.
+    /// A label of the WHATWG Encoding Standard, in place of UTF-8. A byte order mark overrides it.
     pub encoding: Option<String>,
-    /// The order of day and month.
+    /// How dates are spelled.
     pub date_order: Option<DateOrder>,
+    /// The column that `year`, `month` and `day` come from.
+    pub date_column: Option<String>,
+    /// The first of the hundred years that a year of two digits lies in.
+    pub century: Option<u16>,
+    /// For rows that may be summaries of others.
+    pub totals: Option<Doubtful>,
+    /// For lines that start as a comment does.
+    pub comments: Option<Doubtful>,
+    /// Whether words side by side, between spaces, are one field.
+    pub spaced_names: bool,
     /// Whether a malformed line is counted and passed over, rather than an error.
     pub skip_malformed: bool,
+    /// Whether a row's place matters, as for a transform, so that an empty row cannot be passed over.
+    pub evenly_spaced: bool,
 }
 
 impl TableOptions {

@@ -2,72 +2,39 @@
 
 use std::io::Write;
 
-use crate::{NAN, keys, read};
-
-fn values(cells: &str, pairs: &str) -> (String, Vec<String>) {
-    let rows: String = cells.split('|').map(|cell| format!("a;{cell}\n")).collect();
-    let column = read(format!("site;x\n{rows}"), pairs).unwrap_or_else(|error| panic!("{cells}: {error}"));
-    (format!("{:?}", column.values), column.notices)
-}
+use crate::{NAN, assert_all_read, assert_all_refused, column_of, keys, read};
 
 #[test]
 fn numbers_as_people_write_them() {
-    let cases: [(&str, &str, &[f64], &str); 12] = [
-        ("-.31|+5.|1E3|1.5D-01|−2|007", "", &[-0.31, 5.0, 1e3, 0.15, -2.0, 7.0], ""),
-        ("–1.5|\u{a0}2|3\u{a0}", "", &[-1.5, 2.0, 3.0], ""),
-        ("1|NA|---|***||n/a|M|#N/A|////", "", &[1.0, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN], ""),
-        (
-            "1.5*|2#|3 E|0.11G",
-            "",
-            &[1.5, 2.0, 3.0, 0.11],
-            "line 2 and 3 more: a value is used without the flag",
-        ),
-        ("1.5 °C|2 °C", "flag=°C", &[1.5, 2.0], "flag"),
-        ("1,234.5|12,345,678|5", "", &[1234.5, 12_345_678.0, 5.0], "thousands"),
-        ("1.234,5|2.000|0,5", "", &[1234.5, 2000.0, 0.5], "thousands"),
-        ("1\u{a0}234,5|1'000", "", &[1234.5, 1000.0], "thousands"),
-        ("1,234|0,125", "", &[1.234, 0.125], ""),
-        ("1,234|5", "decimal=.", &[1234.0, 5.0], "thousands"),
-        ("1.234|5", "", &[1.234, 5.0], "read with a decimal point"),
-        ("0.5|T|-5,0", "missing=T&missing=-5,0", &[0.5, NAN, NAN], ""),
+    let cases: [(&str, &str, &[f64]); 14] = [
+        ("-.31|+5.|1E3|1.5D-01|−2|007", "", &[-0.31, 5.0, 1e3, 0.15, -2.0, 7.0]),
+        ("–1.5|\u{a0}2|3\u{a0}", "", &[-1.5, 2.0, 3.0]),
+        ("1|NA|---|***||n/a|M|#N/A|////", "", &[1.0, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN]),
+        ("1.5*|2#|3 E|4", "", &[1.5, 2.0, 3.0, 4.0]),
+        ("1.5 °C|NA|2 °C", "", &[1.5, NAN, 2.0]),
+        ("$1.50|-$2|$-3", "", &[1.5, -2.0, -3.0]),
+        ("1,234.5|12,345,678|5|2,000", "", &[1234.5, 12_345_678.0, 5.0, 2000.0]),
+        ("1.234,5|2.000|0,5", "", &[1234.5, 2000.0, 0.5]),
+        ("1\u{a0}234,5|1'000", "", &[1234.5, 1000.0]),
+        ("1,234|0,125", "", &[1.234, 0.125]),
+        ("1.234|0.125", "", &[1.234, 0.125]),
+        ("1,234|5", "decimal=.", &[1234.0, 5.0]),
+        ("1,5e2|2,5E-1", "", &[150.0, 0.25]),
+        ("0,5|T|-5,0", "missing=T&missing=-5,0", &[0.5, NAN, NAN]),
     ];
-    for (cells, pairs, expected, notice) in cases {
-        let (values, notices) = values(cells, pairs);
-        assert_eq!(values, format!("{expected:?}"), "{cells}");
-        assert!(
-            notices.concat().contains(notice) && notices.is_empty() == notice.is_empty(),
-            "{cells}: {notices:?}"
-        );
+    for (cells, pairs, expected) in cases {
+        assert_all_read(&[(&column_of(cells), pairs, "x", expected)]);
     }
 }
 
 #[test]
-fn a_stand_in_is_missing_only_far_from_the_rest() {
-    let mild = "1|2|3|4|5|6|7|8|9|20";
-    for (cells, pairs, missing, notice) in [
-        ("-999|5|-999.0|7".into(), "", 2, "-999 counts as missing, in 2 rows"),
-        ("9999.9|-32768|5|1e20".into(), "", 3, "1e20 counts as missing"),
-        ("-999|-999".into(), "", 2, "-999 counts as missing"),
-        (format!("{mild}|-99.9|99.99"), "", 2, "99.99 counts as missing"),
-        ("0|360|999|99".into(), "", 1, "999 counts as missing"),
-        (["999.9"; 10].join("|"), "", 10, "999.9 counts as missing"),
-        ("99|99".into(), "", 0, "pass --missing 99"),
-        ("999.9|1010|1012".into(), "", 0, ""),
-        ("99|95|97".into(), "", 0, ""),
-        ("-99.9|99.9".into(), "", 0, ""),
-        ("-999|-950|300".into(), "", 0, ""),
-        ("-998|5|7".into(), "", 0, ""),
-        (format!("{mild}|-60|80|-99.9"), "", 0, "pass --missing -99.9"),
-        ("-999|5|7".into(), "missing=none", 0, ""),
-        ("-999|5.0|7".into(), "missing=5", 1, ""),
-    ] {
-        let (values, notices) = values(&cells, pairs);
-        assert_eq!(values.matches("NaN").count(), missing, "{cells}");
-        assert!(
-            notices.concat().contains(notice) && notices.is_empty() == notice.is_empty(),
-            "{cells}: {notices:?}"
-        );
-    }
+fn integers_past_2_to_the_53_are_exact() {
+    let integers = |cells| read(column_of(cells), "").unwrap().integers();
+    let signed = integers("5|NA|9007199254740993|-1700000000123456789").unwrap();
+    assert_eq!(*signed.values::<i64>().unwrap(), [5, (1 << 53) + 1, -1_700_000_000_123_456_789]);
+    let unsigned = integers("18446744073709551613|18446744073709551000|0").unwrap();
+    assert_eq!(*unsigned.values::<u64>().unwrap(), [u64::MAX - 2, u64::MAX - 615, 0]);
+    assert_eq!([integers("5|6"), integers("0.5|9007199254740993"), integers("1e17|2")], [None, None, None]);
 }
 
 #[test]
@@ -84,6 +51,13 @@ fn years_and_months_come_from_any_usual_date() {
         ("04/03/2019", "25/11/2020", ""),
         ("3/4/2019 0:00", "11/25/2020 1:00", ""),
         ("3/4/2019", "11/5/2020", "order=mdy"),
+        ("03.04.2019", "11.05.2020", "order=mdy"),
+        ("03.04.2019", "11.25.2020", ""),
+        ("03-04-19", "11-05-20", "order=mdy&century=2000"),
+        ("19/03/04", "20/11/05", "order=ymd&century=1950"),
+        ("2019-03-04", "2020-11-05", "order=mdy"),
+        ("1551700000", "1606300000", ""),
+        ("1551700000123", "1606300000123", ""),
         ("04-Mar-2019", "25 November 2020", ""),
         ("Mar 4, 2019", "Nov 25, 2020", ""),
     ] {
@@ -105,27 +79,55 @@ fn encodings_line_ends_and_gzip_change_nothing() {
         let text = ["site;Temp (°C)", "Zürich;1,5", "Genève;2"].join(end);
         let marked = format!("\u{feff}{text}");
         let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
-        let files: [Vec<u8>; 8] = [
-            text.clone().into(),
-            marked.clone().into(),
-            text.chars().map(|c| c as u8).collect(),
-            utf16(&marked, u16::to_le_bytes),
-            utf16(&marked, u16::to_be_bytes),
-            utf16(&text, u16::to_le_bytes),
-            utf16(&text, u16::to_be_bytes),
-            [gzip(&text.as_bytes()[..9]), gzip(&text.as_bytes()[9..])].concat(),
+        let files: [(Vec<u8>, &str); 7] = [
+            (text.clone().into(), ""),
+            (marked.clone().into(), "encoding=gbk"),
+            (text.chars().map(|c| c as u8).collect(), "encoding=latin1"),
+            (utf16(&marked, u16::to_le_bytes), ""),
+            (utf16(&marked, u16::to_be_bytes), ""),
+            (utf16(&text, u16::to_be_bytes), "encoding=utf-16be"),
+            ([gzip(&text.as_bytes()[..9]), gzip(&text.as_bytes()[9..])].concat(), ""),
         ];
-        for file in files {
-            let column = read(&file, "column=temp (°c)&by=site").unwrap();
+        for (file, pairs) in files {
+            let column = read(&file, &format!("column=temp (°c)&by=site&{pairs}")).unwrap();
             assert_eq!(
-                (keys(&column), column.values),
+                (keys(&column), column.values.clone()),
                 (vec!["Zürich".into(), "Genève".into()], vec![1.5, 2.0])
             );
         }
     }
     let cut = gzip(b"a;1\nb;2\n");
     assert!(read(&cut[..cut.len() - 4], "").unwrap_err().contains("gzip"));
-    let japanese = encoding_rs::SHIFT_JIS.encode("ダウンロード\n年月日,気温\n2020/1/1,5.5\n").0;
-    assert_eq!(read(japanese, "").unwrap().name, "気温");
-    assert_eq!(read(b"a;\xf2\xe5\xec\xef\nb;1\n", "encoding=windows-1251").unwrap().name, "темп");
+}
+
+#[test]
+fn bad_bytes_stop_only_a_result_that_depends_on_them() {
+    let file = b"Tit\xe9l\nsite;Temp (\xb0C);rain\nZ\xfcrich;1;2\nBern;3;\0\n";
+    assert_eq!(read(file, "").unwrap().values, [1.0, 3.0]);
+    for pairs in ["by=site", "by=site&skip=yes", "column=temp (°c)", "by=site&encoding=utf-8"] {
+        assert!(read(file, pairs).unwrap_err().contains("--encoding"), "{pairs}");
+    }
+}
+
+#[test]
+fn keys_that_look_alike_are_one_group() {
+    let column = read("site,x\nSan José,1\nSan\u{a0}Jose\u{301},2\nSan José\0,3\n", "by=site").unwrap();
+    assert_eq!(
+        (&column.group_ids[..], &column.group_keys[..]),
+        (&[0; 3][..], &[vec!["San José".into()]][..])
+    );
+}
+
+#[test]
+fn a_binary_file_is_called_one_and_a_known_kind_by_its_name() {
+    assert_all_refused(&[
+        ("PK\x03\x04", "", "zip"),
+        ("PK\x03\x04....[Content_Types].xml", "", "xlsx"),
+        ("PK\x03\x04....a.npy", "", ".npz"),
+        ("CDF\x01\0\0\0\0", "", "NetCDF"),
+        ("PAR1\x15\x04\x15", "", "Parquet"),
+        ("\x7fELF\x02\x01\x01\0\0\0\0\0", "", "binary"),
+        ("a\0,\x001\0\n\0", "", "--encoding utf-16le"),
+    ]);
+    assert!(read(b"\x89HDF\r\n\x1a\n", "").unwrap_err().contains("HDF5"));
 }

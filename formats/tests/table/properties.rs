@@ -3,7 +3,8 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::{RngSeed, TestRunner};
 
 use crate::{keys, read};
 
@@ -104,6 +105,39 @@ proptest! {
         let expected: Vec<_> = rows.iter().map(|(site, value)| (site.clone(), value.parse::<f64>().unwrap().to_bits())).collect();
         let got: Vec<_> = keys(&column).into_iter().zip(column.values.iter().map(|value| value.to_bits())).collect();
         prop_assert_eq!((got, column.skipped), (expected, u64::from(title.is_some())));
+    }
+}
+
+/// Prices, latencies, rainfall and signed amounts, from pairs of uniform numbers.
+#[test]
+fn skewed_columns_are_never_misread_and_seldom_asked_about() {
+    let shapes: [fn(f64, f64) -> String; 6] = [
+        |size, _| format!("{:.2}", (30.0 * size).ceil() - 0.01),
+        |size, _| format!("{:.0}", (10.0 * size).ceil() * 10.0 - 1.0),
+        |size, _| format!("{:.0}", 20.0 * size),
+        |size, share| format!("{:.1}", if share < 0.7 { 0.0 } else { 8.0 * size }),
+        |size, share| format!("{:.2}", if share < 0.1 { -20.0 * size } else { 20.0 * size }),
+        |size, share| format!("{:.0}", if share < 0.2 { -30.0 * size } else { 30.0 * size }),
+    ];
+    let mut runner = TestRunner::new(config(1));
+    for shape in shapes {
+        let columns = (0..500).map(|case| {
+            let rows =
+                vec((1e-9..1f64, 0.0..1f64), 5..[12, 40, 300][case % 3]).new_tree(&mut runner).unwrap();
+            // Log-logistic, whose tail is heavy.
+            Vec::from_iter(
+                rows.current().into_iter().map(|(at, share)| shape((at / (1.0 - at)).powf(0.7), share)),
+            )
+        });
+        let asked = columns.filter(|cells| {
+            let file: String =
+                cells.iter().enumerate().map(|(row, cell)| format!("item{row},{cell}\n")).collect();
+            let Ok(column) = read(format!("name,x\n{file}"), "") else { return true };
+            assert!(column.values.iter().copied().eq(cells.iter().map(|cell| cell.parse::<f64>().unwrap())));
+            false
+        });
+        let asked: Vec<_> = asked.collect();
+        assert!(asked.len() < 10, "{asked:?}");
     }
 }
 

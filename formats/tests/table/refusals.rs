@@ -34,7 +34,7 @@ fn a_malformed_line_is_named_wherever_it_is() {
             let line = format!("line {}: ", header.lines().count() + above + 1);
             assert_all_refused(&[(&file, "", &line)]);
             let column = read(&file, "skip=yes").unwrap();
-            assert_eq!((column.values, column.skipped), (vec![1.5; above + below], 1), "{file}");
+            assert_eq!((column.values.clone(), column.skipped), (vec![1.5; above + below], 1), "{file}");
         }
     }
 }
@@ -44,15 +44,11 @@ fn doubt_is_an_error_that_names_the_option() {
     let two_tables = "time,temp\n2020-01-01T00:00,1\n2020-01-01T01:00,2\n\ntime,temp_max\n2020-01-01,3\n";
     assert_all_refused(&[
         ("1,5\n2,25\n", "", "--delimiter , or --decimal ,"),
-        ("a;1,234\nb;5\n", "", "line 1: \"1,234\" may have decimals or thousands"),
+        ("a;1,234\nb;5\n", "", "line 1: \"1,234\" in column \"value\" may have decimals or"),
         ("x;y\n1.234;0,5\n", "column=x", "--decimal"),
-        (
-            "a;1.5\nb;2.5\nc;2,5\n",
-            "",
-            "line 3: \"2,5\" in column \"value\" is not a number with the decimal mark",
-        ),
+        ("a;1.5\nb;2.5\nc;2,5\n", "", "line 3: \"2,5\" in column \"value\" has another decimal mark"),
         ("id,tmp\nA,\"+0056,1\"\n", "", "a number and a code"),
-        ("day,temp\n3,21,5\n4,20,0\n", "", "--decimal ."),
+        ("day,temp\n3,21,5\n4,20,0\n", "", "commas had split"),
         ("x,y\n7,1.5,2.5\n9,3.5,4.5\n", "column=x", "choose columns by number"),
         ("year temp rain\n1 2019 1.5 10\n2 2020 2.5 11\n", "column=temp", "choose columns by number"),
         ("year temp site\n1 2019 1.5 A\n2 2020 2.5 B\n", "column=temp", "choose columns by number"),
@@ -78,14 +74,11 @@ fn doubt_is_an_error_that_names_the_option() {
             "by=month",
             "line 3: \"2020-13-01\" is not a date",
         ),
-        ("year,t\n2019,1\nMean,1\n2020,2\n", "", "line 3: \"Mean\" in column \"year\""),
-        ("a;5 °F\n", "", "--flag \"°F\""),
+        ("year,t\n2019,1\nMean,1\n2020,2\n", "", "line 3: \"Mean,1\" may be a total"),
         (two_tables, "", "line 5: "),
         ("x,y\n1,2\n3,4\n5,6\n\na,b,c\n1,2,3\n4,5,6\n7,8,9\n1,1,1\n", "column=2", "--lines"),
         (" \n", "", "empty"),
         ("site,temp\n", "", "no rows"),
-        ("PK\x03\x04", "", "zip"),
-        ("\x7fELF\x02\x01\x01\0\0\0\0\0", "", "not text"),
         ("a;1\n", "encoding=klingon", "no encoding named"),
     ]);
     assert_all_read(&[(two_tables, "to=4", "temp", &[1.0, 2.0]), (two_tables, "from=5", "temp_max", &[3.0])]);
@@ -97,7 +90,7 @@ fn line_numbers_and_late_surprises_hold_across_blocks() {
     assert_all_refused(&[(
         &format!("{rows}d;1,234\r\n{rows}"),
         "",
-        "line 750001: \"1,234\" may have decimals",
+        "line 750001: \"1,234\" in column \"value\" may have decimals",
     )]);
 }
 

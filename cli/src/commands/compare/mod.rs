@@ -102,17 +102,17 @@ fn read_both(arguments: &Arguments) -> Outcome<[Data; 2]> {
     input::expect_one_standard_input(&[&arguments.a, &arguments.b])?;
     let sources = [Source::open(&arguments.a)?, Source::open(&arguments.b)?];
     let mut options = arguments.reading.options();
-    // As NaN, a stand-in on both sides would be a mismatch.
-    if options.missing.is_empty() {
-        options.missing.push("none".into());
-    }
+    // As NaN, a fill value on both sides would be a mismatch.
+    options.missing.push("none".into());
     let is_mixed = sources[0].is_table() != sources[1].is_table();
     let read = |source: Source| match is_mixed && !source.is_table() {
         true => source.read(&TableOptions::default()),
         false => source.read(&options),
     };
-    let [a, b] = sources;
-    Ok([read(a)?, read(b)?])
+    match sources.map(read) {
+        [Err(a), Err(b)] => Err(a.and(b)),
+        [a, b] => Ok([a?, b?]),
+    }
 }
 
 fn common_type([a, b]: &[Data; 2], arguments: &Arguments) -> Outcome<ElementType> {
@@ -133,6 +133,11 @@ fn common_type([a, b]: &[Data; 2], arguments: &Arguments) -> Outcome<ElementType
         }
         (Data::Array { sample_rate: Some(a), .. }, Data::Array { sample_rate: Some(b), .. }) if a != b => {
             differ("sample rates", format!("{a} Hz"), format!("{b} Hz"))
+        }
+        _ if arguments.ulps == 0 && (a.integers().is_some() || b.integers().is_some()) => {
+            Err(Failure::input(
+                "integers past 2^53 are rounded to be compared, so --ulps 0 could pass two that differ; pass --ulps 1",
+            ))
         }
         (Data::Table(left), Data::Table(right))
             if arguments.reading.column.is_none()

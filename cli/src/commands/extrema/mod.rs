@@ -47,17 +47,29 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     let engine = stages.engine_for(Work::Scan, data.count())?;
     let search = Search::from(arguments.key.clone().unwrap_or_else(Key::value));
     let search = search.nan(if arguments.nan_wins { NanPolicy::Wins } else { NanPolicy::Skip });
-    let find = for_scalar!(data.element(), T => find::<T>, match data.element().scalar() {
+    let missing = match &data {
+        Data::Table(column) => {
+            Vec::from_iter((0..).zip(&column.values).filter(|(_, value)| value.is_nan()).map(|(row, _)| row))
+        }
+        Data::Array { .. } => Vec::new(),
+    };
+    let integers = data.integers().filter(|_| missing.is_empty() || !arguments.nan_wins);
+    let numbers = integers.as_ref().unwrap_or(&data);
+    let find = for_scalar!(numbers.element(), T => find::<T>, match numbers.element().scalar() {
         ScalarType::F32 => find::<Complex<f32>>,
         _ => find::<Complex<f64>>,
     });
-    let found = stages.on_device(&engine, || find(&engine, &data, search))?;
+    let mut found = stages.on_device(&engine, || find(&engine, numbers, search))?;
+    for (index, _) in found.iter_mut().flatten().filter(|_| integers.is_some()) {
+        // The integers leave the missing rows out.
+        missing.iter().for_each(|&row| *index += u64::from(row <= *index));
+    }
 
     let (mut json, shape) = (data.json(&engine), data.shape());
     let mut row = json.clone();
     let mut fields = [&[output::device_field(&engine)], &data.fields()[..]].concat();
-    if let Data::Table(column) = &data {
-        fields.push(("missing", column.values.iter().filter(|value| value.is_nan()).count().to_string()));
+    if let Data::Table(_) = data {
+        fields.push(("missing", missing.len().to_string()));
     }
     for (name, found) in ["min", "max"].into_iter().zip(found) {
         let Some((index, (text, value))) = found else {

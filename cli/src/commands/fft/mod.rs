@@ -49,6 +49,9 @@ pub struct Arguments {
     /// Evaluate all N² terms instead of a fast transform
     #[arg(long)]
     direct: bool,
+    /// Pass over a table's empty rows, since no sample is missing there
+    #[arg(long)]
+    skip_empty_rows: bool,
     /// Draw the spectrum of a forward transform along one axis
     #[arg(long, value_name = "FILE.svg", value_parser = destination::svg_path, conflicts_with = "inverse")]
     plot: Option<PathBuf>,
@@ -80,8 +83,9 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     if arguments.plot.is_some() && arguments.axes.len() > 1 {
         return Err(Failure::input("--plot draws a transform along one axis"));
     }
-    let data =
-        stages.on_host("parsing", || Source::open(&arguments.file)?.read(&arguments.reading.options()))?;
+    let mut reading = arguments.reading.options();
+    reading.evenly_spaced = !arguments.skip_empty_rows;
+    let data = stages.on_host("parsing", || Source::open(&arguments.file)?.read(&reading))?;
     if let Data::Table(column) = &data
         && let Some(row) = column.values.iter().position(|value| value.is_nan())
     {

@@ -1,8 +1,9 @@
 //! The statistics of what was read.
 
-use wavelane::{DescribeOptions, Engine, Histogram, Scalar, ScalarType, Summary};
+use wavelane::{DescribeOptions, Element, Engine, Histogram, Scalar, ScalarType, Summary};
 use wavelane_formats::Column;
 
+use super::exact::{self, Exact};
 use crate::failure::{Failure, Outcome};
 use crate::input::{Data, for_scalar};
 use crate::plot;
@@ -14,6 +15,8 @@ pub struct Results {
     pub all: Summary,
     /// In the order of their keys.
     pub groups: Vec<(Vec<String>, Summary)>,
+    /// For all and then for each group, where integers are past 2⁵³.
+    pub exact: Vec<Exact>,
     /// Of the finite values, if there are any and it is wanted.
     pub histogram: Option<Histogram>,
 }
@@ -29,6 +32,12 @@ pub struct Job<'a> {
 impl Job<'_> {
     #[allow(clippy::unnecessary_cast, reason = "one of the ten types is f64")]
     pub fn run(&self, data: Data) -> Outcome<Results> {
+        let integers = data.integers();
+        match integers.as_ref().unwrap_or(&data).element() {
+            element if element == i64::TYPE => return self.wide::<i64>(integers, data, |value| value as f64),
+            element if element == u64::TYPE => return self.wide::<u64>(integers, data, |value| value as f64),
+            _ => {}
+        }
         let Data::Table(Column { values, group_ids, group_keys, .. }) = data else {
             return for_scalar!(data.element(), T => self.whole(&data.values::<T>()?, |value| value as f64), {
                 Err(Failure::input("statistics take real numbers, and these are complex"))
@@ -41,6 +50,42 @@ impl Job<'_> {
         let mut results = self.grouped(&values, &group_ids, group_keys, f64::from)?;
         results.groups.iter_mut().map(|(_, summary)| summary).chain([&mut results.all]).for_each(as_written);
         Ok(results)
+    }
+
+    /// For integers of 64 bits: an array's, or a table's `integers`.
+    fn wide<T: Scalar + Into<i128>>(
+        &self,
+        integers: Option<Data>,
+        data: Data,
+        widen: fn(T) -> f64,
+    ) -> Outcome<Results> {
+        let values = integers.as_ref().unwrap_or(&data).values::<T>()?;
+        let (rows, all_ids, keys) = match &data {
+            Data::Table(column) => (&column.values[..], &column.group_ids[..], &column.group_keys[..]),
+            Data::Array { .. } => Default::default(),
+        };
+        let (present, absent): (Vec<_>, Vec<_>) =
+            all_ids.iter().zip(rows).partition(|(_, row)| !row.is_nan());
+        let ids: Vec<u32> = present.into_iter().map(|(&id, _)| id).collect();
+        let mut results = self.whole(&values, widen)?;
+        results.all.missing = (data.count() - values.len()) as u64;
+        let mut groups = match keys.len() {
+            0 => Vec::new(),
+            groups => self.engine.describe_host_groups(&values, &ids, groups, self.options)?,
+        };
+        absent.into_iter().for_each(|(&id, _)| groups[id as usize].missing += 1);
+        if exact::is_needed(&results.all) {
+            results.exact = exact::figures(
+                self.engine,
+                &values,
+                &ids,
+                groups.iter().map(|group| group.count),
+                self.options,
+            )?;
+        }
+        let of_groups = results.exact.split_off(results.exact.len().min(1));
+        results.exact.extend(in_order(keys.to_vec(), of_groups).into_iter().map(|(_, exact)| exact));
+        Ok(Results { groups: in_order(keys.to_vec(), groups), ..results })
     }
 
     fn whole<T: Scalar>(&self, values: &[T], widen: fn(T) -> f64) -> Outcome<Results> {
@@ -56,7 +101,12 @@ impl Job<'_> {
                 histogram = Some(histogram.map_or(Ok(part.clone()), |so_far| so_far.merge(&part))?);
             }
         }
-        Ok(Results { all: engine.describe_host(values, self.options)?, groups: Vec::new(), histogram })
+        Ok(Results {
+            all: engine.describe_host(values, self.options)?,
+            groups: Vec::new(),
+            exact: Vec::new(),
+            histogram,
+        })
     }
 
     fn grouped<T: Scalar>(
@@ -72,7 +122,7 @@ impl Job<'_> {
         }
         let all = engine.describe_host(values, options)?;
         let groups = engine.describe_host_groups(values, ids, keys.len(), options)?;
-        Ok(Results { all, groups: in_order(keys, groups), histogram: None })
+        Ok(Results { all, groups: in_order(keys, groups), exact: Vec::new(), histogram: None })
     }
 }
 
@@ -92,7 +142,7 @@ fn natural_order(text: &str) -> (u64, &str) {
 
 /// The groups in the order of their keys. There may be millions, so a key's start is sorted by
 /// itself, and only ties follow the pointers to the rest.
-fn in_order(keys: Vec<Vec<String>>, summaries: Vec<Summary>) -> Vec<(Vec<String>, Summary)> {
+fn in_order<T>(keys: Vec<Vec<String>>, summaries: Vec<T>) -> Vec<(Vec<String>, T)> {
     let start = |key: &Vec<String>| {
         let (rank, text) = natural_order(key.first().map_or("", String::as_str));
         (rank, u128::from_be_bytes(std::array::from_fn(|at| text.as_bytes().get(at).copied().unwrap_or(0))))
@@ -105,5 +155,5 @@ fn in_order(keys: Vec<Vec<String>>, summaries: Vec<Summary>) -> Vec<(Vec<String>
         });
     }
     let mut groups: Vec<_> = keys.into_iter().zip(summaries).map(Some).collect();
-    order.into_iter().filter_map(|(_, group)| groups[group].take()).collect()
+    order.into_iter().filter_map(|(_, group)| groups.get_mut(group)?.take()).collect()
 }

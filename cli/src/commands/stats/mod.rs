@@ -1,6 +1,7 @@
 //! `wavelane stats`.
 
 mod compute;
+mod exact;
 mod print;
 
 use std::path::PathBuf;

@@ -1,7 +1,7 @@
 //! The statistics in each format. There may be millions of groups, so only the wanted one is made.
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Number, Value, json};
 use wavelane::Summary;
 
 use super::Arguments;
@@ -21,24 +21,45 @@ pub struct Report<'a> {
     pub results: Results,
 }
 
-fn statistics(summary: &Summary) -> impl Iterator<Item = f64> {
-    let Summary { min, max, mean, std, q1, median, q3, .. } = *summary;
-    [min, max, mean, std, q1, median, q3].into_iter().chain(summary.quantiles.iter().copied())
-}
+/// A summary, and those of its figures that are known exactly.
+#[derive(Clone, Copy)]
+struct Figures<'a>(&'a Summary, &'a [Option<i128>]);
 
-fn texts(summary: &Summary) -> impl Iterator<Item = String> {
-    let counts = [summary.count, summary.missing].map(|count| count.to_string());
-    counts.into_iter().chain(statistics(summary).map(|value| output::rounded_within(value, summary.std)))
-}
+impl Figures<'_> {
+    fn shown<T>(self, whole: impl Fn(i128) -> T, other: impl Fn(f64) -> T) -> impl Iterator<Item = T> {
+        let Summary { count, missing, min, max, mean, std, q1, median, q3, .. } = *self.0;
+        let rounded =
+            [min, max, mean, std, q1, median, q3].into_iter().chain(self.0.quantiles.iter().copied());
+        let exact = self.1.iter().copied().chain(std::iter::repeat(None));
+        let counts = [count, missing].map(|count| whole(count.into()));
+        counts.into_iter().chain(
+            rounded.zip(exact).map(move |(rounded, exact)| exact.map_or_else(|| other(rounded), &whole)),
+        )
+    }
 
-fn numbers(summary: &Summary) -> impl Iterator<Item = Value> {
-    [summary.count, summary.missing]
-        .map(Value::from)
-        .into_iter()
-        .chain(statistics(summary).map(output::number))
+    fn texts(self) -> impl Iterator<Item = String> {
+        self.shown(|whole| whole.to_string(), |value| output::rounded_within(value, self.0.std))
+    }
+
+    fn numbers(self) -> impl Iterator<Item = Value> {
+        self.shown(|whole| Number::from_i128(whole).into(), output::number)
+    }
 }
 
 impl Report<'_> {
+    fn all(&self) -> Figures<'_> {
+        Figures(&self.results.all, self.results.exact.first().map_or(&[], Vec::as_slice))
+    }
+
+    fn groups(&self) -> impl Iterator<Item = (&[String], Figures<'_>)> {
+        let exact = self.results.exact.iter().skip(1).map(Vec::as_slice).chain(std::iter::repeat(&[][..]));
+        self.results
+            .groups
+            .iter()
+            .zip(exact)
+            .map(|((key, summary), exact)| (&key[..], Figures(summary, exact)))
+    }
+
     fn names(&self) -> impl Iterator<Item = String> {
         let quantiles = self
             .arguments
@@ -49,19 +70,19 @@ impl Report<'_> {
     }
 
     pub fn print(&self, format: Format) -> Outcome {
-        let (Results { all, groups, .. }, by) = (&self.results, &self.arguments.by);
+        let by = &self.arguments.by;
         output::to_stdout(&|out| match format {
             Format::Text => out.write_all(self.text().as_bytes()),
             Format::Json => {
                 serde_json::to_writer_pretty(&mut *out, self).map_err(Into::into).and_then(|()| writeln!(out))
             }
             Format::Csv if by.is_empty() => {
-                let row = self.json.values().cloned().chain(numbers(all)).collect();
+                let row = self.json.values().cloned().chain(self.all().numbers()).collect();
                 output::write_csv(out, self.json.keys().cloned().chain(self.names()), [row])
             }
             Format::Csv => {
-                let rows = groups.iter().map(|(key, summary)| {
-                    key.iter().map(|part| json!(part)).chain(numbers(summary)).collect()
+                let rows = self.groups().map(|(key, figures)| {
+                    key.iter().map(|part| json!(part)).chain(figures.numbers()).collect()
                 });
                 output::write_csv(out, by.iter().cloned().chain(self.names()), rows)
             }
@@ -69,30 +90,32 @@ impl Report<'_> {
     }
 
     fn text(&self) -> String {
-        let (Results { all, groups, .. }, by) = (&self.results, &self.arguments.by);
+        let by = &self.arguments.by;
         let names: Vec<String> = self.names().collect();
         let mut fields: Vec<(&str, String)> = self.fields.clone();
-        fields.extend(names.iter().map(String::as_str).zip(texts(all)));
+        fields.extend(names.iter().map(String::as_str).zip(self.all().texts()));
         let text = output::printable(&output::fields("", &fields));
         if by.is_empty() {
             return text;
         }
-        let rows =
-            groups.iter().map(|(key, summary)| key.iter().cloned().chain(texts(summary)).collect()).collect();
+        let rows = self
+            .groups()
+            .map(|(key, figures)| key.iter().cloned().chain(figures.texts()).collect())
+            .collect();
         format!(
             "{text}\n{}",
             Table { header: [by, &names[..]].concat(), text_columns: by.len(), rows }.aligned()
         )
     }
 
-    fn members<M: SerializeMap>(&self, map: &mut M, summary: &Summary) -> Result<(), M::Error> {
-        for (name, value) in COUNTS.into_iter().chain(STATISTICS).zip(numbers(summary)) {
+    fn members<M: SerializeMap>(&self, map: &mut M, figures: Figures) -> Result<(), M::Error> {
+        let mut numbers = figures.numbers();
+        for (name, value) in COUNTS.into_iter().chain(STATISTICS).zip(numbers.by_ref()) {
             map.serialize_entry(name, &value)?;
         }
-        let asked = self.arguments.quantiles.iter().zip(&summary.quantiles);
-        let quantiles: Vec<Value> = asked
-            .map(|(quantile, &value)| json!({"quantile": quantile, "value": output::number(value)}))
-            .collect();
+        let asked = self.arguments.quantiles.iter().zip(numbers);
+        let quantiles: Vec<Value> =
+            asked.map(|(quantile, value)| json!({"quantile": quantile, "value": value})).collect();
         if quantiles.is_empty() { Ok(()) } else { map.serialize_entry("quantiles", &quantiles) }
     }
 }
@@ -101,15 +124,14 @@ impl Serialize for Report<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         self.json.iter().try_for_each(|(name, value)| map.serialize_entry(name, value))?;
-        self.members(&mut map, &self.results.all)?;
-        let groups: Vec<Group> =
-            self.results.groups.iter().map(|(key, summary)| Group(self, key, summary)).collect();
+        self.members(&mut map, self.all())?;
+        let groups: Vec<Group> = self.groups().map(|(key, figures)| Group(self, key, figures)).collect();
         map.serialize_entry("groups", &groups)?;
         map.end()
     }
 }
 
-struct Group<'a>(&'a Report<'a>, &'a [String], &'a Summary);
+struct Group<'a>(&'a Report<'a>, &'a [String], Figures<'a>);
 
 impl Serialize for Group<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

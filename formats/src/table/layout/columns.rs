@@ -1,260 +1,213 @@
-//! From what the user asked for to the columns that are read.
+//! From what the user asked for to the column of values.
 
 use std::ops::RangeInclusive;
 
+use super::header::Header;
 use super::sample::Line;
-use super::vocabulary::{Role, folded, is_other_temperature, role_of, without_unit};
-use crate::table::text::cell::{Kind, whole_number};
-use crate::table::text::date::{Date, Part};
-use crate::{DateOrder, Error, Result};
+use super::table::Table;
+use crate::table::findings::{Findings, Question};
+use crate::table::text::cell::{Kind, is_garbled, is_year, whole_number};
+use crate::table::vocabulary::{Role, folded, is_other_temperature, role_of, without_unit};
+use crate::{Error, Result, TableOptions};
 
 const LINCOLNSHIRE: [&str; 6] = ["station", "year", "month", "day", "time", "temperature"];
 const MAX_LISTED: usize = 40;
 
-/// Where a part of a group's key comes from.
-#[derive(Clone, Copy)]
-pub struct KeySource {
-    pub column: usize,
-    /// The part to take from a date, and the order of its day and month. Otherwise the whole cell.
-    pub of_date: Option<(Part, Option<DateOrder>)>,
-    /// Whether `01` and `1` are one key.
-    pub is_count: bool,
+/// The places of a name: an exact one first, then one in any case, then one with a unit after it.
+fn places_of(names: &[String], wanted: &str) -> Vec<usize> {
+    let plain = folded(wanted);
+    let tests: [&dyn Fn(&str) -> bool; 4] = [
+        &|name| name == wanted,
+        &|name| folded(name) == plain,
+        &|name| without_unit(name) == plain,
+        &|name| without_unit(name.split(',').next().unwrap_or(name)) == plain,
+    ];
+    let places = tests
+        .map(|test| Vec::from_iter((0..names.len()).filter(|&at| !plain.is_empty() && test(&names[at]))));
+    places.into_iter().find(|places| !places.is_empty()).unwrap_or_default()
+}
+
+impl Header {
+    pub fn has_name(&self, wanted: &str) -> bool {
+        !places_of(&self.names, wanted).is_empty()
+    }
 }
 
 pub struct Columns<'a> {
+    pub options: &'a TableOptions,
     /// One for each column. An unnamed column's is empty.
     pub names: Vec<String>,
     pub kinds: Vec<Kind>,
+    pub roles: Vec<Option<Role>>,
     pub rows: Vec<&'a Line<'a>>,
-    /// The header's line, if its names may belong to other columns.
-    pub doubtful_header: Option<u64>,
+    /// The header, and whether its names may belong to other columns.
+    header: Option<(&'a Line<'a>, bool)>,
+    /// The line that questions about the columns are put on.
+    pub line: u64,
 }
 
-impl Columns<'_> {
-    /// Whether nearly all the column's cells pass: a fault or a footer must not change the answer.
-    pub fn mostly(&self, column: usize, test: impl Fn(&[u8]) -> bool) -> bool {
-        let passed =
-            self.rows.iter().filter(|row| row.cells.get(column).is_some_and(|cell| test(cell))).count();
-        3 * passed >= 2 * self.rows.len()
+impl<'a> Columns<'a> {
+    pub fn of(table: &'a Table) -> Self {
+        let (mut names, mut kinds) =
+            (table.header.as_ref().map_or(Vec::new(), |header| header.names.clone()), table.kinds.clone());
+        names.resize(kinds.len().max(names.len()), String::new());
+        kinds.resize(names.len(), Kind::Missing);
+        let header = table.header.as_ref().map(|header| (&table.lines[header.index], header.is_doubtful));
+        let line = header.map_or_else(|| table.lines[table.first].number, |(header, _)| header.number);
+        let mut all = Self {
+            options: table.syntax.options,
+            names,
+            kinds,
+            roles: Vec::new(),
+            rows: table.rows().collect(),
+            header,
+            line,
+        };
+        // Two layouts without a header are known.
+        let is_lincolnshire = all.kinds.len() == 6
+            && all.year_before_month() == Some(1)
+            && all.is_within(3, 1..=31)
+            && all.is_within(4, 0..=2400)
+            && (all.kinds[0] == Kind::Text || all.mostly(4, |cell| cell.len() == 4));
+        if header.is_none() && is_lincolnshire {
+            all.names = LINCOLNSHIRE.map(String::from).into();
+        } else if header.is_none() && all.kinds == [Kind::Text, Kind::Number] && !all.mostly(1, is_year) {
+            all.names = ["station", "value"].map(String::from).into();
+        }
+        Self { roles: all.names.iter().map(|name| role_of(name)).collect(), ..all }
     }
 
-    fn is_within(&self, column: usize, range: RangeInclusive<u32>) -> bool {
+    pub fn cells(&self, column: usize) -> impl Iterator<Item = &'a [u8]> {
+        self.rows.iter().filter_map(move |row| row.cells.get(column).copied())
+    }
+
+    /// Whether nearly all the column's cells pass: a fault or a footer must not change the answer.
+    pub fn mostly(&self, column: usize, test: impl Fn(&[u8]) -> bool) -> bool {
+        3 * self.cells(column).filter(|cell| test(cell)).count() >= 2 * self.rows.len()
+    }
+
+    pub fn is_within(&self, column: usize, range: RangeInclusive<u32>) -> bool {
         self.mostly(column, |cell| whole_number(cell).is_some_and(|number| range.contains(&number)))
     }
 
     /// The column of years, where one of months follows it.
-    fn year_before_month(&self) -> Option<usize> {
+    pub fn year_before_month(&self) -> Option<usize> {
         (0..self.kinds.len().min(4))
             .find(|&column| self.is_within(column, 1500..=2499) && self.is_within(column + 1, 1..=12))
     }
 
-    /// Names the columns of the two layouts that have no header.
-    pub fn name_by_layout(&mut self) {
-        let is_lincolnshire = self.kinds.len() == 6
-            && self.year_before_month() == Some(1)
-            && self.is_within(3, 1..=31)
-            && self.is_within(4, 0..=2400)
-            && (self.kinds[0] == Kind::Text || self.mostly(4, |cell| cell.len() == 4));
-        if is_lincolnshire {
-            self.names = LINCOLNSHIRE.map(String::from).into();
-        } else if let [Kind::Text | Kind::Lettered, Kind::Number] = self.kinds[..] {
-            self.names = ["station", "value"].map(String::from).into();
-        }
-    }
-
-    pub fn listed(&self, columns: impl IntoIterator<Item = usize>) -> String {
-        let described = |column: usize| match self.names[column].as_str() {
-            "" => (column + 1).to_string(),
-            name => format!("{} {:?}", column + 1, name.chars().take(80).collect::<String>()),
-        };
-        let all: Vec<_> = columns.into_iter().take(MAX_LISTED + 1).map(described).collect();
-        all[..all.len().min(MAX_LISTED)].join(", ") + if all.len() > MAX_LISTED { ", …" } else { "" }
-    }
-
-    fn matching(&self, test: impl Fn(usize) -> bool) -> Vec<usize> {
+    pub fn matching(&self, test: impl Fn(usize) -> bool) -> Vec<usize> {
         (0..self.names.len()).filter(|&column| test(column)).collect()
     }
 
-    fn expect_trusted_names(&self) -> Result<()> {
-        let cause = "the header has fewer names than the rows have fields, and it is unclear which field has none; \
-                     choose columns by number";
-        self.doubtful_header.map_or(Ok(()), |number| Err(Error::Line { number, cause: cause.into() }))
+    pub fn listed(&self, columns: &[usize]) -> String {
+        let described = |&column: &usize| match self.names[column].as_str() {
+            "" => (column + 1).to_string(),
+            name => format!("{} {:?}", column + 1, name.chars().take(80).collect::<String>()),
+        };
+        let shown = Vec::from_iter(columns.iter().take(MAX_LISTED).map(described)).join(", ");
+        shown + if columns.len() > MAX_LISTED { ", …" } else { "" }
     }
 
-    /// The column of this name or number: an exact name first, then one in any case, then one with a unit.
-    fn named(&self, wanted: &str) -> Result<Option<usize>> {
-        let plain = folded(wanted);
-        let tests: [&dyn Fn(&str) -> bool; 3] =
-            [&|name| name == wanted, &|name| folded(name) == plain, &|name| without_unit(name) == plain];
-        for test in tests.into_iter().filter(|_| !plain.is_empty()) {
-            match self.matching(|column| test(&self.names[column]))[..] {
-                [] => {}
-                [column] => return self.expect_trusted_names().map(|()| Some(column)),
-                ref several => {
-                    let list = self.listed(several.iter().copied());
-                    return Err(Error::Invalid(format!(
-                        "{wanted:?} names several columns; choose by number: {list}"
-                    )));
-                }
+    pub fn expect_trusted_names(&self, findings: &mut Findings) {
+        if let Some((_, true)) = self.header {
+            let cause = "the header has fewer names than the rows have fields, and it is unclear which field has none";
+            findings
+                .ask(self.line, Question::new(cause.into(), "choose columns by number, as with --column 2"));
+        }
+    }
+
+    /// The column of this name, or else of this number.
+    pub fn named(&self, option: &str, wanted: &str, findings: &mut Findings) -> Option<usize> {
+        let places = places_of(&self.names, wanted);
+        if places.len() > 1 {
+            let remedy = format!("choose one by its number with {option}: {}", self.listed(&places));
+            findings.ask(self.line, Question::new(format!("{wanted:?} names several columns"), remedy));
+        }
+        let number =
+            || wanted.trim().parse::<usize>().ok()?.checked_sub(1).filter(|&at| at < self.names.len());
+        places.first().copied().inspect(|_| self.expect_trusted_names(findings)).or_else(number)
+    }
+
+    pub fn absent(&self, wanted: &str) -> Error {
+        let hint = match self.header {
+            None => " (no header was found; see --header)".into(),
+            Some((header, _)) if is_garbled(header.text, self.options) => {
+                format!(
+                    "; the header has bytes that are not text in this encoding, so {}",
+                    Question::garbled(header.text).remedy
+                )
             }
+            Some(_) => String::new(),
+        };
+        let all = self.listed(&self.matching(|_| true));
+        Error::Line {
+            number: self.line,
+            cause: format!("there is no column {wanted:?}; the columns are {all}{hint}"),
         }
-        Ok(plain
-            .parse::<usize>()
-            .ok()
-            .filter(|number| (1..=self.names.len()).contains(number))
-            .map(|n| n - 1))
     }
 
-    fn absent(&self, wanted: &str) -> Error {
-        let hint =
-            if self.names.iter().all(String::is_empty) { " (no header was found; see --header)" } else { "" };
-        Error::Invalid(format!(
-            "there is no column {wanted:?}; the columns are {}{hint}",
-            self.listed(0..self.names.len())
-        ))
-    }
-
-    pub fn value(&self, wanted: Option<&str>, keys: &[KeySource]) -> Result<usize> {
-        if let Some(wanted) = wanted {
-            return self.named(wanted)?.ok_or_else(|| self.absent(wanted));
+    /// The column that was asked for, or else the only one that can be meant.
+    pub fn value(&self, keys: &[usize], findings: &mut Findings) -> Result<usize> {
+        if let Some(wanted) = &self.options.column {
+            return self.named("--column", wanted, findings).ok_or_else(|| self.absent(wanted));
         }
-        self.expect_trusted_names()?;
-        let roles: Vec<_> = self.names.iter().map(|name| role_of(name)).collect();
-        let is_free = |column| keys.iter().all(|key| key.column != column);
-        let numeric = self.matching(|column| self.kinds[column].is_numeric() && is_free(column));
+        self.expect_trusted_names(findings);
+        let free = self.matching(|column| !keys.contains(&column) && self.kinds[column] != Kind::Date);
+        let among = |test: &dyn Fn(usize) -> bool| {
+            Vec::from_iter(free.iter().copied().filter(|&column| test(column)))
+        };
+        let is_numeric = |column: usize| self.kinds[column] == Kind::Number;
+        let is_whole =
+            |column: usize| !self.cells(column).any(|cell| cell.contains(&b'.') || cell.contains(&b','));
         let calendar = self.year_before_month().filter(|&year| year + 2 < self.names.len());
-        let is_calendar = |column: usize| {
-            calendar.is_some_and(|year| column == year || column == year + 1)
-                || (roles[column].is_none() && self.has_dates(column))
-        };
         let is_measured = |column: usize| {
-            matches!(roles[column], None | Some(Role::Temperature | Role::Value)) && !is_calendar(column)
+            let is_index =
+                column == 0 && self.names[0].is_empty() && self.header.is_some() && self.names.len() > 1;
+            let is_calendar =
+                calendar.is_some_and(|year| column == year || column == year + 1) || self.has_dates(column);
+            is_numeric(column) && self.roles[column].is_none() && !is_index && !is_calendar
         };
-        let with_role = |role| {
-            self.matching(|column| {
-                roles[column] == Some(role)
-                    && is_measured(column)
-                    && is_free(column)
-                    && self.kinds[column] != Kind::Date
-            })
-        };
-        let measured = numeric.iter().copied().filter(|&column| is_measured(column)).collect();
-        let mut temperatures = with_role(Role::Temperature);
+        let mut temperatures = among(&|column| self.roles[column] == Some(Role::Temperature));
         if temperatures.iter().all(|&column| is_other_temperature(&self.names[column])) {
             temperatures.clear();
         }
-        let choices = [temperatures, with_role(Role::Value), measured, numeric.clone()];
-        match choices.iter().find(|choice| !choice.is_empty()).map(Vec::as_slice) {
-            Some(&[column]) => Ok(column),
-            Some(_) => {
-                let list = self.listed(choices[if choices[2].len() > 1 { 2 } else { 3 }].iter().copied());
-                Err(Error::Invalid(format!("several columns have numbers; choose one with --column: {list}")))
-            }
-            None => {
-                Err(Error::Invalid(format!("no column has numbers: {}", self.listed(0..self.names.len()))))
-            }
-        }
-    }
-
-    pub fn has_dates(&self, column: usize) -> bool {
-        let role = role_of(&self.names[column]);
-        let is_evident = role == Some(Role::Time) || self.kinds[column] == Kind::Date;
-        let is_date = |cell: &[u8]| {
-            Date::parse(cell).is_some() && (is_evident || (cell.len() >= 8 && role != Some(Role::Label)))
+        let choices = [
+            temperatures,
+            among(&|column| self.roles[column] == Some(Role::Value)),
+            among(&|column| is_measured(column) || self.roles[column] == Some(Role::Temperature)),
+            among(&|column| match self.roles[column] {
+                Some(Role::Place | Role::Time) => is_numeric(column) && !self.has_dates(column),
+                Some(Role::Label) => is_numeric(column) && !is_whole(column),
+                _ => false,
+            }),
+        ];
+        // Whatever its name, a first column that counts the rows is an index, and one of years is years.
+        let may_be_index = |column: usize| {
+            let counts =
+                |from| self.cells(column).map(whole_number).eq((from..).take(self.rows.len()).map(Some));
+            let is_first = column == 0 && self.names.len() > 1;
+            self.roles[column].is_none()
+                && ((is_first && self.rows.len() > 1 && (counts(0) || counts(1)))
+                    || ((is_first
+                        || self.names[column].is_empty()
+                        || folded(&self.names[column]).ends_with("year"))
+                        && self.names.len() > 1
+                        && self.mostly(column, is_year)))
         };
-        self.kinds[column].is_datum() && self.mostly(column, is_date)
-    }
-
-    /// The column of dates: one named so, or else one that is not a station's constant number.
-    fn dates(&self) -> Option<usize> {
-        let rank = |&column: &usize| {
-            let first = self.rows.first().and_then(|row| row.cells.get(column));
-            let is_constant = self.rows.iter().all(|row| row.cells.get(column) == first);
-            (role_of(&self.names[column]) != Some(Role::Time), self.kinds[column] != Kind::Date, is_constant)
+        let (numeric, best) = (among(&is_numeric), choices.iter().find(|choice| !choice.is_empty()));
+        let (cause, offered) = match best.map_or(&[][..], Vec::as_slice) {
+            &[column] if !may_be_index(column) => return Ok(column),
+            [] | [_] => ("the only numbers are dates, indices or identifiers", &numeric),
+            _ => ("several columns have numbers", if choices[2].len() > 1 { &choices[2] } else { &numeric }),
         };
-        self.matching(|column| self.has_dates(column)).into_iter().min_by_key(rank)
-    }
-
-    /// A column of dates, or of years, months or days. A line without one there is no row.
-    pub fn anchor(&self, value: usize) -> Option<usize> {
-        let is_years = |column: usize| match role_of(&self.names[column]) {
-            Some(role) => role == Role::Calendar(Part::Year) && self.is_within(column, 0..=9999),
-            None => self.year_before_month() == Some(column),
-        };
-        let is_months_or_days = |&column: &usize| {
-            matches!(role_of(&self.names[column]), Some(Role::Calendar(_))) && self.is_within(column, 1..=31)
-        };
-        let first_few = || 0..self.names.len().min(8);
-        let stamps = || {
-            first_few().find(|&column| {
-                self.kinds[column] == Kind::Date && self.mostly(column, |cell| !cell.is_empty())
-            })
-        };
-        first_few()
-            .find(|&column| is_years(column))
-            .or_else(stamps)
-            .or_else(|| self.dates())
-            .or_else(|| first_few().find(is_months_or_days))
-            .filter(|&column| column != value)
-    }
-
-    /// Beside the years, `Year` may also head each year's mean, or the same years again.
-    fn years_beside_namesake(&self) -> Option<usize> {
-        let namesakes = self.matching(|column| folded(&self.names[column]) == "year");
-        let has_years = |column: usize| self.is_within(column, 1000..=2499);
-        let is_named = |column: usize| match self.names[column].as_str() {
-            "" => column == 0,
-            name => role_of(name) == Some(Role::Calendar(Part::Year)),
-        };
-        let years = *self.matching(|column| is_named(column) && has_years(column)).first()?;
-        let is_rival = |&column: &usize| {
-            has_years(column) && self.rows.iter().any(|row| row.cells.get(column) != row.cells.get(years))
-        };
-        (!namesakes.is_empty() && !namesakes.iter().any(is_rival)).then_some(years)
-    }
-
-    pub fn key(&self, wanted: &str, order: Option<DateOrder>) -> Result<KeySource> {
-        let role = |column: usize| role_of(&self.names[column]);
-        let whole = |column| KeySource {
-            column,
-            of_date: None,
-            is_count: matches!(role(column), Some(Role::Calendar(_))),
-        };
-        if let Some(column) = self.years_beside_namesake().filter(|_| folded(wanted) == "year") {
-            return self.expect_trusted_names().map(|()| whole(column));
-        } else if let Some(column) = self.named(wanted)? {
-            return Ok(whole(column));
-        }
-        let (part, range) = match folded(wanted).as_str() {
-            "year" => (Part::Year, 1000..=9999),
-            "month" => (Part::Month, 1..=12),
-            "day" => (Part::Day, 1..=31),
-            _ => return Err(self.absent(wanted)),
-        };
-        // A date comes first, since `mm` may also be minutes, and `DD` the wind's direction.
-        let Some(column) = self.dates() else {
-            self.expect_trusted_names()?;
-            let is_part =
-                |column| role(column) == Some(Role::Calendar(part)) && self.is_within(column, range.clone());
-            let by_place =
-                self.year_before_month().filter(|_| part != Part::Day).map(|year| year + part as usize);
-            let column = self
-                .matching(is_part)
-                .first()
-                .copied()
-                .or(by_place.filter(|&column| self.names[column].is_empty()));
-            return column
-                .map(|column| KeySource { is_count: true, ..whole(column) })
-                .ok_or_else(|| self.absent(wanted));
-        };
-        let dates = || self.rows.iter().filter_map(|row| Date::parse(row.cells.get(column)?));
-        let allowed =
-            [DateOrder::DayFirst, DateOrder::MonthFirst].map(|order| dates().all(|date| date.allows(order)));
-        let evident = match allowed {
-            [true, false] => Some(DateOrder::DayFirst),
-            [false, true] => Some(DateOrder::MonthFirst),
-            _ => None,
-        };
-        Ok(KeySource { column, of_date: Some((part, order.or(evident))), is_count: true })
+        let all = || self.listed(&self.matching(|_| true));
+        let &first =
+            offered.first().ok_or_else(|| Error::Invalid(format!("no column has numbers: {}", all())))?;
+        findings.ask(
+            self.line,
+            Question::new(cause.into(), format!("choose one with --column: {}", self.listed(offered))),
+        );
+        Ok(first)
     }
 }

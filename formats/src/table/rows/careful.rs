@@ -1,212 +1,165 @@
 //! The rules for one record. Whatever the fast path passes over comes here.
 
-use std::collections::HashSet;
-
-use super::remarks::{Remark, Remarks};
-use super::{footer, plain};
+use super::plain;
+use crate::Result;
 use crate::table::MAX_LINE_BYTES;
 use crate::table::blocks::too_long;
+use crate::table::findings::{Finding, Question};
 use crate::table::groups::Coder;
-use crate::table::layout::{Decimal, Layout};
-use crate::table::text::cell::{Kind, is_missing};
-use crate::table::text::decode::{quoted, text_of};
-use crate::table::text::number::{is_flag, leading_number, value_with};
-use crate::table::text::record::{comment_of, is_blank, is_rule, record_at, split};
-use crate::{Error, Result, TableOptions};
+use crate::table::layout::Layout;
+use crate::table::text::cell::{Kind, quoted, text_of};
+use crate::table::text::number::{Number, value_with};
+use crate::table::text::record::{SPACES, is_blank, is_rule, record_at};
+use crate::table::verdicts::totals::Suspect;
+use crate::table::verdicts::{Rows, gaps};
+use crate::table::vocabulary::folded;
 
-/// One thread's parser, and what it has made of its current block.
+/// One thread's parser, and what it has made of its current block, whose lines count from 0.
 pub struct Parser<'a> {
-    pub layout: &'a Layout,
-    options: &'a TableOptions,
-    preamble: HashSet<&'a [u8]>,
+    pub layout: &'a Layout<'a>,
     pub coder: Coder<'a>,
-    pub values: Vec<f64>,
-    pub codes: Vec<u32>,
-    pub remarks: Remarks,
-    /// Lines so far.
-    pub line: u64,
-}
-
-impl Layout {
-    /// Replaces `cells` with those of `record`.
-    pub fn split<'t>(&self, record: &'t [u8], cells: &mut Vec<&'t [u8]>) -> Result<(), String> {
-        if self.alignment.as_ref().is_some_and(|alignment| alignment.split(record, cells)) {
-            return Ok(());
-        }
-        split(record, self.delimiter, cells)
-            .map_err(|fault| format!("{} in {}", fault.cause(), quoted(record)))
-    }
-
-    fn title_of(&self, column: usize) -> String {
-        match self.names[column].as_str() {
-            "" => format!("column {}", column + 1),
-            name => format!("column {}", quoted(name.as_bytes())),
-        }
-    }
+    /// The decimal mark, once a number with it needs no second look.
+    pub mark: Option<u8>,
+    pub rows: Rows,
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(layout: &'a Layout, options: &'a TableOptions) -> Self {
-        Self {
-            layout,
-            options,
-            preamble: layout.preamble.iter().map(Vec::as_slice).collect(),
-            coder: Coder::new(&layout.keys),
-            values: Vec::new(),
-            codes: Vec::new(),
-            remarks: Remarks::default(),
-            line: 0,
-        }
+    pub fn new(layout: &'a Layout) -> Self {
+        let coder = Coder::new(&layout.keys, layout.syntax.options);
+        Self { layout, coder, mark: layout.marks.trusted, rows: Rows::default() }
     }
 
-    /// Parses a block. An error's line is counted from the block's start, as 0.
-    pub fn parse(&mut self, block: &[u8], is_last: bool) -> Result<()> {
-        self.values.clear();
-        self.codes.clear();
-        self.line = 0;
-        let layout = self.layout;
-        let rows_end = if is_last { footer::start(block, layout) } else { block.len() };
-        let (mut at, mut cells, is_plain) = (0, Vec::new(), plain::suits(layout));
+    pub fn parse(&mut self, block: &[u8]) -> Result<()> {
+        let (mut at, mut cells, is_plain) = (0, Vec::new(), plain::suits(self.layout));
         // The fast path is tried less often while it finds nothing to do.
-        let (mut misses, mut pause) = (0, 0);
+        let mut misses = 0;
         while at < block.len() {
-            if is_plain && pause == 0 && at < rows_end {
-                let reached = plain::parse(&block[..rows_end], at, self);
-                misses = if reached == at { misses + 1 } else { 0 };
-                (at, pause) = (reached, if misses > 8 { 16 } else { 0 });
-            } else {
-                pause -= u32::from(pause > 0);
+            let reached =
+                if is_plain && (misses < 8 || misses % 16 == 0) { plain::parse(block, at, self) } else { at };
+            misses = if reached == at { misses + 1 } else { 0 };
+            let record = record_at(block, reached, self.layout.syntax.delimiter);
+            if record.text.len() > MAX_LINE_BYTES {
+                return Err(too_long(self.rows.line));
             }
-            let record = record_at(block, at, layout.delimiter);
-            let is_row = if record.text.len() > MAX_LINE_BYTES {
-                return Err(Error::Line { number: self.line, cause: too_long() });
-            } else if is_blank(record.text, layout.delimiter) {
-                // In a single column, a spreadsheet's empty cell looks the same.
-                if layout.width == 1 && at < rows_end {
-                    self.remarks.add(Remark::Blank, self.line, String::new);
-                }
-                false
-            } else if at >= rows_end {
-                self.remarks.add(Remark::Footer, self.line, || quoted(record.text));
-                false
-            } else {
-                self.record(record.text, &mut cells)?
-            };
-            self.remarks.skipped += if is_row { 0 } else { record.lines };
-            (at, self.line) = (record.next, self.line + record.lines);
+            let (gap, rows) = (self.record(record.text, &mut cells), &mut self.rows);
+            rows.pass_over(rows.values.len(), record.lines - u64::from(gap.is_none()), gap.unwrap_or(0));
+            rows.skipped += gap.map_or(0, |_| record.lines);
+            (at, rows.line) = (record.next, rows.line + record.lines);
         }
         Ok(())
     }
 
-    /// Returns whether the record is a row.
-    fn record<'t>(&mut self, text: &'t [u8], cells: &mut Vec<&'t [u8]>) -> Result<bool> {
-        let layout = self.layout;
-        if layout.header.is_some_and(|header| layout.preamble[header] == text) {
-            self.remarks.add(Remark::RepeatedHeader, self.line, || quoted(text));
-            return Ok(false);
-        } else if comment_of(text).is_some() {
-            self.remarks.add(Remark::Comment, self.line, || quoted(text));
-            return Ok(false);
-        } else if is_rule(text) && layout.width > 1 && !text.contains(&layout.delimiter) {
-            return Ok(false);
-        }
-        match layout.split(text, cells).and_then(|()| self.row(text, cells)) {
-            Ok(is_row) => return Ok(is_row),
-            Err(_) if self.preamble.contains(text) => {}
-            Err(cause) if self.options.skip_malformed => {
-                self.remarks.add(Remark::Malformed, self.line, || cause)
-            }
-            Err(cause) => {
-                let options = if cause.contains("--") { "" } else { "; see --skip-malformed and --lines" };
-                return Err(Error::Line { number: self.line, cause: cause + options });
-            }
-        }
-        Ok(false)
+    pub fn note(&mut self, finding: Finding, text: &[u8]) {
+        self.rows.findings.add(finding, self.rows.line, || quoted(text));
     }
 
-    /// Returns whether it is a row. A line with neither its date nor a value is none.
-    fn row(&mut self, text: &[u8], cells: &[&[u8]]) -> Result<bool, String> {
+    fn ask(&mut self, question: Question) {
+        self.rows.findings.ask(self.rows.line, question);
+    }
+
+    /// Adds a row, or else says what kind of gap the record is.
+    fn record<'t>(&mut self, text: &'t [u8], cells: &mut Vec<&'t [u8]>) -> Option<u8> {
+        let (layout, syntax) = (self.layout, &self.layout.syntax);
+        let has_cells =
+            || layout.width == 1 || (syntax.delimiter != SPACES && text.contains(&syntax.delimiter));
+        if is_blank(text, syntax.delimiter) {
+            return Some(if has_cells() { gaps::EMPTY_ROW } else { gaps::BLANK });
+        } else if layout.header.as_deref() == Some(text) {
+            self.note(Finding::Notice("the header comes again, and the rows below it are read too"), text);
+            return Some(gaps::HEADER);
+        } else if layout.preamble.contains(text) || (is_rule(text) && (text[0] == b'`' || !has_cells())) {
+            return Some(0);
+        } else if syntax.is_comment(text) {
+            let line = syntax.row(text);
+            let has_value = line.kinds.get(layout.value).is_some_and(|kind| kind.is_numeric());
+            if has_value && line.suits(&layout.kinds[..layout.width]) && syntax.options.comments.is_none() {
+                let cause = format!("{} may be a comment or a row", quoted(text));
+                self.ask(Question::new(cause, "pass --comments keep or --comments skip"));
+            }
+            self.note(Finding::Notice("a comment is skipped"), text);
+            return Some(gaps::COMMENT);
+        }
+        let question = match syntax.split(text, cells) {
+            Ok(()) => self.row(text, cells).err()?,
+            Err(cause) => Question::malformed(format!("{cause} in {}", quoted(text))),
+        };
+        let names = layout.names.iter().map(|name| folded(name));
+        if layout.header.is_some() && names.eq(cells.iter().map(|cell| folded(&text_of(cell)))) {
+            return Some(gaps::HEADER);
+        } else if syntax.options.skip_malformed && question.is_skippable {
+            self.note(Finding::Notice("a malformed line is skipped"), text);
+        } else {
+            self.ask(question);
+        }
+        Some(0)
+    }
+
+    fn row(&mut self, text: &[u8], cells: &[&[u8]]) -> Result<(), Question> {
         let layout = self.layout;
-        let cell = |column: usize| cells.get(column).copied().unwrap_or_default();
-        if cells.len() != layout.width && !self.has_harmless_width(cells) {
-            return Err(format!(
-                "expected {} fields, found {} in {}",
-                layout.width,
-                cells.len(),
-                quoted(text)
-            ));
+        let fits = cells.len() == layout.width || self.has_harmless_width(cells);
+        let value = if fits { self.value(cells) } else { Err(self.about_width(text, cells)) };
+        let coded =
+            (!layout.keys.is_empty()).then(|| self.coder.code(|column| cell(cells, column))).transpose();
+        let (code, key_fault) = (*coded.as_ref().unwrap_or(&None), coded.err().filter(|_| fits));
+        if let Some(doubt) = self.doubt(text, cells, fits, matches!(value, Ok(Some(_)))) {
+            // A total may have fewer fields than the rows.
+            let mut numbers = cells.iter().filter_map(|cell| value_with(cell, self.mark.unwrap_or(b'.')));
+            let only = numbers.next().filter(|_| !fits && numbers.next().is_none());
+            let number = *value.as_ref().unwrap_or(&only);
+            let (row, decimals) = (self.rows.values.len(), number.and_then(|number| number.decimals));
+            let fault = value.err().or(key_fault).map(Box::new);
+            self.rows.suspects.push(Suspect { row, doubt, decimals, fault, text: quoted(text) });
+            self.push(number, code);
+            return Ok(());
         }
-        if let Some(anchor) = layout.anchor
-            && !cell(anchor).first().is_some_and(u8::is_ascii_digit)
-            && Kind::of(cell(anchor)) == Kind::Text
-        {
-            return Err(format!(
-                "{} in {} is not a date or a part of one",
-                quoted(cell(anchor)),
-                layout.title_of(anchor)
-            ));
+        match key_fault {
+            Some(fault) if fault.is_skippable => return Err(fault),
+            // The value may raise a question too.
+            Some(fault) => self.ask(fault),
+            None => {}
         }
-        let lacks_date =
-            layout.anchor.is_some_and(|anchor| layout.kinds[anchor] == Kind::Date && cell(anchor).is_empty());
-        if lacks_date && is_missing(cell(layout.value)) {
-            return Ok(false);
-        }
-        let (value, remark) = self.value(cell(layout.value))?;
-        if !layout.keys.is_empty() {
-            self.codes.push(self.coder.code(cell)?);
-        }
-        self.values.push(value);
-        if let Some(remark) = remark {
-            self.remarks.add(remark, self.line, || quoted(cell(layout.value)));
-        }
+        self.push(value?, code);
         if let Some(extra) = cells.iter().skip(layout.names.len()).find(|cell| !cell.is_empty()) {
-            self.remarks.add(Remark::ExtraFields, self.line, || quoted(extra));
+            self.note(Finding::Notice("text after the last column is passed over"), extra);
         }
-        Ok(true)
+        Ok(())
+    }
+
+    /// A row without a `code` is taken out again, or its file refused.
+    fn push(&mut self, number: Option<Number>, code: Option<u32>) {
+        if let Some(residue) = number.and_then(|number| number.residue) {
+            self.rows.residues.resize(self.rows.values.len(), 0);
+            self.rows.residues.push(residue);
+        }
+        if !self.layout.keys.is_empty() {
+            self.rows.ids.extend(code.or_else(|| self.coder.code(|_| &[]).ok()));
+        }
+        self.rows.values.push(number.map_or(f64::NAN, |number| number.value));
     }
 
     /// Whether a row of an unusual width shows that none of its cells has moved to another column.
     fn has_harmless_width(&self, cells: &[&[u8]]) -> bool {
-        let Layout { kinds, least_width, names, .. } = self.layout;
-        let is_in_place = |(column, cell): (usize, &&[u8])| match (Kind::of(cell), kinds.get(column)) {
+        let Layout { kinds, least_width, names, syntax, .. } = self.layout;
+        let is_in_place = |(column, cell): (usize, &&[u8])| match (syntax.kind(cell), kinds.get(column)) {
             (kind, Some(&usual)) if usual.is_datum() => kind.suits(usual),
             (_, Some(Kind::Missing)) if !names[column].is_empty() => true,
-            (Kind::Missing, None) => false,
+            (Kind::Missing, None) => cell.is_empty(),
             (kind, _) => !kind.is_datum(),
         };
         cells.len() >= *least_width && cells.iter().enumerate().all(is_in_place)
     }
 
-    fn value(&self, cell: &[u8]) -> Result<(f64, Option<Remark>), String> {
-        let Decimal { mark, is_known } = self.layout.decimal;
-        let lists = |list: &[String], text: &[u8]| !list.is_empty() && list.contains(&text_of(text));
-        let number = leading_number(cell, mark);
-        match &number {
-            Some(number) if number.suffix.is_empty() && !number.grouped => return Ok((number.value, None)),
-            _ if is_missing(cell) || lists(&self.options.missing, cell) => return Ok((f64::NAN, None)),
-            Some(number) if is_flag(number.suffix) || lists(&self.options.flags, number.suffix) => {
-                if number.grouped && !is_known && cell.contains(&b',') {
-                    return Err(Decimal::doubt(cell));
-                }
-                return Ok((
-                    number.value,
-                    Some(if number.grouped { Remark::Grouped } else { Remark::Flagged }),
-                ));
-            }
-            _ => {}
+    fn about_width(&self, text: &[u8], cells: &[&[u8]]) -> Question {
+        let Layout { syntax, width, kinds, .. } = self.layout;
+        let cause = format!("expected {width} fields, found {} in {}", cells.len(), quoted(text));
+        let has_words = |kinds: &[Kind]| kinds.windows(2).any(|pair| pair == [Kind::Text; 2]);
+        if syntax.delimiter == SPACES && (has_words(kinds) || has_words(&syntax.row(text).kinds)) {
+            return Question::new(cause, "if names have spaces, pass --spaced-names").or_skip();
         }
-        let other_mark = if mark == b'.' { b',' } else { b'.' };
-        let advice = match (value_with(cell, mark), value_with(cell, other_mark)) {
-            (Some(number), _) => {
-                format!("; to read the number before it, pass --flag {}", quoted(number.suffix))
-            }
-            (None, Some(_)) => format!(" with the decimal mark '{}'; see --decimal", char::from(mark)),
-            (None, None) => "; see --missing, --skip-malformed and --lines".into(),
-        };
-        Err(format!(
-            "{} in {} is not a number{advice}",
-            quoted(cell),
-            self.layout.title_of(self.layout.value)
-        ))
+        Question::malformed(cause)
     }
+}
+
+pub fn cell<'t>(cells: &[&'t [u8]], column: usize) -> &'t [u8] {
+    cells.get(column).copied().unwrap_or_default()
 }

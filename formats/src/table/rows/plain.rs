@@ -5,9 +5,10 @@
 use wide::u8x16;
 
 use super::careful::Parser;
+use super::screen::SCREEN;
 use crate::table::layout::Layout;
 use crate::table::text::cell::Kind;
-use crate::table::text::record::{SPACES, split};
+use crate::table::text::record::SPACES;
 use crate::table::with_newer_instructions;
 
 /// A row's 64 bytes, and room to load eight from the last of them.
@@ -17,18 +18,18 @@ const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
 
 pub fn suits(layout: &Layout) -> bool {
     // A header with a number for a name would pass for a row, if it came again.
-    let has_numeric_name = layout.header.is_some_and(|header| {
-        let mut cells = Vec::new();
-        split(&layout.preamble[header], layout.delimiter, &mut cells).is_ok()
-            && cells.get(layout.value).is_some_and(|cell| Kind::of(cell).is_numeric())
-    });
-    let mut columns = layout.keys.iter().map(|key| key.column).chain(layout.anchor).chain([layout.value]);
-    layout.alignment.is_none() && !has_numeric_name && columns.all(|column| column < layout.width)
+    let has_numeric_name = Kind::of(layout.names[layout.value].as_bytes()).is_numeric();
+    let mut columns = layout.keys.iter().map(|key| &key.column).chain(&layout.labels).chain([&layout.value]);
+    let is_split_plainly = layout.syntax.alignment.is_none() && !layout.syntax.options.spaced_names;
+    is_split_plainly
+        && layout.unit.is_none_or(|column| column >= layout.width)
+        && !has_numeric_name
+        && columns.all(|&column| column < layout.width)
 }
 
 /// Parses rows from `at` on, and returns the start of the first that it leaves to the careful path.
 pub fn parse(text: &[u8], at: usize, parser: &mut Parser) -> usize {
-    match (parser.layout.delimiter == SPACES, parser.layout.keys.is_empty()) {
+    match (parser.layout.syntax.delimiter == SPACES, parser.layout.keys.is_empty()) {
         (true, true) => rows::<true, false>(text, at, parser),
         (true, false) => rows::<true, true>(text, at, parser),
         (false, true) => rows::<false, false>(text, at, parser),
@@ -50,10 +51,12 @@ fn rows_inlined<const SPACED: bool, const GROUPED: bool>(
     mut at: usize,
     parser: &mut Parser,
 ) -> usize {
-    let &Layout { delimiter, width, value, anchor, decimal, .. } = parser.layout;
-    let before = parser.values.len();
-    let mut values = std::mem::take(&mut parser.values);
-    while let Some(window) = text[at..].first_chunk::<72>() {
+    let &Layout { width, value, anchor, filled, ref labels, ref syntax, .. } = parser.layout;
+    // Until the mark is known, only whole numbers are read here.
+    let (delimiter, mark, screen) = (syntax.delimiter, parser.mark.unwrap_or(b'0'), &*SCREEN);
+    let before = parser.rows.values.len();
+    let mut values = std::mem::take(&mut parser.rows.values);
+    'rows: while let Some(window) = text[at..].first_chunk::<72>() {
         let (mut stops, mut delimiters) = masks(window, 0, delimiter);
         if stops == 0 {
             let more = masks(window, 32, delimiter);
@@ -74,15 +77,24 @@ fn rows_inlined<const SPACED: bool, const GROUPED: bool>(
             break;
         }
         let fields = Fields::<SPACED> { window, starts, ends, last: width - 1 };
-        if let Some(anchor) = anchor
-            && !window[fields.place(anchor).0].is_ascii_digit()
-        {
-            break;
+        for &column in labels {
+            let label = fields.cell(column);
+            let is_doubtful = match label.first() {
+                None => Some(column) == filled,
+                Some(first) if Some(column) == anchor => {
+                    !first.is_ascii_digit()
+                        || (!SPACED && label[label.len() - 1] > b'9' && screen.passes(label))
+                }
+                Some(_) => screen.passes(label),
+            };
+            if is_doubtful {
+                break 'rows;
+            }
         }
-        let Some(number) = short_number(window, fields.place(value), decimal.mark) else { break };
+        let Some(number) = short_number(window, fields.place(value), mark) else { break };
         if GROUPED {
             let Ok(code) = parser.coder.code(|column| fields.cell(column)) else { break };
-            parser.codes.push(code);
+            parser.rows.ids.push(code);
         }
         values.push(number);
         at += len + 1;
@@ -90,8 +102,8 @@ fn rows_inlined<const SPACED: bool, const GROUPED: bool>(
             at += 1;
         }
     }
-    parser.line += (values.len() - before) as u64;
-    parser.values = values;
+    parser.rows.line += (values.len() - before) as u64;
+    parser.rows.values = values;
     at
 }
 

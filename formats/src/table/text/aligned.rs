@@ -47,7 +47,7 @@ impl Alignment {
             let data = cells
                 .iter()
                 .zip(&mut has_data)
-                .filter(|(cell, _)| !matches!(Kind::of(cell), Kind::Empty | Kind::Text));
+                .filter(|(cell, _)| Kind::of(cell) != Kind::Text && !cell.is_empty());
             let count = data.map(|(_, has_data)| *has_data = true).count();
             (fewest_data, most_data) = (fewest_data.min(count), most_data.max(count));
             most_words = most_words.max(words(row).count());

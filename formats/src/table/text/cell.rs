@@ -1,21 +1,21 @@
 //! What a cell holds.
 
-use super::date::{Date, is_time};
-use super::decode::text_of;
-use super::number::{is_sign_flag, value_with};
+use unicode_normalization::UnicodeNormalization;
 
-const MISSING_WORDS: [&str; 22] = [
-    "na", "n/a", "n.a.", "#n/a", "#n/d", "#n/b", "#nv", "<na>", "nan", "-nan", "null", "none", "nil",
-    "missing", "nd", "n/d", "mq", "\\n", "–", "—", "×", "…",
-];
+use super::date::{is_date, is_time};
+use super::number::{is_sign_flag, value_with};
+use crate::TableOptions;
+
+const MISSING_WORDS: &str =
+    "na n/a n.a. #n/a #n/d #n/b #nv <na> nan -nan null none nil missing nd n/d mq \\n – — × …";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    Empty,
+    /// Empty, or a mark for a missing value.
     Missing,
     Number,
-    /// A number with letters after it, which may as well be a name such as `2m`.
-    Lettered,
+    /// More like a number than a name, as `$5`, `<0.1` and `2m` are.
+    Marked,
     /// A date or a time.
     Date,
     Text,
@@ -23,21 +23,28 @@ pub enum Kind {
 
 impl Kind {
     pub fn of(cell: &[u8]) -> Self {
-        if cell.is_empty() {
-            Self::Empty
-        } else if is_missing(cell) {
-            Self::Missing
-        } else if let Some(number) = value_with(cell, b'.').or_else(|| value_with(cell, b',')) {
-            if is_sign_flag(number.suffix) { Self::Number } else { Self::Lettered }
-        } else if is_time(cell) || (Date::parse(cell).is_some() && !cell.contains(&b';')) {
-            Self::Date
-        } else {
-            Self::Text
+        let number = |cell| value_with(cell, b'.').or_else(|| value_with(cell, b','));
+        let bare = &cell[cell.iter().take_while(|byte| b"<>=~('".contains(byte)).count()..];
+        // A range such as `0.5-1.0` is a name.
+        let is_figures = |text: &[u8]| {
+            matches!(text, [b'0'..=b'9', ..])
+                && text.contains(&b'.')
+                && !text.iter().any(|byte| byte.is_ascii_alphabetic() || b"-:/;, \t|".contains(byte))
+        };
+        match number(cell) {
+            _ if is_missing(cell) => Self::Missing,
+            Some(number) if is_sign_flag(number.suffix) => Self::Number,
+            Some(_) => Self::Marked,
+            None if is_time(cell) || is_date(cell) => Self::Date,
+            None if is_figures(bare) || number(bare).is_some_and(|bare| is_sign_flag(bare.suffix)) => {
+                Self::Marked
+            }
+            None => Self::Text,
         }
     }
 
     pub fn is_numeric(self) -> bool {
-        matches!(self, Self::Number | Self::Lettered)
+        matches!(self, Self::Number | Self::Marked)
     }
 
     /// Whether it is a number or a date.
@@ -45,13 +52,12 @@ impl Kind {
         self.is_numeric() || self == Self::Date
     }
 
-    pub fn is_absent(self) -> bool {
-        matches!(self, Self::Empty | Self::Missing)
-    }
-
     /// Whether such a cell is at home in a column of the kind `column`.
     pub fn suits(self, column: Self) -> bool {
-        self.is_absent() || self == column || !column.is_datum() || (self.is_numeric() && column.is_numeric())
+        self == Self::Missing
+            || self == column
+            || !column.is_datum()
+            || (self.is_numeric() && column.is_numeric())
     }
 }
 
@@ -61,21 +67,43 @@ pub fn is_missing(cell: &[u8]) -> bool {
         [] | b"M" | b"MM" => true,
         [.., b'0'..=b'9'] => false,
         [mark, rest @ ..] if b"-*./?#".contains(mark) && rest.iter().all(|byte| byte == mark) => true,
-        _ => MISSING_WORDS.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(cell)),
+        _ => {
+            cell.len() < 8 && MISSING_WORDS.split(' ').any(|word| word.as_bytes().eq_ignore_ascii_case(cell))
+        }
     }
 }
 
-/// Whether the cell is more like a number than a name, as `<0.1`, `(15)` and `1.5±0.1` are. A range is a name.
-pub fn is_nearly_number(cell: &[u8]) -> bool {
-    let text = text_of(cell);
-    let bare = text.trim_start_matches(['<', '>', '=', '≤', '≥', '~', '(', '$', '€', '£', '\'', '-', ' ']);
-    let has_decimals = bare.starts_with(char::is_numeric) && bare.contains(['.', ',']);
-    let is_name = bare.contains(|c: char| c.is_alphabetic() || matches!(c, '-' | '–' | ':' | '/'));
-    Kind::of(bare.as_bytes()) == Kind::Number || (has_decimals && !is_name)
+pub fn is_listed(list: &[String], cell: &[u8]) -> bool {
+    list.iter().any(|listed| listed.as_bytes() == cell)
 }
 
 /// The value of a cell of up to nine digits and nothing else.
 pub fn whole_number(cell: &[u8]) -> Option<u32> {
     let is_digits = (1..=9).contains(&cell.len()) && cell.iter().all(u8::is_ascii_digit);
     is_digits.then(|| cell.iter().fold(0, |value, digit| 10 * value + u32::from(digit - b'0')))
+}
+
+/// Whether the cell is a year that a table is likely to have.
+pub fn is_year(cell: &[u8]) -> bool {
+    whole_number(cell).is_some_and(|year| (1700..2200).contains(&year))
+}
+
+/// A cell as text, in one form for all that look alike.
+pub fn text_of(cell: &[u8]) -> String {
+    let text = String::from_utf8_lossy(cell).replace("\"\"", "\"");
+    let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}' || c == '\0');
+    text.nfc().map(|c| if matches!(c, '\u{a0}' | '\u{2007}' | '\u{202f}') { ' ' } else { c }).collect()
+}
+
+/// Whether the cell has bytes that its encoding has no character for.
+pub fn is_garbled(cell: &[u8], options: &TableOptions) -> bool {
+    str::from_utf8(cell).map_or(true, |text| options.encoding.is_some() && text.contains('\u{fffd}'))
+}
+
+/// The start of some text, in quotes, with anything that a terminal would act on escaped.
+pub fn quoted(text: &[u8]) -> String {
+    const SHOWN: usize = 70;
+    let text = String::from_utf8_lossy(text.trim_ascii());
+    let start: String = text.chars().take(SHOWN).collect();
+    format!("{start:?}{}", if start.len() < text.len() { "…" } else { "" })
 }

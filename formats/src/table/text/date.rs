@@ -1,9 +1,18 @@
 //! The year, month and day of a date.
 
-use crate::DateOrder;
+use chrono::format::{Parsed, StrftimeItems, parse};
+use chrono::{DateTime, Datelike};
 
-const MONTHS: [&[u8; 3]; 12] =
-    [b"jan", b"feb", b"mar", b"apr", b"may", b"jun", b"jul", b"aug", b"sep", b"oct", b"nov", b"dec"];
+use super::cell::quoted;
+use crate::table::findings::Question;
+use crate::{DateOrder, TableOptions};
+
+const ORDERS: [(DateOrder, &str); 4] = [
+    (DateOrder::DayFirst, "dmy"),
+    (DateOrder::MonthFirst, "mdy"),
+    (DateOrder::YearFirst, "ymd"),
+    (DateOrder::Unix, "unix"),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Part {
@@ -12,95 +21,131 @@ pub enum Part {
     Day,
 }
 
-#[derive(Clone, Copy)]
-pub struct Date {
-    /// `None` for two digits, which do not tell the century.
-    year: Option<u16>,
-    /// The month and the day, unless `either_order`. A day of 0 is absent.
-    pair: [u16; 2],
-    either_order: bool,
+/// The year, the month and the day. A year below 100 lacks its century, and a day of 0 is absent.
+fn read(cell: &[u8], order: DateOrder) -> Option<[u32; 3]> {
+    let text = str::from_utf8(without_time(cell)).ok()?;
+    if order == DateOrder::Unix
+        && text.len() > 8
+        && let Ok(time) = text.parse::<f64>()
+    {
+        // Past the year 5000, the unit is a thousandth of what it seemed.
+        let seconds =
+            [1.0, 1e3, 1e6, 1e9].map(|unit| time / unit).into_iter().find(|&seconds| seconds < 1e11)?;
+        let time = DateTime::from_timestamp(seconds as i64, 0)?;
+        return Some([time.year().try_into().ok()?, time.month(), time.day()]);
+    }
+    let pieces: Vec<_> =
+        text.split(['-', '/', '.', ' ', ',']).filter(|piece| !piece.is_empty()).take(4).collect();
+    // Each piece's digits, or 0 for a name.
+    let shape: Vec<_> =
+        pieces.iter().map(|piece| piece.bytes().take_while(u8::is_ascii_digit).count()).collect();
+    let format = match (&shape[..], order) {
+        ([len @ (6 | 8 | 10 | 12 | 14)], _) if ("15".."22").contains(&text) => &"%Y%m%d%H%M%S"[..len - 2],
+        ([1..=4, 1..=4, ..], _) if text.contains([' ', ',']) => return None,
+        ([_, _], _) if text.contains('.') => return None,
+        ([4, 1 | 2, 1 | 2], _) => "%Y %m %d",
+        ([4, 0, 1 | 2], _) => "%Y %B %d",
+        ([4, 1 | 2], _) => "%Y %m",
+        ([4, 0], _) => "%Y %B",
+        ([1 | 2, 4], _) => "%m %Y",
+        ([0, 4], _) => "%B %Y",
+        ([0, 1 | 2, 2 | 4], _) => "%B %d %Y",
+        ([2, 0, 1 | 2], DateOrder::YearFirst) => "%Y %B %d",
+        ([1 | 2, 0, 2 | 4], _) => "%d %B %Y",
+        ([1 | 2, 1 | 2, 2 | 4], DateOrder::DayFirst) => "%d %m %Y",
+        ([1 | 2, 1 | 2, 2 | 4], DateOrder::MonthFirst) => "%m %d %Y",
+        ([2, 1 | 2, 1 | 2], DateOrder::YearFirst) => "%Y %m %d",
+        _ => return None,
+    };
+    // The fields are not made a date, since a climate model's calendar has a 30th of February.
+    let mut fields = Parsed::new();
+    parse(&mut fields, &pieces.join(" "), StrftimeItems::new(format)).ok()?;
+    Some([fields.year()?.try_into().ok()?, fields.month()?, fields.day().unwrap_or(0)])
 }
 
-/// A run of digits or a month's name: its value, its digits, and the text after it.
-fn piece(text: &[u8]) -> Option<(u16, usize, &[u8])> {
-    let count = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    if count > 0 {
-        return (count <= 4).then(|| (value_of(&text[..count]), count, &text[count..]));
-    }
-    let name = text.first_chunk::<3>()?;
-    let month = MONTHS.iter().position(|known| known.eq_ignore_ascii_case(name))?;
-    Some((month as u16 + 1, 0, &text[text.iter().take_while(|byte| byte.is_ascii_alphabetic()).count()..]))
+/// The cell up to the time of day, if it has one.
+pub fn without_time(cell: &[u8]) -> &[u8] {
+    let end = cell.iter().position(|&byte| byte == b':').unwrap_or(cell.len());
+    let starts_time = |at: &usize| match cell[*at] {
+        b'T' | b'_' => cell[at - 1].is_ascii_digit(),
+        b' ' => end < cell.len() || cell[..*at].iter().filter(|byte| b"-/.".contains(byte)).count() > 1,
+        _ => false,
+    };
+    &cell[..(1..end).rev().find(starts_time).unwrap_or(end)]
 }
 
-fn value_of(digits: &[u8]) -> u16 {
-    digits.iter().fold(0, |value, digit| 10 * value + u16::from(digit - b'0'))
-}
-
-impl Date {
-    /// Reads the date that `cell` starts with. A time may follow.
-    pub fn parse(cell: &[u8]) -> Option<Self> {
-        let ordered = |year, month, day| Self { year, pair: [month, day], either_order: false };
-        let count = cell.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let (date, rest) = if matches!(count, 6 | 8 | 10 | 12 | 14) {
-            let year = Some(value_of(&cell[..4])).filter(|year| (1500..2500).contains(year))?;
-            (ordered(Some(year), value_of(&cell[4..6]), value_of(&cell[6..count.min(8)])), &cell[count..])
-        } else {
-            let (first, first_digits, rest) = piece(cell)?;
-            let (&separator, rest) = rest.split_first().filter(|(byte, _)| b"-/. ".contains(byte))?;
-            let (second, second_digits, rest) = piece(rest)?;
-            let third = rest.strip_prefix(&[separator]).or_else(|| rest.strip_prefix(b", ")).and_then(piece);
-            let year = |value, digits| (digits == 4).then_some(value);
-            match (first_digits, second_digits, third) {
-                (1.., 1.., _) if separator == b' ' => return None,
-                (4, 0..=2, Some((day, 1 | 2, rest))) => (ordered(Some(first), second, day), rest),
-                (4, 0..=2, None) if separator != b'.' => (ordered(Some(first), second, 0), rest),
-                (0..=2, 4, None) if separator != b'.' => (ordered(Some(second), first, 0), rest),
-                (0, 1 | 2, Some((last, digits @ (2 | 4), rest))) => {
-                    (ordered(year(last, digits), first, second), rest)
-                }
-                (1 | 2, 0..=2, Some((last, digits @ (2 | 4), rest))) => {
-                    // With a name for the month, or with points, the day comes first.
-                    let either_order = second_digits > 0 && separator != b'.';
-                    (Self { either_order, ..ordered(year(last, digits), second, first) }, rest)
-                }
-                _ => return None,
-            }
-        };
-        let is_valid = date.allows(DateOrder::DayFirst) || date.allows(DateOrder::MonthFirst);
-        (is_valid && matches!(rest, [] | [b' ' | b'T' | b'_' | b':', ..])).then_some(date)
-    }
-
-    fn month_and_day(self, order: DateOrder) -> [u16; 2] {
-        let [month, day] = self.pair;
-        if self.either_order && order == DateOrder::MonthFirst { [day, month] } else { [month, day] }
-    }
-
-    pub fn allows(self, order: DateOrder) -> bool {
-        let [month, day] = self.month_and_day(order);
-        (1..=12).contains(&month) && day <= 31
-    }
-
-    /// The part, or why the date does not tell it.
-    pub fn part(self, part: Part, order: Option<DateOrder>) -> Result<u16, &'static str> {
-        let order = match (part, order) {
-            (Part::Year, _) => return self.year.ok_or("has a year of two digits, so its century is unknown"),
-            (_, Some(order)) => order,
-            (_, None) if self.either_order => {
-                return Err("may have the day or the month first; say which with --date-order");
-            }
-            (_, None) => DateOrder::DayFirst,
-        };
-        match (part, self.month_and_day(order)) {
-            _ if !self.allows(order) => Err("has its day and month in the other order; see --date-order"),
-            (Part::Month, [month, _]) => Ok(month),
-            (_, [_, 0]) => Err("has no day"),
-            (_, [_, day]) => Ok(day),
-        }
-    }
+pub fn is_date(cell: &[u8]) -> bool {
+    let may_be = (6..40).contains(&cell.len()) && cell.iter().any(u8::is_ascii_digit);
+    may_be && ORDERS[..3].iter().any(|&(order, _)| read(cell, order).is_some())
 }
 
 /// Whether `cell` starts as `9:30` or `09:30:00` does.
 pub fn is_time(cell: &[u8]) -> bool {
-    matches!(piece(cell), Some((_, 1 | 2, [b':', b'0'..=b'5', b'0'..=b'9', rest @ ..]))
+    let hours = cell.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    matches!((hours, &cell[hours..]), (1 | 2, [b':', b'0'..=b'5', b'0'..=b'9', rest @ ..])
         if !rest.iter().any(|byte| b",;".contains(byte)))
+}
+
+/// Takes one part from each date of a column.
+pub struct Dates {
+    part: Part,
+    /// Those that the user and the first rows leave open.
+    orders: Vec<(DateOrder, &'static str)>,
+    century: Option<u16>,
+}
+
+impl Dates {
+    pub fn new(part: Part, cells: &[&[u8]], options: &TableOptions) -> Self {
+        let readable = |&(order, _): &_| cells.iter().filter(|cell| read(cell, order).is_some()).count();
+        let most = ORDERS.iter().map(readable).max();
+        let mut orders: Vec<_> = ORDERS.into_iter().filter(|order| Some(readable(order)) == most).collect();
+        // With points or a month's name the day comes first. Digits are a date unless that is too early.
+        let is_usual = |cell: &&[u8]| match without_time(cell) {
+            digits if digits.iter().all(u8::is_ascii_digit) => digits >= b"185",
+            date => date.iter().any(|byte| *byte == b'.' || byte.is_ascii_alphabetic()),
+        };
+        if let Some(wanted) = options.date_order {
+            orders = ORDERS.into_iter().filter(|&(order, _)| order == wanted).collect();
+        } else if cells.iter().all(is_usual) {
+            orders.truncate(1);
+        }
+        Self { part, orders, century: options.century }
+    }
+
+    pub fn part_of(&self, cell: &[u8]) -> Result<u32, Question> {
+        let readings = |orders: &[(DateOrder, &'static str)]| -> Vec<_> {
+            orders
+                .iter()
+                .filter_map(|&(order, name)| Some((read(cell, order)?[self.part as usize], name)))
+                .collect()
+        };
+        let about = |cause| format!("the date {} {cause}", quoted(cell));
+        let choose = |cause, readings: &[(u32, &str)]| {
+            let names: Vec<_> = readings.iter().map(|&(_, name)| name).collect();
+            let lacks_century = self.part == Part::Year && self.century.is_none() && readings[0].0 < 100;
+            let century = if lacks_century { ", and --century 2000" } else { "" };
+            Question::new(
+                about(cause),
+                format!("pass --date-order {}{century}", names.join(" or --date-order ")),
+            )
+        };
+        match (&readings(&self.orders)[..], self.part, self.century.map(u32::from)) {
+            ([], ..) => Err(match &readings(&ORDERS[..3])[..] {
+                [] => Question::malformed(format!("{} is not a date", quoted(cell))),
+                others => choose("is in another order", others),
+            }),
+            (all @ [(first, _), ..], ..) if all.iter().any(|(part, _)| part != first) => {
+                Err(choose("can be read in several ways", all))
+            }
+            ([(0, _), ..], Part::Day, _) => Err(Question::malformed(about("has no day"))),
+            ([(..100, _), ..], Part::Year, None) => Err(Question::new(
+                about("lacks its century"),
+                "give the first year of the hundred, as --century 2000",
+            )),
+            ([(year @ ..100, _), ..], Part::Year, Some(first)) => {
+                Ok(first + (year + 100 - first % 100) % 100)
+            }
+            ([(part, _), ..], ..) => Ok(*part),
+        }
+    }
 }

@@ -3,7 +3,5 @@
 pub mod aligned;
 pub mod cell;
 pub mod date;
-pub mod decode;
-pub mod line_range;
 pub mod number;
 pub mod record;

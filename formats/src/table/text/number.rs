@@ -1,18 +1,25 @@
-//! Numbers as people write them: either decimal mark, thousands separators, and a flag after.
+//! Numbers as people write them: either decimal mark, thousands separators, and a flag or a unit.
 
-/// The true minus sign, and the dash that word processors put in its place.
-const MINUS_SIGNS: [&[u8]; 2] = ["\u{2212}".as_bytes(), "\u{2013}".as_bytes()];
-/// Text copied from a web page is padded with these.
-const NO_BREAK_SPACES: [&[u8]; 2] = ["\u{a0}".as_bytes(), b"\xa0"];
-/// Spaces and apostrophes between thousands, in UTF-8 and in Latin-1.
-const SEPARATORS: [&[u8]; 7] =
-    [b" ", b"'", b"\xa0", "\u{a0}".as_bytes(), "\u{202f}".as_bytes(), "\u{2009}".as_bytes(), "’".as_bytes()];
+/// From here on, an `f64` does not hold every whole number.
+const EXACT_BELOW: f64 = (1u64 << 53) as f64;
 
+/// Word processors put a dash in the place of the minus sign.
+const MINUS_SIGNS: [&str; 3] = ["-", "\u{2212}", "\u{2013}"];
+const CURRENCIES: [&str; 4] = ["$", "€", "£", "¥"];
+/// Text copied from a web page is padded with no-break spaces.
+const PADDING: [&str; 4] = [" ", "\t", "\u{a0}", "\u{202f}"];
+const SEPARATORS: [&str; 6] = [" ", "'", "\u{a0}", "\u{202f}", "\u{2009}", "’"];
+
+#[derive(Clone, Copy, Default)]
 pub struct Number<'a> {
     pub value: f64,
+    /// What rounding took from a whole number of 2⁵³ or more.
+    pub residue: Option<i16>,
+    /// The digits after the decimal mark, unless it has an exponent.
+    pub decimals: Option<usize>,
     /// Whether it has thousands separators.
     pub grouped: bool,
-    /// The text after it.
+    /// The text after it, or else the currency before it.
     pub suffix: &'a [u8],
 }
 
@@ -20,82 +27,87 @@ fn digits(text: &[u8]) -> (&[u8], &[u8]) {
     text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
 }
 
-fn after_any<'a>(text: &'a [u8], prefixes: [&[u8]; 2]) -> Option<&'a [u8]> {
-    prefixes.into_iter().find_map(|prefix| text.strip_prefix(prefix))
+/// Splits off whichever of `prefixes` the text starts with.
+fn prefix<'a>(text: &'a [u8], prefixes: &[&str]) -> (&'a [u8], &'a [u8]) {
+    text.split_at(
+        prefixes.iter().find(|prefix| text.starts_with(prefix.as_bytes())).map_or(0, |prefix| prefix.len()),
+    )
 }
 
 fn unpadded(mut text: &[u8]) -> &[u8] {
-    while let Some(rest) = after_any(text.trim_ascii_start(), NO_BREAK_SPACES) {
+    while let ([_, ..], rest) = prefix(text, &PADDING) {
         text = rest;
     }
-    text.trim_ascii_start()
+    text
 }
 
 /// The number that `cell` starts with, given the decimal mark.
 pub fn leading_number(cell: &[u8], mark: u8) -> Option<Number<'_>> {
-    let cell = unpadded(cell);
-    let (negative, unsigned) = match cell {
-        [b'-', rest @ ..] => (true, rest),
-        [b'+', rest @ ..] => (false, rest),
-        _ => after_any(cell, MINUS_SIGNS).map_or((false, cell), |rest| (true, rest)),
-    };
-    let signed = |value: f64| if negative { -value } else { value };
-    if unsigned.eq_ignore_ascii_case(b"inf") || unsigned.eq_ignore_ascii_case(b"infinity") {
-        return Some(Number { value: signed(f64::INFINITY), grouped: false, suffix: &[] });
+    let (mut unsigned, mut sign, mut currency) = (cell, 1.0, &[][..]);
+    if !matches!(cell, [b'0'..=b'9', ..]) {
+        let (before, rest) = prefix(unpadded(cell), &CURRENCIES);
+        let (minus, rest) = unpadded(rest)
+            .strip_prefix(b"+")
+            .map_or(prefix(unpadded(rest), &MINUS_SIGNS), |rest| (&[], rest));
+        (currency, unsigned) = if before.is_empty() { prefix(rest, &CURRENCIES) } else { (before, rest) };
+        sign = if minus.is_empty() { 1.0 } else { -1.0 };
+        if unsigned.eq_ignore_ascii_case(b"inf") || unsigned.eq_ignore_ascii_case(b"infinity") {
+            return Some(Number { value: sign * f64::INFINITY, ..Number::default() });
+        }
     }
 
     let (first, mut rest) = digits(unsigned);
     let mut grouped = false;
     if (1..=3).contains(&first.len()) && first[0] != b'0' && rest.len() > 3 && rest[0] != mark {
-        let other_mark: &[u8] = if mark == b'.' { b"," } else { b"." };
-        let separator = SEPARATORS.into_iter().chain([other_mark]).find(|known| rest.starts_with(known));
-        while let Some(([_, _, _], after)) = separator.and_then(|known| rest.strip_prefix(known)).map(digits)
-        {
+        let separator = if b".,".contains(&rest[0]) { &rest[..1] } else { prefix(rest, &SEPARATORS).0 };
+        while let Some(([_, _, _], after)) = rest.strip_prefix(separator).map(digits) {
             (rest, grouped) = (after, true);
         }
     }
-    let (fraction, mut rest) = rest.strip_prefix(&[mark]).map_or((&[][..], rest), digits);
-    if first.is_empty() && fraction.is_empty() {
-        return None;
-    }
-    let mantissa = &unsigned[..unsigned.len() - rest.len()];
+    let whole = &unsigned[..unsigned.len() - rest.len()];
+    let (fraction, rest) = rest.strip_prefix(&[mark]).map_or((&[][..], rest), digits);
     // Fortran writes D for E, always with a sign.
-    if let [b'e' | b'E' | b'D', b'+' | b'-', after @ ..] | [b'e' | b'E', after @ ..] = rest
-        && let ([_, ..], after) = digits(after)
-    {
-        rest = after;
-    }
-    let written = &unsigned[..unsigned.len() - rest.len()];
-    let exponent = &written[mantissa.len()..];
-    let value: f64 = if mark == b'.' && !grouped && !exponent.starts_with(b"D") {
-        str::from_utf8(written).ok()?.parse().ok()?
-    } else {
-        let kept = mantissa.iter().filter(|&&byte| byte.is_ascii_digit() || byte == mark);
-        let mut plain: String = kept.map(|&byte| if byte == mark { '.' } else { byte.into() }).collect();
-        plain.extend(exponent.iter().map(|&byte| if byte == b'D' { 'e' } else { byte.into() }));
-        plain.parse().ok()?
+    let (exponent, rest) = match rest {
+        [b'e' | b'E' | b'D', b'+' | b'-', b'0'..=b'9', ..] => {
+            rest[1..].split_at(1 + digits(&rest[2..]).0.len())
+        }
+        [b'e' | b'E', b'0'..=b'9', ..] => digits(&rest[1..]),
+        _ => (&[][..], rest),
     };
-    value.is_finite().then(|| Number { value: signed(value), grouped, suffix: unpadded(rest) })
+    let figures = |text: &[u8]| {
+        String::from_iter(text.iter().filter(|byte| byte.is_ascii_digit()).map(|&byte| char::from(byte)))
+    };
+    let value: f64 = if mark == b'.' && !grouped && exponent.is_empty() {
+        str::from_utf8(&unsigned[..unsigned.len() - rest.len()]).ok()?.parse().ok()?
+    } else {
+        let exponent = if exponent.is_empty() { "0" } else { str::from_utf8(exponent).ok()? };
+        format!("{}.{}e{exponent}", figures(whole), figures(fraction)).parse().ok()?
+    };
+    let is_large = value >= EXACT_BELOW && exponent.is_empty() && fraction.iter().all(|&digit| digit == b'0');
+    let exact = is_large.then(|| figures(whole).parse::<u64>().ok()).flatten();
+    let residue = exact.map(|exact| (i128::from(exact) - value as i128) as i16 * sign as i16);
+    let suffix = if unpadded(rest).is_empty() { currency } else { unpadded(rest) };
+    let decimals = exponent.is_empty().then_some(fraction.len());
+    value.is_finite().then_some(Number { value: sign * value, residue, decimals, grouped, suffix })
 }
 
 /// Whether `suffix` is made of the signs that agencies put after an estimated or doubtful value.
 pub fn is_sign_flag(suffix: &[u8]) -> bool {
-    let is_signs = suffix.len() <= 3 && suffix.iter().all(|byte| b"*#$?!&^)]".contains(byte));
+    let is_signs = suffix.len() <= 3 && suffix.iter().all(|byte| b"*#?!&^)]".contains(byte));
     is_signs || suffix == "†".as_bytes() || suffix == "‡".as_bytes()
 }
 
-/// Letters that may change the value are not flags: multiples, south and west, and O for zero.
+/// Letters are flags only where they cannot be a unit, a multiple or a direction.
 pub fn is_flag(suffix: &[u8]) -> bool {
-    match suffix {
-        [letter @ b'A'..=b'Z'] => !b"KMBSWO".contains(letter),
-        [b'e' | b's' | b'p' | b'r'] => true,
-        _ => is_sign_flag(suffix),
-    }
+    is_sign_flag(suffix) || matches!(suffix, [letter] if b"AEIQRUXYZer".contains(letter))
 }
 
-/// The cell's value with this decimal mark, if nothing but a flag or a unit follows it.
+/// Whether `suffix` is no part of a number, or of another field.
+pub fn is_word(suffix: &[u8]) -> bool {
+    !suffix.iter().any(|byte| b"0123456789.,;:|-".contains(byte))
+}
+
+/// The cell's value with this decimal mark, if nothing but a flag or a short unit follows it.
 pub fn value_with(cell: &[u8], mark: u8) -> Option<Number<'_>> {
-    leading_number(cell, mark).filter(|number| {
-        number.suffix.len() <= 4 && !number.suffix.iter().any(|byte| b"0123456789.,;:|-".contains(byte))
-    })
+    leading_number(cell, mark).filter(|number| number.suffix.len() <= 4 && is_word(number.suffix))
 }

@@ -4,6 +4,7 @@ use memchr::{memchr, memchr2};
 
 /// As a delimiter, this stands for any run of spaces and tabs.
 pub const SPACES: u8 = b' ';
+const OPEN_QUOTE: &str = "a quote is not closed";
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 #[derive(Clone, Copy)]
@@ -28,7 +29,7 @@ pub fn record_at(text: &[u8], start: usize, delimiter: u8) -> Record<'_> {
                     (end, lines) = (line_end(text, after_line_end(text, end)), lines + 1);
                 }
             }
-            Err(fault) => open = fault == BadQuote::Open,
+            Err(fault) => open = fault == OPEN_QUOTE,
         }
     }
     // Files joined by `cat` keep their byte order marks.
@@ -51,22 +52,7 @@ pub fn after_line_end(text: &[u8], end: usize) -> usize {
     text.len().min(end + if text[end..].starts_with(b"\r\n") { 2 } else { 1 })
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum BadQuote {
-    Open,
-    TextFollows,
-}
-
-impl BadQuote {
-    pub fn cause(self) -> &'static str {
-        match self {
-            Self::Open => "a quote is not closed",
-            Self::TextFollows => "a quote is not closed at the end of its field",
-        }
-    }
-}
-
-fn quoted_end(text: &[u8], mut at: usize, delimiter: u8) -> Result<usize, BadQuote> {
+fn quoted_end(text: &[u8], mut at: usize, delimiter: u8) -> Result<usize, &'static str> {
     loop {
         at = cell_at(text, at, delimiter)?.1;
         if text.get(at).is_none_or(|byte| matches!(byte, b'\n' | b'\r')) {
@@ -78,7 +64,7 @@ fn quoted_end(text: &[u8], mut at: usize, delimiter: u8) -> Result<usize, BadQuo
 
 /// The cell without padding or quotes, and the place of the delimiter or line end after it.
 #[inline]
-fn cell_at(text: &[u8], from: usize, delimiter: u8) -> Result<(&[u8], usize), BadQuote> {
+fn cell_at(text: &[u8], from: usize, delimiter: u8) -> Result<(&[u8], usize), &'static str> {
     let other = if delimiter == SPACES { b'\t' } else { delimiter };
     let ends_cell = |byte: u8| byte == delimiter || byte == other || byte == b'\n' || byte == b'\r';
     let is_padding = |byte: u8| byte == b' ' || (byte == b'\t' && delimiter != b'\t');
@@ -92,7 +78,7 @@ fn cell_at(text: &[u8], from: usize, delimiter: u8) -> Result<(&[u8], usize), Ba
     }
     let mut close = start + 1;
     loop {
-        close += text[close..].iter().position(|&byte| byte == b'"').ok_or(BadQuote::Open)?;
+        close += text[close..].iter().position(|&byte| byte == b'"').ok_or(OPEN_QUOTE)?;
         if text.get(close + 1) != Some(&b'"') {
             break;
         }
@@ -100,13 +86,13 @@ fn cell_at(text: &[u8], from: usize, delimiter: u8) -> Result<(&[u8], usize), Ba
     }
     let end = if delimiter == SPACES { close + 1 } else { past(close + 1, &is_padding) };
     match text.get(end) {
-        Some(&byte) if !ends_cell(byte) => Err(BadQuote::TextFollows),
+        Some(&byte) if !ends_cell(byte) => Err("a quote is not closed at the end of its field"),
         _ => Ok((text[start + 1..close].trim_ascii(), end)),
     }
 }
 
 /// Replaces `cells` with those of `record`.
-pub fn split<'a>(record: &'a [u8], delimiter: u8, cells: &mut Vec<&'a [u8]>) -> Result<(), BadQuote> {
+pub fn split<'a>(record: &'a [u8], delimiter: u8, cells: &mut Vec<&'a [u8]>) -> Result<(), &'static str> {
     let record = if delimiter == SPACES { record.trim_ascii_end() } else { record };
     cells.clear();
     let mut at = 0;
@@ -149,12 +135,15 @@ pub fn comment_of(line: &[u8]) -> Option<&[u8]> {
 pub fn is_blank(line: &[u8], delimiter: u8) -> bool {
     let has_cells = line.contains(&delimiter);
     line.iter().all(|&byte| {
-        byte.is_ascii_whitespace() || byte == delimiter || byte == 0x1a || (byte == b'"' && has_cells)
+        byte.is_ascii_whitespace()
+            || byte == delimiter
+            || matches!(byte, 0 | 0x1a)
+            || (byte == b'"' && has_cells)
     })
 }
 
-/// Whether the line is drawn across the table, as `-----+-----` is.
+/// Whether the line is drawn across the table, as `-----+-----` is, or is Markdown's fence.
 pub fn is_rule(line: &[u8]) -> bool {
-    let strokes = line.iter().filter(|byte| b"-=_".contains(byte)).count();
-    strokes >= 6 && line.iter().all(|byte| b"-=_+|:,; \t".contains(byte))
+    let strokes = || line.iter().filter(|byte| b"-=_".contains(byte)).count();
+    (line.iter().all(|byte| b"-=_+|:,; \t".contains(byte)) && strokes() >= 6) || line.starts_with(b"```")
 }

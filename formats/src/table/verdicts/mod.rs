@@ -1,0 +1,78 @@
+//! What only a whole column can settle.
+
+pub mod fill;
+pub mod gaps;
+pub mod marks;
+pub mod totals;
+
+use self::gaps::Gap;
+use self::totals::Suspect;
+use super::findings::{Finding, Findings, Question, argument};
+use super::layout::Layout;
+
+/// The rows of a block or of a file.
+#[derive(Default)]
+pub struct Rows {
+    pub values: Vec<f64>,
+    /// Each row's group; in a block, its code.
+    pub ids: Vec<u32>,
+    /// As in a [`Column`](super::Column).
+    pub residues: Vec<i16>,
+    /// The least and the greatest finite value.
+    pub range: fill::Range,
+    pub gaps: Vec<Gap>,
+    pub suspects: Vec<Suspect>,
+    pub findings: Findings,
+    pub skipped: u64,
+    /// The next line's number.
+    pub line: u64,
+}
+
+pub fn settle(rows: &mut Rows, layout: &Layout) {
+    layout.marks.settle(&mut rows.findings, layout);
+    fill::blank_marked(rows, layout);
+    settle_units(rows, layout);
+    let spare = totals::settle(rows, layout);
+    // Lines are still told by their rows' places, so the spare rows are only blanked at first.
+    rows.blank(|row, _| spare.binary_search(&row).is_ok(), !spare.is_empty());
+    gaps::settle(rows, &spare, layout);
+    fill::settle(rows, layout);
+    remove(&mut rows.values, &spare);
+    remove(&mut rows.ids, &spare);
+    remove(&mut rows.residues, &spare);
+    rows.skipped += spare.len() as u64;
+}
+
+impl Rows {
+    /// Makes the chosen rows missing, if any may be.
+    fn blank(&mut self, is_chosen: impl Fn(usize, f64) -> bool, any: bool) {
+        if any {
+            let chosen = self.values.iter_mut().enumerate().filter(|(row, value)| is_chosen(*row, **value));
+            chosen.for_each(|(_, value)| *value = f64::NAN);
+            self.range = fill::range_within(&self.values, fill::FINITE);
+        }
+    }
+}
+
+fn remove<T>(rows: &mut Vec<T>, spare: &[usize]) {
+    if !spare.is_empty() {
+        let (mut spare, mut row) = (spare.iter().peekable(), 0..);
+        rows.retain(|_| spare.next_if_eq(&&row.next().unwrap_or_default()).is_none());
+    }
+}
+
+/// A unit can be dropped only if every value has that same one.
+fn settle_units(rows: &mut Rows, layout: &Layout) {
+    let units = rows.findings.0.iter().filter_map(|(finding, seen)| match finding {
+        Finding::Unit(unit) => Some((unit, seen)),
+        _ => None,
+    });
+    let Some((_, last)) = units.clone().max_by_key(|(_, seen)| seen.line) else { return };
+    if units.clone().count() > 1 || last.count < rows.values.iter().filter(|value| !value.is_nan()).count() {
+        let names: Vec<_> = units.map(|(unit, _)| argument(unit.as_bytes())).collect();
+        let cause =
+            format!("the values in {} are not all in one unit, as {} shows", layout.title(), last.detail);
+        let remedy = format!("to read the numbers as they stand, pass --flag {}", names.join(" --flag "));
+        rows.findings.ask(last.line, Question::new(cause, remedy));
+    }
+}
