@@ -1,5 +1,7 @@
 //! A pass's numbers, as its kernel takes them.
 
+use std::sync::Arc;
+
 use bytemuck::NoUninit;
 
 use super::limits::Limits;
@@ -7,12 +9,12 @@ use super::pass::{self, Pass, Routine};
 use super::tile::Tile;
 use crate::kernel::arguments::{Arguments, Parameter};
 use crate::kernel::header::{DeviceType, Field, Header};
-use crate::kernel::shared;
+use crate::kernel::{Real, shared};
 
 shared! {
     /// Offsets and steps count the format's stored units: complex numbers if interleaved, else reals.
     #[derive(NoUninit)]
-    pub(super) struct Side {
+    struct Side {
         offset: u64,
         imaginary_offset: u64,
         /// Between elements of a line.
@@ -27,14 +29,14 @@ shared! {
 
     /// 1/`modulus` as a 96-bit binary fraction.
     #[derive(NoUninit)]
-    pub(super) struct Circle {
+    struct Circle {
         high: u64,
         low: u32,
         modulus: u32,
     }
 
     #[derive(NoUninit)]
-    pub(super) struct Digit {
+    struct Digit {
         source: u64,
         target: u64,
         source_index: u32,
@@ -47,7 +49,7 @@ shared! {
     }
 
     #[derive(NoUninit)]
-    pub(super) struct Geometry {
+    struct Geometry {
         source: Side,
         target: Side,
         twiddles: Circle,
@@ -59,18 +61,52 @@ shared! {
     }
 }
 
-/// As many as the kernel's variant has, in the struct that its source defines.
+/// All that a pass takes by value. NVIDIA's compiler loads a small struct whole on entry, which costs registers,
+/// so these travel as one.
 #[derive(Clone)]
-pub(super) struct Digits(pub(super) Vec<Digit>);
+pub(super) struct Numbers {
+    geometry: Geometry,
+    /// The digits and the factors, whose count and precision are the variant's.
+    rest: Arc<[u8]>,
+}
 
-impl Parameter for Digits {
+impl Numbers {
+    /// For a source to add once it has `DIGITS`. The signs are of imaginary parts: conjugating both ends
+    /// inverts the transform.
+    pub(super) const DEFINITION: &str = "typedef struct { Geometry geometry; Digit digits[DIGITS]; real source_sign, target_sign, scale, unused; } Numbers;";
+
+    pub(super) fn new(pass: &Pass, limits: &Limits) -> Self {
+        let mut rest = bytemuck::cast_slice(&Vec::from_iter(pass.digits.iter().map(Digit::from))).to_vec();
+        let [source_sign, target_sign] =
+            pass.conjugates.map(|conjugates| if conjugates { -1.0 } else { 1.0 });
+        for factor in [source_sign, target_sign, pass.scale, 0.0] {
+            Real(limits.precision, factor).with_bytes(|bytes| rest.extend(bytes));
+        }
+        Self { geometry: Geometry::new(pass, limits), rest: rest.into() }
+    }
+
+    /// The same, where the real and imaginary parts of the source and the target have these starts.
+    pub(super) fn starting_at(&self, starts: [[u64; 2]; 2]) -> Self {
+        let mut moved = self.clone();
+        for (side, [re, im]) in
+            [&mut moved.geometry.source, &mut moved.geometry.target].into_iter().zip(starts)
+        {
+            side.offset += re;
+            side.imaginary_offset += im;
+        }
+        moved
+    }
+}
+
+impl Parameter for Numbers {
     fn declare(field: &Field, header: &mut Header) {
+        Geometry::declarator("", header);
         Digit::declarator("", header);
-        header.add_parameter(format!("Digits {}", field.name));
+        header.add_parameter(format!("Numbers {}", field.name));
     }
 
     fn bind(self, arguments: &mut Arguments) {
-        arguments.push_value(bytemuck::cast_slice(&self.0));
+        arguments.push_value(&[bytemuck::bytes_of(&self.geometry), &self.rest]);
     }
 }
 
@@ -126,7 +162,7 @@ fn lookahead(tile: &Tile, limits: &Limits) -> u32 {
 }
 
 impl Geometry {
-    pub(super) fn new(pass: &Pass, limits: &Limits) -> Self {
+    fn new(pass: &Pass, limits: &Limits) -> Self {
         Self {
             source: Side::new(pass.source, pass.index_steps[0]),
             target: Side::new(pass.target, pass.index_steps[1]),
@@ -135,15 +171,6 @@ impl Geometry {
             lines: pass.lines() as u32,
             lookahead: if let Routine::Fft(tile) = &pass.routine { lookahead(tile, limits) } else { 0 },
         }
-    }
-
-    /// The same, where the real and imaginary parts of the source and the target have these starts.
-    pub(super) fn starting_at(mut self, starts: [[u64; 2]; 2]) -> Self {
-        for (side, [re, im]) in [&mut self.source, &mut self.target].into_iter().zip(starts) {
-            side.offset += re;
-            side.imaginary_offset += im;
-        }
-        self
     }
 }
 

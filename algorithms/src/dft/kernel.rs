@@ -3,21 +3,16 @@
 use wavelane_core::{DftShape, DftStorage, Direction, KernelSource, Result, ScalarType};
 
 use super::codegen::Variant;
-use super::geometry::{Digits, Geometry};
+use super::geometry::Numbers;
 use super::limits::Limits;
 use super::planner::Planner;
-use crate::kernel::{Any, Ptr, PtrMut, Real, kernels};
+use crate::kernel::{Any, Ptr, PtrMut, kernels};
 use crate::tuning::Machine;
 
 kernels! {
     /// The direct sum and the untangling take the same arguments, and give their own names.
     pub(super) kernel fft: Transform<(Variant, ScalarType)> {
-        geometry: Geometry,
-        digits: Digits,
-        /// Of imaginary parts: conjugating both ends inverts the transform.
-        source_sign: Real,
-        target_sign: Real,
-        scale: Real,
+        numbers: Numbers,
         source: Ptr<Any> as real,
         source_imaginary: Ptr<Any> as real,
         target: PtrMut<Any> as real,

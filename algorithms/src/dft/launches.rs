@@ -6,24 +6,21 @@ use std::collections::hash_map::Entry;
 use wavelane_core::{Allocation, RawView, Result, ScalarType};
 
 use super::codegen::Variant;
-use super::geometry::{Digit, Digits, Geometry};
+use super::geometry::Numbers;
 use super::kernel::Transform;
 use super::limits::Limits;
 use super::pass::Place;
 use super::planner::Schedule;
 use super::tables::Table;
 use crate::executor::Executor;
-use crate::kernel::{Compiled, Real};
+use crate::kernel::Compiled;
 use crate::program::Program;
 use crate::tuning::Machine;
 
 struct Launch {
     kernel: Compiled<Transform>,
     groups: u64,
-    geometry: Geometry,
-    digits: Digits,
-    /// The two signs, and the scale.
-    factors: [Real; 3],
+    numbers: Numbers,
     places: [Place; 2],
     tables: [Option<Allocation>; 2],
 }
@@ -82,16 +79,11 @@ impl<'a> Builder<'a> {
         let mut all = Vec::new();
         for pass in &schedule.passes {
             let [twiddles, convolution] = Table::of(pass);
-            let [source_sign, target_sign] =
-                pass.conjugates.map(|conjugates| if conjugates { -1.0 } else { 1.0 });
             all.push(Launch {
                 kernel: self.kernels[&Variant::of(pass)].clone(),
                 groups: (pass.lines().div_ceil(pass.lines_per_group(&self.limits)) * pass.decimation_factor())
                     as u64,
-                geometry: Geometry::new(pass, &self.limits),
-                digits: Digits(pass.digits.iter().map(Digit::from).collect()),
-                factors: [source_sign, target_sign, pass.scale]
-                    .map(|factor| Real(self.limits.precision, factor)),
+                numbers: Numbers::new(pass, &self.limits),
                 places: [pass.source.place, pass.target.place],
                 tables: [self.table(twiddles)?, self.table(convolution)?],
             });
@@ -123,15 +115,8 @@ impl Launches {
                 .tables
                 .each_ref()
                 .map(|table| table.as_ref().map(|table| program.bind(table)).unwrap_or_default());
-            let [source_sign, target_sign, scale] = launch.factors;
             let arguments = Transform {
-                geometry: launch
-                    .geometry
-                    .starting_at([source, target].map(|side| side.map(|part| part.start))),
-                digits: launch.digits.clone(),
-                source_sign,
-                target_sign,
-                scale,
+                numbers: launch.numbers.starting_at([source, target].map(|side| side.map(|part| part.start))),
                 source: source[0].base.read_only(),
                 source_imaginary: source[1].base.read_only(),
                 target: target[0].base,

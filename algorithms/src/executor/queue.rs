@@ -143,7 +143,7 @@ unsafe impl Device for Executor {
                 Argument::Memory(allocation) => {
                     bound.list.push(Bound::Memory(program.bind::<Any, true>(allocation).0))
                 }
-                Argument::Value(bytes) => bound.push_value(bytes),
+                Argument::Value(bytes) => bound.push_value(&[bytes]),
                 other => return Err(self.info.unsupported(format!("the kernel argument {other:?}"))),
             }
         }

@@ -45,10 +45,11 @@ impl Arguments {
         arguments
     }
 
-    pub(crate) fn push_value(&mut self, bytes: &[u8]) {
+    /// Adds one argument, whose bytes are those of `parts` in turn.
+    pub(crate) fn push_value(&mut self, parts: &[&[u8]]) {
         let start = self.values.len().next_multiple_of(8);
         self.values.resize(start, 0);
-        self.values.extend_from_slice(bytes);
+        parts.iter().for_each(|part| self.values.extend_from_slice(part));
         self.list.push(Bound::Value(start..self.values.len()));
     }
 }
@@ -60,7 +61,7 @@ impl<T: ByValue> Parameter for T {
     }
 
     fn bind(self, arguments: &mut Arguments) {
-        arguments.push_value(bytemuck::bytes_of(&self));
+        arguments.push_value(&[bytemuck::bytes_of(&self)]);
     }
 }
 
@@ -68,16 +69,23 @@ impl<T: ByValue> Parameter for T {
 #[derive(Clone, Copy)]
 pub(crate) struct Real(pub(crate) ScalarType, pub(crate) f64);
 
+impl Real {
+    /// The kernel was refused unless the precision is `f32` or `f64`.
+    pub(crate) fn with_bytes(self, take: impl FnOnce(&[u8])) {
+        match self.0 {
+            ScalarType::F64 => take(&self.1.to_ne_bytes()),
+            _ => take(&(self.1 as f32).to_ne_bytes()),
+        }
+    }
+}
+
 impl Parameter for Real {
     fn declare(field: &Field, header: &mut Header) {
         header.add_parameter(format!("real {}", field.name));
     }
 
     fn bind(self, arguments: &mut Arguments) {
-        match self.0 {
-            ScalarType::F64 => arguments.push_value(&self.1.to_ne_bytes()),
-            _ => arguments.push_value(&(self.1 as f32).to_ne_bytes()),
-        }
+        self.with_bytes(|bytes| arguments.push_value(&[bytes]));
     }
 }
 

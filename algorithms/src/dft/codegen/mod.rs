@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use wavelane_core::KernelSource;
 
+use super::geometry::Numbers;
 use super::limits::Limits;
 use super::pass::{Format, Pass, Routine, Symmetry};
 use super::tile::{Joining, Stage, Tile};
@@ -72,7 +73,7 @@ impl Variant {
         source
             .complex(limits.precision)
             .define("DIGITS", self.digits)
-            .include("typedef struct { Digit at[DIGITS]; } Digits;")
+            .include(Numbers::DEFINITION)
             .define("SOURCE_FORMAT", constant(self.formats[0]))
             .define("TARGET_FORMAT", constant(self.formats[1]))
             .define("SOURCE_SYMMETRY", constant(self.symmetry))

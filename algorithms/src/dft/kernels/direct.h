@@ -27,16 +27,16 @@ FUNCTION cplx block_sum(const Pass *pass, Line line, u32 first, u32 terms, const
 KERNEL void direct_dft(PARAMETERS) {
     const Pass pass = PASS_FROM_PARAMETERS;
     const u32 number = group_id() * GROUP_SIZE + local_id();
-    if (number >= geometry.lines) {
+    if (number >= numbers.geometry.lines) {
         return;
     }
     const Line line = locate(&pass, number);
-    const u32 length = geometry.twiddles.modulus;
+    const u32 length = numbers.geometry.twiddles.modulus;
 
     cplx factors[BLOCK];
     u32 block_exponent = 0;
     UNROLL for (u32 term = 0; term < BLOCK; term++) {
-        factors[term] = root_of_unity(geometry.twiddles, block_exponent);
+        factors[term] = root_of_unity(numbers.geometry.twiddles, block_exponent);
         block_exponent = add_modulo(block_exponent, line.twiddle, length);
     }
 
@@ -45,7 +45,8 @@ KERNEL void direct_dft(PARAMETERS) {
     for (u32 first = 0; first < length; first += BLOCK) {
         const cplx block = first + BLOCK <= length ? block_sum(&pass, line, first, BLOCK, factors)
                                                    : block_sum(&pass, line, first, length - first, factors);
-        const cplx corrected = complex_sub(fused_mul(block, root_of_unity(geometry.twiddles, exponent)), excess);
+        const cplx root = root_of_unity(numbers.geometry.twiddles, exponent);
+        const cplx corrected = complex_sub(fused_mul(block, root), excess);
         const cplx grown = complex_add(total, corrected);
         excess = complex_sub(complex_sub(grown, total), corrected);
         total = grown;

@@ -15,11 +15,7 @@
 #define TANGLED 2   // half a spectrum, combined into that of the paired signal
 
 typedef struct {
-    Geometry geometry;
-    Digits digits;
-    real source_sign;
-    real target_sign;
-    real scale;
+    Numbers numbers;
     GLOBAL const real *source;
     GLOBAL const real *source_imaginary;
     GLOBAL real *target;
@@ -28,8 +24,7 @@ typedef struct {
     GLOBAL const cplx *convolution; // the chirp or the filter, or one after the other
 } Pass;
 
-#define PASS_FROM_PARAMETERS \
-    {geometry, digits, source_sign, target_sign, scale, source, source_imaginary, target, target_imaginary, twiddles, convolution}
+#define PASS_FROM_PARAMETERS {numbers, source, source_imaginary, target, target_imaginary, twiddles, convolution}
 
 typedef struct {
     u64 source;
@@ -42,7 +37,7 @@ typedef struct {
 FUNCTION Line locate(const Pass *pass, u32 number) {
     Line line = {0, 0, 0, 0, 0};
     UNROLL for (u32 place = 0; place < DIGITS; place++) {
-        const Digit digit = pass->digits.at[place];
+        const Digit digit = pass->numbers.digits[place];
         const u32 above = place + 1 < DIGITS ? (u32)((u64)number * digit.multiplier >> digit.shift) : 0;
         const u32 value = number - above * digit.count;
         line.source += value * digit.source;
@@ -61,7 +56,7 @@ FUNCTION bool pairs_are_aligned(Side side, u64 line_start) {
 
 // `within` is relative to `line_start`, so that a line's accesses share one base address.
 FUNCTION cplx fetch(const Pass *pass, u64 line_start, u64 within) {
-    const Side side = pass->geometry.source;
+    const Side side = pass->numbers.geometry.source;
 #if SOURCE_FORMAT == INTERLEAVED
     return ((GLOBAL const cplx *)pass->source + side.offset + line_start)[within];
 #else
@@ -78,7 +73,7 @@ FUNCTION cplx fetch(const Pass *pass, u64 line_start, u64 within) {
 }
 
 FUNCTION void deposit(const Pass *pass, u64 line_start, u64 within, cplx value) {
-    const Side side = pass->geometry.target;
+    const Side side = pass->numbers.geometry.target;
 #if TARGET_FORMAT == INTERLEAVED
     ((GLOBAL cplx *)pass->target + side.offset + line_start)[within] = value;
 #else
@@ -95,13 +90,13 @@ FUNCTION void deposit(const Pass *pass, u64 line_start, u64 within, cplx value) 
 }
 
 // A step that is known when compiling turns addresses into constant offsets.
-#define SOURCE_STEP(pass) (KNOWN_SOURCE_STEP ? KNOWN_SOURCE_STEP : (pass)->geometry.source.step)
-#define TARGET_STEP(pass) (KNOWN_TARGET_STEP ? KNOWN_TARGET_STEP : (pass)->geometry.target.step)
+#define SOURCE_STEP(pass) (KNOWN_SOURCE_STEP ? KNOWN_SOURCE_STEP : (pass)->numbers.geometry.source.step)
+#define TARGET_STEP(pass) (KNOWN_TARGET_STEP ? KNOWN_TARGET_STEP : (pass)->numbers.geometry.target.step)
 
 FUNCTION cplx fetch_bin(const Pass *pass, Line line, u32 bin) {
-    const u64 stride = pass->geometry.source.stride;
+    const u64 stride = pass->numbers.geometry.source.stride;
     const cplx value = fetch(pass, line.source - line.source_index * stride + bin * stride, 0);
-    const bool is_real = bin == 0 || 2 * bin == pass->geometry.mirror.modulus;
+    const bool is_real = bin == 0 || 2 * bin == pass->numbers.geometry.mirror.modulus;
     return make_cplx(value.x, is_real ? 0 : value.y);
 }
 
@@ -110,16 +105,16 @@ FUNCTION cplx fetch_bin(const Pass *pass, Line line, u32 bin) {
 // `first + further` of a line, where `further` is a constant.
 
 FUNCTION u32 source_index(const Pass *pass, Line line, u32 element) {
-    return line.source_index + element * pass->geometry.source.index_step;
+    return line.source_index + element * pass->numbers.geometry.source.index_step;
 }
 
 FUNCTION u32 target_index(const Pass *pass, Line line, u32 element) {
-    return line.target_index + element * pass->geometry.target.index_step;
+    return line.target_index + element * pass->numbers.geometry.target.index_step;
 }
 
 FUNCTION cplx load_element(const Pass *pass, Line line, u32 first, u32 further) {
-    const u32 index = source_index(pass, line, first + further), length = pass->geometry.mirror.modulus;
-    if (SOURCE_CHIRP && index >= pass->geometry.source.count) {
+    const u32 index = source_index(pass, line, first + further), length = pass->numbers.geometry.mirror.modulus;
+    if (SOURCE_CHIRP && index >= pass->numbers.geometry.source.count) {
         return make_cplx(0, 0);
     }
 #if SOURCE_SYMMETRY == HERMITIAN
@@ -127,7 +122,8 @@ FUNCTION cplx load_element(const Pass *pass, Line line, u32 first, u32 further) 
     return 2 * index > length ? complex_conj(bin) : bin;
 #elif SOURCE_SYMMETRY == TANGLED
     const cplx bin = fetch_bin(pass, line, index), mirrored = complex_conj(fetch_bin(pass, line, length / 2 - index));
-    const cplx odd = fused_mul(complex_sub(bin, mirrored), complex_conj(root_of_unity(pass->geometry.mirror, index)));
+    const cplx odd =
+        fused_mul(complex_sub(bin, mirrored), complex_conj(root_of_unity(pass->numbers.geometry.mirror, index)));
     return complex_sub(complex_add(bin, mirrored), times_minus_i(odd));
 #else
     return fetch(pass, line.source + first * SOURCE_STEP(pass), further * SOURCE_STEP(pass));
@@ -136,9 +132,10 @@ FUNCTION cplx load_element(const Pass *pass, Line line, u32 first, u32 further) 
 
 // Safe for any line and element, whether or not it exists.
 FUNCTION cplx after_load(const Pass *pass, Line line, u32 element, cplx value) {
-    value.y *= pass->source_sign;
+    value.y *= pass->numbers.source_sign;
 #if SOURCE_CHIRP
-    value = fused_mul(value, pass->convolution[min(source_index(pass, line, element), pass->geometry.source.count - 1)]);
+    const u32 last = pass->numbers.geometry.source.count - 1;
+    value = fused_mul(value, pass->convolution[min(source_index(pass, line, element), last)]);
 #endif
     return value;
 }
@@ -147,15 +144,16 @@ FUNCTION cplx after_load(const Pass *pass, Line line, u32 element, cplx value) {
 FUNCTION cplx before_store(const Pass *pass, Line line, u32 element, cplx value) {
 #if TARGET_CHIRP
     // The convolution's inverse transform ran forwards on conjugates.
-    const cplx chirp = pass->convolution[min(target_index(pass, line, element), pass->geometry.target.count - 1)];
+    const u32 last = pass->numbers.geometry.target.count - 1;
+    const cplx chirp = pass->convolution[min(target_index(pass, line, element), last)];
     value = fused_mul(complex_conj(value), chirp);
 #endif
-    const real scale = pass->scale;
-    return make_cplx(value.x * scale, value.y * (scale * pass->target_sign));
+    const real scale = pass->numbers.scale;
+    return make_cplx(value.x * scale, value.y * (scale * pass->numbers.target_sign));
 }
 
 FUNCTION void store_element(const Pass *pass, Line line, u32 first, u32 further, cplx value) {
-    if (!TARGET_CROPPED || target_index(pass, line, first + further) < pass->geometry.target.count) {
+    if (!TARGET_CROPPED || target_index(pass, line, first + further) < pass->numbers.geometry.target.count) {
         deposit(pass, line.target + first * TARGET_STEP(pass), further * TARGET_STEP(pass), value);
     }
 }

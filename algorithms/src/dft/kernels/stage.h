@@ -29,9 +29,9 @@ FUNCTION void STAGED(join_passes)(const Pass *pass, cplx *legs, Line line, u32 b
     UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
         const u32 rest = leg % JOINING_STEP(RADIX);
         if (rest == 0) {
-            coarse = root_of_unity(pass->geometry.twiddles, line.twiddle * (butterfly + leg * BUTTERFLIES));
+            coarse = root_of_unity(pass->numbers.geometry.twiddles, line.twiddle * (butterfly + leg * BUTTERFLIES));
         } else if (rest == leg) {
-            fine[rest] = root_of_unity(pass->geometry.twiddles, line.twiddle * (leg * BUTTERFLIES));
+            fine[rest] = root_of_unity(pass->numbers.geometry.twiddles, line.twiddle * (leg * BUTTERFLIES));
         }
         legs[leg] = fused_mul(legs[leg], rest == 0 ? coarse : fused_mul(coarse, fine[rest]));
     }
@@ -45,8 +45,8 @@ FUNCTION void decimate(const Pass *pass, cplx *legs, Line line, u32 butterfly) {
     UNROLL
 #endif
     for (u32 piece = 1; piece < DECIMATION; piece++) {
-        cplx weight = root_of_unity(pass->geometry.twiddles, line.twiddle * piece % DECIMATION * LENGTH);
-        weight.y *= pass->source_sign;
+        cplx weight = root_of_unity(pass->numbers.geometry.twiddles, line.twiddle * piece % DECIMATION * LENGTH);
+        weight.y *= pass->numbers.source_sign;
         UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
             const cplx term = load_element(pass, line, butterfly + piece * LENGTH, leg * BUTTERFLIES);
             legs[leg] = add_scaled(add_scaled(legs[leg], term, weight.x), times_minus_i(term), -weight.y);
@@ -158,7 +158,7 @@ FUNCTION void apply_filter(const Pass *pass, cplx *values) {
         const Seat seat = STAGED(seat)(round);
         // A thread with no butterfly reads the first's factors.
         const u32 start = has_line(pass, seat) ? line_of(pass, seat).source_index + seat.butterfly : 0;
-        GLOBAL const cplx *filter = pass->convolution + pass->geometry.source.count + start;
+        GLOBAL const cplx *filter = pass->convolution + pass->numbers.geometry.source.count + start;
         cplx *legs = values + round * RADIX;
         UNROLL for (u32 leg = 0; leg < RADIX; leg++) {
             legs[leg] = complex_conj(fused_mul(legs[leg], filter[leg * BUTTERFLIES]));

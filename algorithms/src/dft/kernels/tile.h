@@ -35,13 +35,13 @@ FUNCTION Line line_of(const Pass *pass, Seat seat) {
     Line line = locate(pass, line_number(seat));
 #if DECIMATION > 1
     line.twiddle = line.target_index = group_id() % DECIMATION;
-    line.target += line.target_index * pass->geometry.target.stride;
+    line.target += line.target_index * pass->numbers.geometry.target.stride;
 #endif
     return line;
 }
 
 FUNCTION bool has_line(const Pass *pass, Seat seat) {
-    return seat.taken && (LINES == 1 || line_number(seat) < pass->geometry.lines);
+    return seat.taken && (LINES == 1 || line_number(seat) < pass->numbers.geometry.lines);
 }
 
 // Exchanging the real parts and then the imaginary ones halves the local memory needed. A lone line
@@ -73,8 +73,8 @@ FUNCTION void set_part(cplx *value, u32 part, cplx to) {
 // with one hint for each PREFETCH_RUN neighbouring elements.
 FUNCTION void prefetch_later_tile(const Pass *pass) {
     const u32 near = PREFETCH_ACROSS ? LINES : LOADED_LENGTH, far = PREFETCH_ACROSS ? LOADED_LENGTH : LINES;
-    const u32 runs = (near + PREFETCH_RUN - 1) / PREFETCH_RUN, later = group_id() + pass->geometry.lookahead;
-    const Side side = pass->geometry.source;
+    const u32 runs = (near + PREFETCH_RUN - 1) / PREFETCH_RUN, later = group_id() + pass->numbers.geometry.lookahead;
+    const Side side = pass->numbers.geometry.source;
     UNROLL for (u32 round = 0; round < (runs * far + GROUP_SIZE - 1) / GROUP_SIZE; round++) {
         const u32 hint = round * GROUP_SIZE + thread_in_group();
         const u32 along_near = hint % runs * PREFETCH_RUN, along_far = hint / runs;
@@ -82,7 +82,7 @@ FUNCTION void prefetch_later_tile(const Pass *pass) {
         const u32 element = later % DECIMATION * LENGTH + (PREFETCH_ACROSS ? along_far : along_near);
         const Line line = locate(pass, number);
         const bool exists = !SOURCE_CHIRP || source_index(pass, line, element) < side.count;
-        if (along_far < far && number < pass->geometry.lines && exists) {
+        if (along_far < far && number < pass->numbers.geometry.lines && exists) {
             const u64 at = side.offset + line.source + element * SOURCE_STEP(pass);
             prefetch_global(pass->source + (SOURCE_FORMAT == INTERLEAVED ? 2 * at : at));
         }

@@ -4,13 +4,13 @@
 KERNEL void untangle_bins(PARAMETERS) {
     const Pass pass = PASS_FROM_PARAMETERS;
     const u32 number = group_id() * GROUP_SIZE + local_id();
-    if (number >= geometry.lines) {
+    if (number >= numbers.geometry.lines) {
         return;
     }
     const Line line = locate(&pass, number);
-    const u32 bin = line.target_index, gap = geometry.mirror.modulus / 2 - 2 * bin;
+    const u32 bin = line.target_index, gap = numbers.geometry.mirror.modulus / 2 - 2 * bin;
     cplx bins[2] = {load_element(&pass, line, 0, 0), load_element(&pass, line, bin == 0 ? 0 : gap, 0)};
-    untangle(bins, root_of_unity(geometry.mirror, bin));
+    untangle(bins, root_of_unity(numbers.geometry.mirror, bin));
     store_element(&pass, line, 0, 0, bins[0]);
     store_element(&pass, line, gap, 0, bins[1]);
 }
