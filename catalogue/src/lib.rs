@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 mod benchmark;
+pub mod chain;
 mod check;
 pub mod data;
 pub mod elementwise;
@@ -41,16 +42,18 @@ pub fn all(len: usize) -> Vec<Benchmark> {
     }
     let whole = |index: usize| data::random(index as u64);
     let shorts = Data::of(len, move |index| whole(index) as i16);
-    let of_other_types = vec![
+    let others = vec![
         extrema::min_max(&Data::of(len, move |index| whole(index) as u8)),
         extrema::min_max(&Data::of(len, move |index| whole(index) as i64)),
         extrema::min_max(&Data::of(len, data::draw_complex::<f32>)),
         statistics::moments(&shorts),
         statistics::describe(&shorts),
+        chain::called(),
+        chain::replayed(),
     ];
     let keys = Data::of(len, move |index| whole(index) as u16);
     let memory = memory::all(&data::uniform(len));
-    [memory, of_floats::<f32>(len), of_floats::<f64>(len), of_other_types, sort::all(&keys)]
+    [memory, of_floats::<f32>(len), of_floats::<f64>(len), others, sort::all(&keys)]
         .into_iter()
         .flatten()
         .collect()

@@ -1,6 +1,6 @@
 //! Statistics, of all values and by group.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use rayon::prelude::*;
@@ -60,7 +60,7 @@ pub fn all<T: Real>(values: &Data<T>) -> Vec<Benchmark> {
     ];
     for count in GROUP_COUNTS {
         let groups = Groups::new(values, &group_ids(values.count(), count), count);
-        all.extend([groups.moments(), groups.describe(), groups.describe_host()]);
+        all.extend([groups.moments(), groups.describe(), groups.describe_into(), groups.describe_host()]);
     }
     all
 }
@@ -100,6 +100,25 @@ impl<T: Scalar> Groups<T> {
             engine.describe_groups(values, ids, count, &Default::default())
         };
         self.on_device("describe_groups", call, |groups, found| groups.judge_summaries(found))
+    }
+
+    /// The same, with the results left on the device.
+    pub fn describe_into(&self) -> Benchmark {
+        let (Self { values, ids, count, .. }, groups) = (self.clone(), self.clone());
+        let set_up = move |rig: &mut Rig| {
+            let (values, ids) = (rig.input(&values)?, rig.input(&ids)?);
+            let summaries = Rc::new(RefCell::new(rig.engine.summaries(count, Default::default())?));
+            Ok(move |engine: &Engine| {
+                engine
+                    .describe_groups_into(&values, &ids, &mut summaries.borrow_mut())
+                    .map(|()| summaries.clone())
+            })
+        };
+        let name = format!("statistics/describe_groups_into/{count}");
+        Benchmark::new::<T, _, _>(name, self.values.count(), set_up, move |rig, summaries| {
+            groups.judge_summaries(&rig.engine.download_summaries(&summaries.borrow())?)
+        })
+        .moving(size_of::<T>() + size_of::<u32>())
     }
 
     fn moments(&self) -> Benchmark {

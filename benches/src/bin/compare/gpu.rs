@@ -6,7 +6,7 @@ use wavelane_catalogue::data::{self, Data, group_ids, uniform};
 use wavelane_catalogue::extrema::{self, abs};
 use wavelane_catalogue::fft::{Batch, Transform};
 use wavelane_catalogue::statistics::{self, Groups};
-use wavelane_catalogue::{Benchmark, float_eq, memory, same, same_elements, sort};
+use wavelane_catalogue::{Benchmark, chain, float_eq, memory, same, same_elements, sort};
 use wavelane_conformance::exact;
 
 use crate::field::Field;
@@ -23,8 +23,9 @@ pub const REDUCTIONS_METHOD: &str = "On the device's clock, but for the small in
     call to result. Each of Wavelane's results is held to the oracle's, within the documented bound.";
 pub const TRANSFERS_METHOD: &str = "Transfers are on the host's clock, from call to result, and the copy is on \
     the device's. The data must arrive unchanged.";
-pub const RESIDENT_METHOD: &str = "Work that stays on the device, with no peer. Each result is held to the \
-    oracle's, within the documented bound.";
+pub const RESIDENT_METHOD: &str = "Copies, and groups left on the device, are on the device's clock. The rest \
+    are on the host's from call to result, but an allocation does not wait for its zeros. Each result is held to \
+    the oracle's, within the documented bound.";
 
 const GROUP_COUNTS: [(usize, &str); 2] = [(5, "5"), (10_000, "10,000")];
 /// The peer's sum is in f32.
@@ -183,6 +184,12 @@ pub fn transfers(sheet: &mut Sheet, vendor: Option<&Peer>) {
 pub fn resident(sheet: &mut Sheet) {
     sheet
         .race("allocate and free", "warm", &memory::allocate_and_free(sheet.shrunk(16 << 20)), HOST, || None);
+    sheet.race("chain of 10", "called", &chain::called(), HOST, || None);
+    sheet.race("chain of 10", "replayed", &chain::replayed(), HOST, || None);
+    let (len, count) = (sheet.shrunk(1 << 27), sheet.shrunk(1_000_000));
+    let groups = Groups::new(&uniform::<f32>(len), &group_ids(len, count), count);
+    sheet.race("a million groups", "left on the device", &groups.describe_into(), DEVICE, || None);
+    sheet.race("a million groups", "read back", &groups.describe(), HOST, || None);
 }
 
 /// For work that the device's memory does not limit.

@@ -1,5 +1,7 @@
 //! Batches of Fourier transforms.
 
+mod transform;
+
 use std::sync::{Arc, OnceLock};
 
 use bytemuck::cast_slice;
@@ -7,10 +9,9 @@ use rayon::prelude::*;
 use wavelane_conformance::exact::{Dft, Judgement};
 use wavelane_core::DftStorage::{Interleaved, Split};
 use wavelane_core::Direction::{Forward, Inverse};
-use wavelane_core::{
-    Buffer, Complex, DftPlan, DftShape, DftStorage, Direction, Element, Engine, Real, Result,
-};
+use wavelane_core::{DftPlan, DftStorage, Engine, Real, Result};
 
+pub use self::transform::Transform;
 use crate::benchmark::Benchmark;
 use crate::check::worst_of;
 use crate::data::{Data, draw, tabulate};
@@ -19,66 +20,6 @@ use crate::job::Rig;
 /// A batch repeats one signal times these, because the oracle is far slower than any device. They
 /// scale exactly, and their count is odd, so a transform that lands a power of two from its place shows.
 const FACTORS: [f64; 3] = [1.0, -2.0, 4.0];
-
-/// What to transform, and how.
-#[derive(Clone)]
-#[allow(missing_docs, reason = "the fields are those of a shape and its call")]
-pub struct Transform {
-    pub lengths: Vec<usize>,
-    pub batch: usize,
-    pub storage: DftStorage,
-    pub direction: Direction,
-    pub is_in_place: bool,
-    pub is_direct: bool,
-}
-
-impl Transform {
-    /// Complex, forward, fast and out of place.
-    pub fn new(lengths: &[usize], batch: usize) -> Self {
-        let lengths = lengths.to_vec();
-        Self {
-            lengths,
-            batch,
-            storage: Interleaved,
-            direction: Forward,
-            is_in_place: false,
-            is_direct: false,
-        }
-    }
-
-    /// One signal, by the direct method.
-    pub fn direct(length: usize) -> Self {
-        Self { is_direct: true, ..Self::new(&[length], 1) }
-    }
-
-    /// Points in each signal.
-    pub fn points(&self) -> usize {
-        self.lengths.iter().product()
-    }
-
-    /// The shape of so many of these.
-    pub fn shape(&self, batch: usize) -> DftShape {
-        let shape = DftShape::new(self.lengths.clone()).batch(batch);
-        if self.is_direct { shape.direct() } else { shape }
-    }
-
-    /// The scalars in one input, and in one output.
-    pub fn scalars(&self) -> [usize; 2] {
-        let (points, last) = (self.points(), self.lengths[self.lengths.len() - 1]);
-        let [signal, spectrum] = if self.storage == DftStorage::Real {
-            [points, points / last * (last / 2 + 1) * 2]
-        } else {
-            [2 * points; 2]
-        };
-        if self.direction == Forward { [signal, spectrum] } else { [spectrum, signal] }
-    }
-
-    /// The same with their padding. In place, a real signal of one axis has the room of its spectrum.
-    fn pitches(&self) -> [usize; 2] {
-        let [input, output] = self.scalars();
-        if self.is_in_place { [input.max(output); 2] } else { [input, output] }
-    }
-}
 
 /// Each call of each kind of plan, and other lengths and shapes, on about `len` points.
 pub fn all<T: Real>(len: usize) -> Vec<Benchmark> {
@@ -152,11 +93,7 @@ impl<T: Real> Batch<T> {
     pub fn benchmark(&self) -> Benchmark {
         let Transform { storage, direction, is_in_place, is_direct, batch, ref lengths } = self.transform;
         let (sent, judged) = (self.clone(), self.clone());
-        let set_up = move |rig: &mut Rig| match storage {
-            Interleaved => sent.interleaved(rig),
-            Split => sent.split(rig),
-            _ => sent.real(rig),
-        };
+        let set_up = move |rig: &mut Rig| sent.transform.set_up(rig, &sent.input);
         let judge = move |rig: &Rig, (): &()| match storage {
             Split => {
                 let parts = rig.result::<T>(0).par_iter().zip(rig.result::<T>(1)).map(|(&re, &im)| [re, im]);
@@ -207,77 +144,7 @@ impl<T: Real> Batch<T> {
         Benchmark::new::<T, _, _>(format!("fft/plan/{points}"), self.transform.batch * points, set_up, judge)
             .on_host_clock()
     }
-
-    fn interleaved(&self, rig: &mut Rig) -> Result<Call> {
-        let (input, mut output) = self.arrays::<Complex<T>, Complex<T>>(rig, &self.input, 1)?;
-        self.planned(Engine::plan_dft::<T>, move |plan, call| match call {
-            (Forward, false) => plan.forward(&input, &mut output),
-            (Inverse, false) => plan.inverse(&input, &mut output),
-            (Forward, true) => plan.forward_in_place(&mut output),
-            (Inverse, true) => plan.inverse_in_place(&mut output),
-        })
-    }
-
-    fn split(&self, rig: &mut Rig) -> Result<Call> {
-        let mut plane = |part: usize| {
-            let scalars = self.input.values().iter().skip(part).step_by(2).copied().collect();
-            self.arrays::<T, T>(rig, &Data::new(self.input.count() / 2, || scalars), 2)
-        };
-        let ((re, mut re_out), (im, mut im_out)) = (plane(0)?, plane(1)?);
-        self.planned(Engine::plan_split_dft::<T>, move |plan, call| match call {
-            (Forward, false) => plan.forward((&re, &im), (&mut re_out, &mut im_out)),
-            (Inverse, false) => plan.inverse((&re, &im), (&mut re_out, &mut im_out)),
-            (Forward, true) => plan.forward_in_place(&mut re_out, &mut im_out),
-            (Inverse, true) => plan.inverse_in_place(&mut re_out, &mut im_out),
-        })
-    }
-
-    fn real(&self, rig: &mut Rig) -> Result<Call> {
-        if (self.transform.direction, self.transform.is_in_place) == (Forward, false) {
-            let (signal, mut bins) = self.arrays::<T, Complex<T>>(rig, &self.input, 1)?;
-            return self.planned(Engine::plan_real_dft::<T>, move |plan, _| plan.forward(&signal, &mut bins));
-        }
-        let (input, mut output) = self.arrays::<Complex<T>, Complex<T>>(rig, &self.input, 1)?;
-        self.planned(Engine::plan_real_dft::<T>, move |plan, call| match call {
-            (_, false) => plan.inverse(&input, &mut output.components_mut()),
-            (Forward, true) => plan.forward_in_place(&mut output),
-            (Inverse, true) => plan.inverse_in_place(&mut output),
-        })
-    }
-
-    /// An input and an output, of which the batch takes so many `planes`.
-    fn arrays<I: Element, O: Element>(
-        &self,
-        rig: &mut Rig,
-        data: &Data<T>,
-        planes: usize,
-    ) -> Result<(Buffer<I>, Buffer<O>)> {
-        let scalars = self.transform.batch * self.transform.pitches()[1] / planes;
-        let (input, output) = (rig.input_as(data)?, rig.output(scalars / O::TYPE.components())?);
-        if self.transform.is_in_place {
-            rig.restore(&input, &output);
-        }
-        Ok((input, output))
-    }
-
-    /// The first call makes the plan, so that planning counts as warming up.
-    fn planned<P: 'static>(
-        &self,
-        make: fn(&Engine, DftShape) -> Result<P>,
-        mut run: impl FnMut(&P, (Direction, bool)) -> Result<()> + 'static,
-    ) -> Result<Call> {
-        let (transform, mut kept) = (self.transform.clone(), None);
-        Ok(Box::new(move |engine| {
-            let plan = match &mut kept {
-                Some(plan) => plan,
-                None => kept.insert(make(engine, transform.shape(transform.batch))?),
-            };
-            run(plan, (transform.direction, transform.is_in_place))
-        }))
-    }
 }
-
-type Call = Box<dyn FnMut(&Engine) -> Result<()>>;
 
 fn factor<T: Real>(transform: usize) -> T {
     T::nearest(FACTORS[transform % FACTORS.len()])
