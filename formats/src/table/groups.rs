@@ -1,8 +1,9 @@
 //! Dense numbers for groups. Each thread codes keys as they are written; new ones are then decoded once.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use foldhash::fast::RandomState;
+use unicode_normalization::UnicodeNormalization;
 
 use super::findings::Question;
 use super::layout::KeySource;
@@ -20,6 +21,18 @@ pub struct Groups {
 }
 
 impl Groups {
+    /// A notice of two keys that may be meant as one. Among very many keys, some are bound to be alike.
+    pub fn lookalikes(&self) -> Option<String> {
+        let keys = BTreeSet::from_iter(
+            self.ids.keys().filter(|_| self.ids.len() <= 10_000).map(|key| key.join(", ")),
+        );
+        let mut seen = HashMap::new();
+        keys.iter().find_map(|key| {
+            let other =
+                seen.insert(String::from_iter(key.trim_end_matches('.').nfkc()).to_lowercase(), key)?;
+            Some(format!("{other:?} and {key:?} are spelled differently, so they are two groups"))
+        })
+    }
     /// The keys of the groups that have rows, for which `ids` are renumbered.
     pub fn into_keys(self, ids: &mut [u32]) -> Vec<Vec<String>> {
         let mut keys = vec![Vec::new(); self.ids.len()];

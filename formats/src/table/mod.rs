@@ -128,7 +128,8 @@ impl TableReader {
         blocks.keep(layout.bytes);
         let mut rows = rows::read(blocks, &layout, groups, findings)?;
         verdicts::settle(&mut rows, &layout);
-        let notices = rows.findings.conclude()?;
+        let mut notices = rows.findings.conclude()?;
+        notices.extend(groups.lookalikes());
 
         column.skipped += layout.skipped + rows.skipped;
         if !rows.residues.is_empty() {

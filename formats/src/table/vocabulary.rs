@@ -6,11 +6,11 @@ use super::text::date::Part;
 const YEARS: &str = "year yr yyyy yy aaaa jahr année annee año ano anno jaar år vuosi rok 年";
 const MONTHS: &str = "month mon mo mm monat mois mes mês mese maand månad kuukausi kk 月";
 const DAYS: &str = "day dy dd tag jour día dia giorno dag päivä pv 日";
-const DATES: &str = "date datum fecha datetime timestamp";
+const DATES: &str = "date datum fecha datetime timestamp epoch unixtime";
 /// These tell only at the start of a name: "rain in the last hour" is no time.
 const TIMES: &str = "data time zeit tid tijd heure hora hour hr hh hhmm \
     minute doy yyyymmdd yearmoda aaaammjj aaaamm aaaammjjhh klo aika 年月日 年月日時";
-const LABELS: &str = "id uid idx index row serial zip station stn stations site name city country region code \
+const LABELS: &str = "id uid idx index row serial zip station stn stations site name item product category city country region code \
     number no nr flag flags quality qc qn attributes kvalitet";
 const PLACES: &str = "lat latitude lon long longitude elevation altitude";
 const TEMPERATURES: &str = "temp temps tavg tave tmean tmax tmin tair t2m tmp";
@@ -30,7 +30,7 @@ const MULTIPLIERS: &str = "K k M m G T P B b bn mn Mio thousand million billion 
 const PROSE: &str = "a an the of at in on for from to by and is are was with data daily monthly hourly records \
     der die das von für und de du des la le les et";
 const METADATA: &str = "source title author note notes report exported generated created updated printed version \
-    device model operator project location height start end unit units rate interval serial instrument sensor file quelle stand";
+    device model operator project location height start end unit units rate interval experiment serial instrument sensor file quelle stand";
 const SUMMARIES: [(Summary, &str); 8] = [
     (
         Summary::Total,
@@ -163,7 +163,9 @@ pub fn is_caption(cell: &[u8]) -> bool {
 pub fn is_metadata(cell: &[u8]) -> bool {
     let name = folded(&text_of(cell));
     let is_listed = |word| [METADATA, PLACES, DATES].iter().any(|list| lists(list, word));
-    cell.ends_with(b":") || lists("station site id", &name) || words(&name).next().is_some_and(is_listed)
+    cell.ends_with(b":")
+        || lists("station site id", &name)
+        || words(&name).take(1).chain(words(&name).last()).any(is_listed)
 }
 
 /// The figure that the label's last word names, or else its first, and the label's words.

@@ -58,6 +58,8 @@ fn years_and_months_come_from_any_usual_date() {
         ("2019-03-04", "2020-11-05", "order=mdy"),
         ("1551700000", "1606300000", ""),
         ("1551700000123", "1606300000123", ""),
+        ("03042019", "11052020", "order=mdy"),
+        ("4 March 2019", "25 Novem. 2020", ""),
         ("04-Mar-2019", "25 November 2020", ""),
         ("Mar 4, 2019", "Nov 25, 2020", ""),
     ] {
@@ -116,6 +118,12 @@ fn keys_that_look_alike_are_one_group() {
         (&column.group_ids[..], &column.group_keys[..]),
         (&[0; 3][..], &[vec!["San José".into()]][..])
     );
+}
+
+#[test]
+fn keys_in_another_case_are_two_groups_with_a_notice() {
+    let column = read("site,x\nOslo,1\nOSLO,2\n", "by=site").unwrap();
+    assert!(column.group_ids == [0, 1] && column.notices[0].contains("\"OSLO\" and \"Oslo\""));
 }
 
 #[test]

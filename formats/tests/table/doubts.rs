@@ -84,9 +84,13 @@ fn a_summary_needs_its_label_and_its_arithmetic() {
         ),
         ("site,x\nA,1\nB,2\nC,4\nYhteensä,7\n", "", "line 5: ", "totals=skip", &[1.0, 2.0, 4.0]),
         ("site,x\na,1\nb,2\nSource: an agency, 2021\n", "", "line 4: ", "totals=skip", &[1.0, 2.0]),
+        ("site,x\nOslo,5\nRome,6\nSan Miguel de Allen", "", "line 4: ", "skip=yes", &[5.0, 6.0]),
+        ("site,x\nA,1\nB,2\nTotal,2\n", "", "line 4: ", "totals=keep", &[1.0, 2.0, 2.0]),
         ("site,x\nOslo,5\nRome,6\nLim", "", "line 4: ", "skip=yes", &[5.0, 6.0]),
         ("site,x\nOslo,5\nThe rest was measured later.\nRome,6\n", "", "line 3: ", "skip=yes", &[5.0, 6.0]),
     ]);
+    let months = format!("year,month,x\n{}", "2020,1,5\n2020,2,6\n2020,Total,11\n".repeat(9));
+    assert_eq!(read(months, "").unwrap().values, [5.0, 6.0].repeat(9));
     let column = read("site,x\nA,1\nA Total,1\nB,2\nB Total,2\n", "by=site").unwrap();
     assert_eq!(
         (keys(&column), column.group_keys.len(), column.skipped),
@@ -192,6 +196,7 @@ fn a_suffix_that_changes_a_value_is_not_dropped() {
         (&column_of("$5|€3"), "", "--flag '$' --flag '€'", "flag=$&flag=€", &[5.0, 3.0]),
         ("900 ms\n1.5 s\n", "", "line 2: ", "flag=ms&flag=s", &[900.0, 1.5]),
         ("x\n900\n1.5 K\n800\n", "", "line 3: ", "flag=K", &[900.0, 1.5, 800.0]),
+        ("a,900,ms\nb,1.5,s\n", "", "line 2: ", "flag=ms&flag=s", &[900.0, 1.5]),
         ("x,unit\n900,ms\n1.5,s\n", "", "one unit", "by=unit", &[900.0, 1.5]),
     ]);
     assert_all_read(&[("900 ms\n800 ms\n", "", "", &[900.0, 800.0]), ("x,unit\n290,K\n", "", "x", &[290.0])]);

@@ -129,6 +129,9 @@ fn what_lies_above_the_rows() {
             &[1.0, 2.0],
         ),
         ("year  tmax  tmin\r\r\n      degC    mm\r\r\n2019   1.0   0.5\r\r\n", "column=tmax", "tmax", &[1.0]),
+        ("Experiment;A7\nPressure;1013\nRuns;3\n\nname;score\nA;5\n", "", "score", &[5.0]),
+        ("Sales report, 2021\nregion,sales\nN,5\n", "", "sales", &[5.0]),
+        ("Details,Values\nitem,price\npear,5\n", "", "price", &[5.0]),
         ("Author,Ann\nitem,cost\nA,1\n", "", "cost", &[1.0]),
         ("Shop,,Costs\nitem,kind,cost\n,,-\nA,x,1\n", "", "cost", &[1.0]),
         (

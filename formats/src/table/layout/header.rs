@@ -51,6 +51,7 @@ impl Table<'_, '_> {
             let may_be_row = is_adjacent
                 && !(low.is_filler || up.is_filler || has_units || up.has_data || is_metadata(up.cells[0]))
                 && low.kinds[0].suits(self.kinds[0])
+                && (lower.names[0].contains(' ') || role_of(&lower.names[0]).is_none())
                 && !low.has_known_name(&self.kinds)
                 && distinct(&upper) == lower.names.len();
             let yields = match (low.is_filler, up.is_filler) {

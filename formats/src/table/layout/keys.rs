@@ -1,12 +1,12 @@
 //! The columns that rows are grouped by, and those of dates.
 
 use super::columns::Columns;
-use crate::Result;
 use crate::table::findings::{Findings, Question};
 use crate::table::text::cell::{Kind, is_missing};
 use crate::table::text::date::{Dates, Part, is_date};
 use crate::table::text::number::value_with;
 use crate::table::vocabulary::{Role, folded};
+use crate::{Error, Result};
 
 /// Where a part of a group's key comes from.
 pub struct KeySource {
@@ -95,7 +95,13 @@ impl Columns<'_> {
             let by_place =
                 self.year_before_month().filter(|_| part != Part::Day).map(|year| year + part as usize);
             let column = named.first().copied().or(by_place.filter(|&column| self.names[column].is_empty()));
-            return whole(column.ok_or_else(|| self.absent(wanted))?, true);
+            let undated = || {
+                Error::Invalid(format!(
+                    "{}; none has dates, unless you name it with --date-column",
+                    self.absent(wanted)
+                ))
+            };
+            return whole(column.ok_or_else(undated)?, true);
         };
         let dates = |column| {
             Dates::new(

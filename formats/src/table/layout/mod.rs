@@ -35,7 +35,7 @@ pub struct Layout<'a> {
     pub least_width: usize,
     pub value: usize,
     pub keys: Vec<KeySource>,
-    /// The columns where a total would have its label.
+    /// The columns where a total would have its label, unless that is in place of a number.
     pub labels: Vec<usize>,
     /// One of those, which nearly every row fills.
     pub filled: Option<usize>,
@@ -78,8 +78,9 @@ impl<'a> Layout<'a> {
             expect_no_split_numbers(&columns, findings);
         }
         let anchor = columns.anchor().filter(|&column| column != value && column < width);
-        let is_label = |column: usize| column < value && (column == 0 || !columns.kinds[column].is_datum());
-        let mut labels = columns.matching(|column| is_label(column) || Some(column) == anchor);
+        let is_label = |column: usize| column == 0 || columns.kinds[column] != Kind::Number;
+        let mut labels =
+            columns.matching(|column| if column < value { is_label(column) } else { Some(column) == anchor });
         labels.extend((1..width).find(|&column| value == 0 && columns.kinds[column] == Kind::Text));
         let is_filled =
             |&column: &usize| columns.mostly(column, |cell| !cell.is_empty()) || columns.rows.len() < 6;
@@ -127,17 +128,19 @@ impl<'a> Layout<'a> {
     }
 }
 
-/// A column named so, or else between spaces the word after the value, as in `900 ms`.
+/// A column named so, or else the word after the value, as in `900 ms`.
 fn unit_column(columns: &Columns, value: usize, delimiter: u8) -> Option<usize> {
     let is_unit = |cell| is_measure(&text_of(cell)) || is_multiplier(&text_of(cell));
     let is_named =
         |column: usize| matches!(&*folded(&columns.names[column]), "unit" | "units" | "einheit" | "unité");
     let named = columns.matching(|column| is_named(column) && columns.cells(column).any(is_unit));
-    let is_next_unnamed = columns
-        .names
-        .get(value + 1)
-        .is_none_or(|name| name.is_empty() && columns.cells(value + 1).any(is_unit));
-    named.first().copied().or((delimiter == SPACES && is_next_unnamed).then_some(value + 1))
+    // Between commas, a single letter is rather a code of quality.
+    let is_long = |cell: &[u8]| delimiter == SPACES || cell.len() > 1;
+    let is_beside = match columns.names.get(value + 1) {
+        Some(name) => name.is_empty() && columns.cells(value + 1).any(|cell| is_long(cell) && is_unit(cell)),
+        None => delimiter == SPACES,
+    };
+    named.first().copied().or(is_beside.then_some(value + 1))
 }
 
 /// Under `day,amount`, the row `3,21,5` may hold 21.5, and `3,1,234.5` may hold 1234.5.

@@ -6,7 +6,7 @@ use crate::table::blocks::Start;
 use crate::table::text::aligned::Alignment;
 use crate::table::text::cell::{Kind, is_listed, is_year, text_of};
 use crate::table::text::record::{SPACES, comment_of, is_blank, is_rule, records, split};
-use crate::table::vocabulary::{Role, is_caption, role_of};
+use crate::table::vocabulary::{Role, is_caption, is_prose, role_of};
 use crate::{Doubtful, TableOptions};
 
 const MAX_LINES: usize = 4000;
@@ -113,7 +113,7 @@ impl Line<'_> {
         let ends_alike = self.kinds.len() > columns.len()
             && columns[0] == Kind::Text
             && self.kinds.ends_with(&columns[1..])
-            && self.cells.last().is_some_and(|cell| !is_year(cell));
+            && !(self.cells.last().is_some_and(|cell| is_year(cell)) && is_prose(&text_of(self.text)));
         let is_title = self.kinds.len() != columns.len()
             && (clashing > 1 || columns[0].is_datum() && self.kinds.first() == Some(&Kind::Text));
         ends_alike || (agreeing >= clashing.max(1) && !is_title)

@@ -6,7 +6,7 @@ use super::sample::{Line, Syntax};
 use super::table::Table;
 use crate::table::findings::{Findings, Question};
 use crate::table::text::cell::{Kind, text_of};
-use crate::table::vocabulary::{is_metadata, is_prose};
+use crate::table::vocabulary::{is_metadata, is_prose, role_of};
 use crate::{Error, Result};
 
 const MAX_METADATA_ROWS: usize = 30;
@@ -88,9 +88,10 @@ fn starts(lines: &[Line]) -> Vec<usize> {
         let blank = (above..index).find(|&index| lines[index].is_blank);
         let over_data = line.kinds.iter().zip(kinds).filter(|(own, under)| !own.suits(**under)).count();
         let is_unlike = !lines[above].suits(kinds) || (blank.is_some() && (over_data > 1 || starts_alike));
+        let is_named = role_of(&text_of(label)).is_some() && !label.contains(&b' ');
         let is_note = line.cells.len() != kinds.len() && is_prose(&text_of(line.text));
         let is_names = over_data > 0 && line.cells.len() + 1 >= kinds.len() && !is_note;
-        if is_new && is_names && (is_unlike || line.has_known_name(kinds)) {
+        if is_new && is_names && (is_unlike || is_named || line.has_known_name(kinds)) {
             starts.push(blank.unwrap_or(index));
             last_row = None;
         }
@@ -106,10 +107,17 @@ fn is_about(table: &Table, main: &Table) -> bool {
     let has_places = header.is_some_and(|header| {
         header.cells.iter().zip(&table.kinds).all(|(name, kind)| !kind.is_datum() || is_metadata(name))
     });
-    let starts_with_key = |header: &Line| header.cells.first().is_some_and(|key| is_metadata(key));
-    let is_pairs = table.kinds[0] == Kind::Text
-        && header.is_none_or(|header| starts_with_key(header) && !header.has_known_name(&table.kinds));
+    // Where the first of some keys has a word for its value, it passes for a header.
+    let is_key = |line: &Line| {
+        let is_main =
+            main.header.as_ref().is_some_and(|main| line.cells.first() == Some(&main.names[0].as_bytes()));
+        line.cells.first().is_some_and(|key| is_metadata(key))
+            && !line.has_known_name(&table.kinds)
+            && !is_main
+    };
+    let has_keys = table.kinds[0] == Kind::Text && (2 * keys >= rows || header.is_some_and(is_key));
+    let is_pairs = table.kinds[0] == Kind::Text && header.is_none();
     let is_ragged = !table.rows().all(|row| row.suits(&table.kinds));
     let is_slight = rows < 2 || is_pairs || is_ragged || 10 * rows <= main.rows().count();
-    rows <= MAX_METADATA_ROWS && (2 * keys >= rows || has_places || (table.kinds != main.kinds && is_slight))
+    rows <= MAX_METADATA_ROWS && (has_keys || has_places || (table.kinds != main.kinds && is_slight))
 }

@@ -20,13 +20,15 @@ pub struct Parser<'a> {
     pub coder: Coder<'a>,
     /// The decimal mark, once a number with it needs no second look.
     pub mark: Option<u8>,
+    /// Whether the record has no line end.
+    pub is_unended: bool,
     pub rows: Rows,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(layout: &'a Layout) -> Self {
         let coder = Coder::new(&layout.keys, layout.syntax.options);
-        Self { layout, coder, mark: layout.marks.trusted, rows: Rows::default() }
+        Self { layout, coder, mark: layout.marks.trusted, is_unended: false, rows: Rows::default() }
     }
 
     pub fn parse(&mut self, block: &[u8]) -> Result<()> {
@@ -41,6 +43,7 @@ impl<'a> Parser<'a> {
             if record.text.len() > MAX_LINE_BYTES {
                 return Err(too_long(self.rows.line));
             }
+            self.is_unended = record.next == reached + record.text.len();
             let (gap, rows) = (self.record(record.text, &mut cells), &mut self.rows);
             rows.pass_over(rows.values.len(), record.lines - u64::from(gap.is_none()), gap.unwrap_or(0));
             rows.skipped += gap.map_or(0, |_| record.lines);

@@ -12,7 +12,7 @@ impl Parser<'_> {
     pub fn doubt(&self, text: &[u8], cells: &[&[u8]], fits: bool, has_value: bool) -> Option<Doubt> {
         let layout = self.layout;
         let labels = layout.labels.iter().map(|&column| cell(cells, column));
-        let labels = labels.chain(cells.iter().copied().filter(|_| !fits));
+        let labels = labels.chain(cells.iter().copied().take(if fits { layout.value } else { cells.len() }));
         let summary = labels.filter(|label| SCREEN.passes(label)).find_map(summary_of);
         let has_words = |date: &[u8]| !matches!(date, [b'0'..=b'9', ..]) && Kind::of(date) == Kind::Text;
         let is_undated = layout.anchor.is_some_and(|column| has_words(cell(cells, column)));
@@ -40,7 +40,9 @@ impl Parser<'_> {
         let words = text.split(u8::is_ascii_whitespace);
         let words = words.filter(|word| word.iter().any(u8::is_ascii_alphabetic)).count();
         let is_sentence = words > 1 && text.trim_ascii_end().ends_with(b".");
-        let is_worded = words > 3 || is_caption(first) || (words > 0 && b"*([".contains(&first[0]));
+        let may_be_cut = self.is_unended && !kinds[0].is_datum();
+        let is_worded =
+            (words > 3 && !may_be_cut) || is_caption(first) || (words > 0 && b"*([".contains(&first[0]));
         let gap = rows.gaps.last().filter(|gap| gap.row == rows.values.len() && kinds.len() > 1);
         let is_apart = gap.is_some_and(|gap| gap.has & (gaps::BLANK | gaps::EMPTY_ROW) != 0);
         let clashes = line.kinds.iter().zip(kinds).any(|(kind, &column)| !kind.suits(column));

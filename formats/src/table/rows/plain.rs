@@ -2,7 +2,7 @@
 //!
 //! A row becomes bit masks, with a bit for each byte, so that no branch depends on a field's length.
 
-use wide::u8x16;
+use wide::u8x32;
 
 use super::careful::Parser;
 use super::screen::SCREEN;
@@ -57,10 +57,10 @@ fn rows_inlined<const SPACED: bool, const GROUPED: bool>(
     let before = parser.rows.values.len();
     let mut values = std::mem::take(&mut parser.rows.values);
     'rows: while let Some(window) = text[at..].first_chunk::<72>() {
-        let (mut stops, mut delimiters) = masks(window, 0, delimiter);
+        let [mut stops, mut delimiters, mut letters] = masks(window, 0, delimiter);
         if stops == 0 {
-            let more = masks(window, 32, delimiter);
-            (stops, delimiters) = (more.0 << 32, delimiters | more.1 << 32);
+            let more = masks(window, 32, delimiter).map(|mask| mask << 32);
+            (stops, delimiters, letters) = (more[0], delimiters | more[1], letters | more[2]);
         }
         let len = (stops | 1 << 63).trailing_zeros() as usize;
         if !matches!(window[len], b'\n' | b'\r') || matches!(window[0], b'#' | b'%' | b'/' | b' ' | 0xef) {
@@ -78,20 +78,23 @@ fn rows_inlined<const SPACED: bool, const GROUPED: bool>(
         }
         let fields = Fields::<SPACED> { window, starts, ends, last: width - 1 };
         for &column in labels {
-            let label = fields.cell(column);
-            let is_doubtful = match label.first() {
-                None => Some(column) == filled,
-                Some(first) if Some(column) == anchor => {
-                    !first.is_ascii_digit()
-                        || (!SPACED && label[label.len() - 1] > b'9' && screen.passes(label))
-                }
-                Some(_) => screen.passes(label),
+            let (start, end) = fields.place(column);
+            let is_doubtful = match &window[start..end] {
+                [] => Some(column) == filled,
+                [first, ..] if Some(column) == anchor && !first.is_ascii_digit() => true,
+                label => screen.passes(if SPACED { label } else { label.trim_ascii_end() }),
             };
             if is_doubtful {
                 break 'rows;
             }
+            letters &= !((1 << end) - (1 << start));
         }
-        let Some(number) = short_number(window, fields.place(value), mark) else { break };
+        // Other letters before the value may be a label in place of a number.
+        let place = fields.place(value);
+        let Some(number) = short_number(window, place, mark).filter(|_| letters & ((1 << place.0) - 1) == 0)
+        else {
+            break;
+        };
         if GROUPED {
             let Ok(code) = parser.coder.code(|column| fields.cell(column)) else { break };
             parser.rows.ids.push(code);
@@ -141,18 +144,15 @@ impl<'a, const SPACED: bool> Fields<'a, SPACED> {
     }
 }
 
-/// For 32 bytes: the line ends, quotes and other control characters, and the delimiters.
+/// For 32 bytes: the line ends, quotes and other control characters; the delimiters; and the letters.
 #[inline(always)]
-fn masks(window: &Window, from: usize, delimiter: u8) -> (u64, u64) {
-    let half = |from: usize| {
-        let bytes: u8x16 = bytemuck::pod_read_unaligned(&window[from..from + 16]);
-        let delimiters = bytes.simd_eq(u8x16::splat(delimiter));
-        let low = bytes.min(u8x16::splat(b'"')).simd_eq(bytes);
-        let stops = low & !(delimiters | bytes.simd_eq(u8x16::splat(b' ')));
-        (u64::from(stops.to_bitmask()), u64::from(delimiters.to_bitmask()))
-    };
-    let (first, second) = (half(from), half(from + 16));
-    (first.0 | second.0 << 16, first.1 | second.1 << 16)
+fn masks(window: &Window, from: usize, delimiter: u8) -> [u64; 3] {
+    let bytes: u8x32 = bytemuck::pod_read_unaligned(&window[from..from + 32]);
+    let delimiters = bytes.simd_eq(u8x32::splat(delimiter));
+    let low = bytes.min(u8x32::splat(b'"')).simd_eq(bytes);
+    let stops = low & !(delimiters | bytes.simd_eq(u8x32::splat(b' ')));
+    let letters = bytes.max(u8x32::splat(b'A')).simd_eq(bytes) & !delimiters;
+    [stops.to_bitmask().into(), delimiters.to_bitmask().into(), letters.to_bitmask().into()]
 }
 
 /// A number of up to eight characters after its sign. One division of exact operands rounds it correctly.

@@ -59,6 +59,10 @@ impl Parser<'_> {
     fn about_text(&self, cell: &[u8]) -> Question {
         let cause = format!("{} in {} is not a number", quoted(cell), self.layout.title());
         let remedy = match leading_number(cell, self.mark.unwrap_or(b'.')) {
+            _ if cell.iter().any(u8::is_ascii_control) => return Question::malformed(cause),
+            _ if matches!(cell, [b'(', b'0'..=b'9', .., b')'] | [b'0'..=b'9', .., b'-']) => {
+                "if it is negative, write it with a minus sign first".into()
+            }
             _ if read(cell, None, None, is_word).is_some() => "it needs the other --decimal".into(),
             Some(number) => format!("to read its start, pass --flag {}", argument(number.suffix)),
             None => format!("if it marks a missing value, pass --missing {}", argument(cell)),

@@ -39,19 +39,29 @@ fn read(cell: &[u8], order: DateOrder) -> Option<[u32; 3]> {
     // Each piece's digits, or 0 for a name.
     let shape: Vec<_> =
         pieces.iter().map(|piece| piece.bytes().take_while(u8::is_ascii_digit).count()).collect();
+    let has_late_year = shape == [8] && matches!(&text[4..6], "19" | "20");
+    // A month has many abbreviations, which start alike.
+    let pieces = pieces
+        .iter()
+        .zip(&shape)
+        .map(|(piece, &digits)| piece.get(..3).filter(|_| digits == 0).unwrap_or(piece));
     let format = match (&shape[..], order) {
-        ([len @ (6 | 8 | 10 | 12 | 14)], _) if ("15".."22").contains(&text) => &"%Y%m%d%H%M%S"[..len - 2],
+        ([len @ (6 | 8 | 10 | 12 | 14)], _) if ("15".."22").contains(&text) && !has_late_year => {
+            &"%Y%m%d%H%M%S"[..len - 2]
+        }
+        ([8], DateOrder::DayFirst) if has_late_year => "%d%m%Y",
+        ([8], DateOrder::MonthFirst) if has_late_year => "%m%d%Y",
         ([1..=4, 1..=4, ..], _) if text.contains([' ', ',']) => return None,
         ([_, _], _) if text.contains('.') => return None,
         ([4, 1 | 2, 1 | 2], _) => "%Y %m %d",
-        ([4, 0, 1 | 2], _) => "%Y %B %d",
+        ([4, 0, 1 | 2], _) => "%Y %b %d",
         ([4, 1 | 2], _) => "%Y %m",
-        ([4, 0], _) => "%Y %B",
+        ([4, 0], _) => "%Y %b",
         ([1 | 2, 4], _) => "%m %Y",
-        ([0, 4], _) => "%B %Y",
-        ([0, 1 | 2, 2 | 4], _) => "%B %d %Y",
-        ([2, 0, 1 | 2], DateOrder::YearFirst) => "%Y %B %d",
-        ([1 | 2, 0, 2 | 4], _) => "%d %B %Y",
+        ([0, 4], _) => "%b %Y",
+        ([0, 1 | 2, 2 | 4], _) => "%b %d %Y",
+        ([2, 0, 1 | 2], DateOrder::YearFirst) => "%Y %b %d",
+        ([1 | 2, 0, 2 | 4], _) => "%d %b %Y",
         ([1 | 2, 1 | 2, 2 | 4], DateOrder::DayFirst) => "%d %m %Y",
         ([1 | 2, 1 | 2, 2 | 4], DateOrder::MonthFirst) => "%m %d %Y",
         ([2, 1 | 2, 1 | 2], DateOrder::YearFirst) => "%Y %m %d",
@@ -59,7 +69,7 @@ fn read(cell: &[u8], order: DateOrder) -> Option<[u32; 3]> {
     };
     // The fields are not made a date, since a climate model's calendar has a 30th of February.
     let mut fields = Parsed::new();
-    parse(&mut fields, &pieces.join(" "), StrftimeItems::new(format)).ok()?;
+    parse(&mut fields, &Vec::from_iter(pieces).join(" "), StrftimeItems::new(format)).ok()?;
     Some([fields.year()?.try_into().ok()?, fields.month()?, fields.day().unwrap_or(0)])
 }
 

@@ -104,7 +104,7 @@ pub fn is_flag(suffix: &[u8]) -> bool {
 
 /// Whether `suffix` is no part of a number, or of another field.
 pub fn is_word(suffix: &[u8]) -> bool {
-    !suffix.iter().any(|byte| b"0123456789.,;:|-".contains(byte))
+    !suffix.iter().any(|byte| b"0123456789.,;:|-\0".contains(byte))
 }
 
 /// The cell's value with this decimal mark, if nothing but a flag or a short unit follows it.

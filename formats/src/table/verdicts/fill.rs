@@ -93,7 +93,8 @@ fn declared(layout: &Layout) -> Vec<(f64, bool)> {
     for text in layout.preamble.iter().chain(&layout.header).map(|text| text_of(text).to_lowercase()) {
         let said: Vec<_> = words(&text).filter(|word| word.starts_with(char::is_alphabetic)).collect();
         let said = said.join(" ");
-        if PHRASES.iter().any(|phrase| said.contains(phrase)) && !said.contains("no missing") {
+        let is_denied = said.contains("no missing") || said.contains("none");
+        if PHRASES.iter().any(|phrase| said.contains(phrase)) && !is_denied {
             let is_key =
                 ["missing value", "nodata", "nodata value", "fill value", "fillvalue"].contains(&&*said);
             let tokens = text.split([

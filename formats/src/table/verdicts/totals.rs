@@ -40,7 +40,9 @@ fn agrees(summary: Summary, value: f64, decimals: Option<usize>, values: &[f64])
     let is = |figure: f64| (value - figure).abs() <= rounding + 1e-9 * figure.abs();
     let squares = || values.iter().map(|value| (value - sum / count).powi(2)).sum::<f64>();
     match summary {
-        Summary::Total => count > 0.0 && (is(sum) || is(sum / count)),
+        Summary::Total => {
+            count > 0.0 && (is(sum) || (is(sum / count) && decimals != Some(0)) || value == sum / count)
+        }
         _ if values.len() < 2 => false,
         Summary::Whole => is(sum) || is(sum / count),
         Summary::Mean => is(sum / count),
