@@ -3,10 +3,10 @@
 // WAVE_LANES is the wave width where waves can exchange values, and otherwise 1.
 
 #if WAVE_LANES == 64
-typedef u64 lane_mask;
+typedef u64 lane_set;
 #define count_lanes count_ones_u64
 #else
-typedef u32 lane_mask;
+typedef u32 lane_set;
 #define count_lanes count_ones_u32
 #endif
 
@@ -38,13 +38,13 @@ FUNCTION u64 wave_min(u64 value, u32 bytes) {
 // A lane's rank among those with the same `digit`, of `bits` bits, counted on from `*next`, which ends past them all.
 FUNCTION u32 wave_rank(LOCAL u16 *next, u32 digit, u32 bits, u32 lane) {
 #if WAVE_LANES > 1
-    lane_mask alike = ~(lane_mask)0;
+    lane_set alike = ~(lane_set)0;
     UNROLL for (u32 bit = 0; bit < bits; bit++) {
-        alike &= (lane_mask)wave_match_bit(digit, bit);
+        alike &= (lane_set)wave_match_bit(digit, bit);
     }
-    const u32 place = *next + count_lanes(alike & (((lane_mask)1 << lane) - 1));
+    const u32 place = *next + count_lanes(alike & (((lane_set)1 << lane) - 1));
     wave_barrier();
-    if ((alike & ~(lane_mask)1 << lane) == 0) {
+    if ((alike & ~(lane_set)1 << lane) == 0) {
         *next = (u16)(place + 1);
     }
     wave_barrier();
