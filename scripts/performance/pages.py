@@ -35,6 +35,7 @@ BLOCKS: dict[str, Block] = {
     "sort": of("statistics", tables.sort),
     "reductions": of("reductions", method, tables.reductions),
     "transfers": of("transfers", method, tables.transfers),
+    "resident": of("resident", method, tables.resident),
     "fft-means": of("fft", tables.transform_means),
     "fft": of("fft", method, tables.transforms),
     "random": of("random", method, tables.transform_means),

@@ -93,6 +93,11 @@ def transfers(part: Part) -> str:
     return times(part, part.rows, {"work": work})
 
 
+def resident(part: Part) -> str:
+    work: Columns = {"work": lambda row: f"{WORK['work'](row)}, {row.input}"}
+    return times(part, part.rows, work)
+
+
 def transforms(part: Part) -> str:
     return times(part, part.rows, TRANSFORM)
 

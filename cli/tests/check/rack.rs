@@ -114,11 +114,15 @@ fn a_hang_is_one_failure_and_a_card_that_only_hangs_is_given_up() {
 #[ignore = "needs the HIP emulator"]
 fn a_driver_that_fails_before_any_test_exits_3_and_spares_the_other_backends() {
     let folder = Folder::new();
-    finish(&mut check(&folder, 1, "--device cpu --filter memory", ("CRASH", "hipInit")))
+    finish(&mut check(&folder, 1, "--device cpu --filter memory,!reused", ("CRASH", "hipInit")))
         .expect(3, &["listing the devices of hip:emulator failed"]);
     assert_eq!(named(&folder.json("report.json"), 0, "pass").len(), 3);
-    let unopened =
-        finish(&mut check(&folder, 1, "--filter memory --require hip=1", ("FAULT", "hipHostMalloc:2")));
+    let unopened = finish(&mut check(
+        &folder,
+        1,
+        "--filter memory,!reused --require hip=1",
+        ("FAULT", "hipHostMalloc:2"),
+    ));
     unopened.expect(3, &["3 tests did not run: out of memory", "0 answered"]);
 }
 
@@ -140,7 +144,7 @@ fn a_lost_device_is_opened_again_for_the_next_test() {
 #[ignore = "needs the HIP emulator"]
 fn an_interruption_keeps_what_has_finished_and_leaves_nothing_behind() {
     let (folder, temporary) = (Folder::new(), Folder::new());
-    let mut command = check(&folder, 1, "--jobs 1 --filter memory,math/defaults", ("HANG", KERNEL));
+    let mut command = check(&folder, 1, "--jobs 1 --filter memory,!reused,math/defaults", ("HANG", KERNEL));
     command.env("WAVELANE_EMULATOR_CRASH", "hipMemcpyDtoDAsync").env("TMPDIR", temporary.path(""));
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     // The copy in memory/misuse crashes, which is the sign that the tests before it are done.
