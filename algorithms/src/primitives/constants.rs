@@ -6,8 +6,8 @@ use wavelane_core::Result;
 use crate::kernel::{Kernels, Ptr, SliceMut, blank, kernels, shared};
 use crate::program::Program;
 
-/// Half the arguments' bytes that OpenCL promises.
-const WORDS: usize = 64;
+/// With 64, rusticl crashes on the kernel.
+const WORDS: usize = 32;
 
 shared! {
     #[derive(Pod, Zeroable)]
