@@ -40,7 +40,7 @@ fn of_eight_cards_the_one_that_fails_now_and_then_is_found_under_load() {
     finish(check(&folder, 8, tests, SOUND).env("HIP_VISIBLE_DEVICES", "0,1,3,4,5,6,7"))
         .expect(1, &["hip=8 is not met: 7 answered"]);
     finish(&mut folder.command("report before.json report.json"))
-        .expect(1, &["3032) is missing", "1 regression since"]);
+        .expect(1, &["3032) is missing", "hip=8 is not met", "2 regressions since"]);
 }
 
 #[test]
