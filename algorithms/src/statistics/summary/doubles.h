@@ -41,9 +41,11 @@ FUNCTION wide square_root(wide x) {
     const u32 shift = field == 0 ? leading_zeros_u64(bits) : 11;
     // With twice the bias, so that half of it is the root's.
     const u32 exponent = (u32)max(field, (u64)1) + 1023 + 11 - shift;
-    u64 digits = (bits << shift | DOUBLE_SIGN) >> (exponent % 2 == 0), root = 0, remainder = 0;
-    for (u32 step = 0; step < 54; step++, digits <<= 2) {
-        remainder = remainder << 2 | digits >> 62;
+    const u64 digits = (bits << shift | DOUBLE_SIGN) >> (exponent % 2 == 0);
+    u64 root = 0, remainder = 0;
+    for (u32 step = 0; step < 54; step++) {
+        // Shifting `digits` along would make a funnel shift, which Oclgrind lacks.
+        remainder = remainder << 2 | (step < 32 ? digits >> (62 - 2 * step) & 3 : 0);
         const bool fits = remainder > root << 2;
         remainder -= fits ? root << 2 | 1 : 0;
         root = root << 1 | fits;
