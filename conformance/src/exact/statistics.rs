@@ -24,11 +24,14 @@ pub struct Moments {
 impl Moments {
     /// Takes a few passes over the values, and no copy.
     pub fn of<T: Scalar>(values: &[T]) -> Self {
-        Self { len: values.len() as u64, exact: oracle::Moments::of(T::TYPE.scalar(), values, to_bits) }
+        Self {
+            len: values.len() as u64,
+            exact: oracle::Moments::of(values, |value| (T::TYPE.scalar(), to_bits(value))),
+        }
     }
 
     pub(crate) fn of_bits(ty: ScalarType, values: &[u64]) -> Self {
-        Self { len: values.len() as u64, exact: oracle::Moments::of(ty, values, |bits| bits) }
+        Self { len: values.len() as u64, exact: oracle::Moments::of(values, |bits| (ty, bits)) }
     }
 
     /// The distance of `mean` from the exact one, relative to the mean magnitude.
@@ -99,7 +102,7 @@ impl Statistics {
     /// Sorts a copy of the values.
     pub fn of<T: Scalar>(values: &[T]) -> Self {
         let bits = values.par_iter().with_min_len(1 << 16).map(|&value| to_bits(value)).collect();
-        Self::of_bits(T::TYPE.scalar(), bits)
+        Self { moments: Moments::of(values), sorted: Sorted::new(T::TYPE.scalar(), bits) }
     }
 
     pub(crate) fn of_bits(ty: ScalarType, values: Vec<u64>) -> Self {

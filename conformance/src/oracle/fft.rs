@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use qd::Quad;
 
 use super::roots::Roots;
-use super::{Wide, ZERO};
+use super::{Wide, ZERO, sum};
 
 /// Up to here the definition is the faster way.
 const SHORT: usize = 24;
@@ -93,16 +93,6 @@ impl Radix2 {
             },
         );
     }
-}
-
-/// `a + b`. qd's own sum cannot be inlined, and its calls took half of a transform's time.
-#[inline(always)]
-fn sum(a: Quad, b: Quad) -> Quad {
-    let high = a.0 + b.0;
-    let from_b = high - a.0;
-    let low = ((a.0 - (high - from_b)) + (b.0 - from_b)) + (a.1 + b.1);
-    let total = high + low;
-    Quad(total, low - (total - high))
 }
 
 /// Bluestein's identity, `2jk = j² + k² − (k − j)²`, which makes any length a convolution.

@@ -25,6 +25,16 @@ pub(crate) fn widen(z: num_complex::Complex64) -> Wide {
     Wide::new(z.re.into(), z.im.into())
 }
 
+/// `a + b`. qd's own sum cannot be inlined, and its calls would take half of the time.
+#[inline(always)]
+fn sum(a: Quad, b: Quad) -> Quad {
+    let high = a.0 + b.0;
+    let from_b = high - a.0;
+    let low = ((a.0 - (high - from_b)) + (b.0 - from_b)) + (a.1 + b.1);
+    let total = high + low;
+    Quad(total, low - (total - high))
+}
+
 /// An exponent `e` for which `magnitude × 2⁻ᵉ` is near 1; 0 for 0.
 fn exponent(magnitude: f64) -> i32 {
     if magnitude == 0.0 { 0 } else { magnitude.log2().floor() as i32 }

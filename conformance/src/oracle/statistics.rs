@@ -4,7 +4,7 @@ use qd::Quad;
 use rayon::prelude::*;
 use wavelane_core::{QuantileMethod, ScalarType};
 
-use super::{exponent, times_power_of_two};
+use super::{exponent, sum, times_power_of_two};
 use crate::bits::Bits;
 
 /// Values that one thread adds up by itself, so that the sums do not depend on the threads.
@@ -43,6 +43,7 @@ fn exact(ty: ScalarType, bits: u64, scale: i32) -> Quad {
 }
 
 /// Flipping some bits makes numbers of any type sort as unsigned integers do.
+#[inline]
 fn sort_key(ty: ScalarType) -> impl Fn(&u64) -> u64 + Copy + Sync {
     let sign = if ty.is_signed() { ty.sign_bit() } else { 0 };
     let negative = if ty.is_float() { ty.all_ones() } else { sign };
@@ -51,9 +52,11 @@ fn sort_key(ty: ScalarType) -> impl Fn(&u64) -> u64 + Copy + Sync {
 
 impl Sorted {
     pub fn new(ty: ScalarType, mut values: Vec<u64>) -> Option<Self> {
-        values.retain(|&bits| !ty.is_nan(bits));
+        // NaNs go to either end, by their signs.
         values.par_sort_unstable_by_key(sort_key(ty));
-        (!values.is_empty()).then_some(Self { ty, values })
+        values.truncate(values.iter().rposition(|&bits| !ty.is_nan(bits))? + 1);
+        values.drain(..values.iter().position(|&bits| !ty.is_nan(bits))?);
+        Some(Self { ty, values })
     }
 
     fn exact(&self, position: usize, scale: i32) -> Quad {
@@ -92,12 +95,27 @@ impl Sorted {
 }
 
 impl Moments {
-    pub fn of<V: Copy + Sync>(ty: ScalarType, values: &[V], bits: impl Fn(V) -> u64 + Sync) -> Option<Self> {
-        let is_present = |bits: &u64| !ty.is_nan(*bits);
-        let all = || values.par_iter().with_min_len(PIECE).map(|&value| bits(value)).filter(is_present);
-        let (least, greatest) = (all().min_by_key(sort_key(ty))?, all().max_by_key(sort_key(ty))?);
-        let (count, ends) = (all().count() as u64, [least, greatest].map(|end| ty.decode(end)));
-        let integer_sum = (!ty.is_float()).then(|| all().map(|bits| ty.rank(bits)).sum());
+    /// `bits` gives a value's type with its bits, so that a caller who knows the type has no branches.
+    pub fn of<V: Copy + Sync>(values: &[V], bits: impl Fn(V) -> (ScalarType, u64) + Sync) -> Option<Self> {
+        let ty = bits(*values.first()?).0;
+        let present =
+            |piece| <[V]>::iter(piece).map(|&value| bits(value)).filter(|&(ty, bits)| !ty.is_nan(bits));
+        let join = |a: Tally, b: Tally| Tally {
+            count: a.count + b.count,
+            ends: [a.ends[0].min(b.ends[0]), a.ends[1].max(b.ends[1])],
+            sum: a.sum + b.sum,
+        };
+        let tally = |(ty, bits): (ScalarType, u64)| Tally {
+            count: 1,
+            ends: [(sort_key(ty)(&bits), bits); 2],
+            sum: if ty.is_float() { 0 } else { ty.rank(bits) },
+        };
+        let Tally { count, ends: [(_, least), (_, greatest)], sum: total } = values
+            .par_chunks(PIECE)
+            .filter_map(|piece| present(piece).map(tally).reduce(join))
+            .reduce_with(join)?;
+        let (ends, integer_sum) =
+            ([least, greatest].map(|end| ty.decode(end)), (!ty.is_float()).then_some(total));
         let magnitude = ends[0].abs().max(ends[1].abs());
         if magnitude.is_infinite() {
             let mean = ends.into_iter().filter(|end| end.is_infinite()).sum();
@@ -105,26 +123,38 @@ impl Moments {
         }
         // Scaling is slow, and only the squares of very large or small numbers need it.
         let exponent = Some(exponent(magnitude)).filter(|exponent| exponent.abs() > 200).unwrap_or(0);
-        let average = |term: &(dyn Fn(Quad) -> Quad + Sync)| {
-            let of_piece = |piece: &[V]| {
-                let present = piece.iter().map(|&value| bits(value)).filter(is_present);
-                present.map(|bits| term(exact(ty, bits, -exponent))).fold(Quad::ZERO, Quad::add_accurate)
-            };
-            let sums: Vec<Quad> = values.par_chunks(PIECE).map(of_piece).collect();
-            sums.into_iter().fold(Quad::ZERO, Quad::add_accurate) / Quad::from(count as f64)
+        let scaled = || {
+            values.par_chunks(PIECE).map(|piece| present(piece).map(|(ty, bits)| exact(ty, bits, -exponent)))
         };
-        // Measured from one of the values, equal values have a deviation of exactly 0.
+        // Measured from the least value, no term cancels another, and equal values have a deviation of 0.
         let origin = exact(ty, least, -exponent);
-        let shift = average(&|value| value - origin);
-        let variance = average(&|value| {
-            let deviation = value - origin - shift;
-            deviation * deviation
+        let [shift, mean_magnitude] =
+            averages(scaled(), count, |value| [sum(value, -origin), value.0.abs().into()]);
+        let [variance] = averages(scaled(), count, |value| {
+            let deviation = sum(sum(value, -origin), -shift);
+            [deviation * deviation]
         });
         let unscaled = |value: Quad| times_power_of_two(value.0, exponent);
-        let [mean, mean_magnitude, std] =
-            [origin + shift, average(&Quad::abs), variance.sqrt()].map(unscaled);
+        let [mean, mean_magnitude, std] = [origin + shift, mean_magnitude, variance.sqrt()].map(unscaled);
         Some(Self { count, ends, integer_sum, mean, mean_magnitude, std })
     }
+}
+
+/// Some values' count, the sort key and the bits of each end, and the sum of integers.
+struct Tally {
+    count: u64,
+    ends: [(u64, u64); 2],
+    sum: i128,
+}
+
+fn averages<const N: usize>(
+    pieces: impl IndexedParallelIterator<Item: Iterator<Item = Quad>>,
+    count: u64,
+    terms: impl Fn(Quad) -> [Quad; N] + Sync,
+) -> [Quad; N] {
+    let add = |sums: [Quad; N], terms: [Quad; N]| std::array::from_fn(|at| sum(sums[at], terms[at]));
+    let sums: Vec<[Quad; N]> = pieces.map(|piece| piece.map(&terms).fold([Quad::ZERO; N], add)).collect();
+    sums.into_iter().fold([Quad::ZERO; N], add).map(|sum| sum / Quad::from(count as f64))
 }
 
 /// How many values lie below the first edge, in each bin, above the last edge, and are NaN.
@@ -153,7 +183,7 @@ mod tests {
         for scale in [f64::from_bits(2), 1.0, 2f64.powi(1020)] {
             let values = [9.0, 2.0, 4.0, f64::NAN, 4.0, 4.0, 5.0, 5.0, 7.0].map(|value| value * scale);
             let sorted = Sorted::new(F64, F64.encode_all(values)).unwrap();
-            let Moments { mean, std, .. } = Moments::of(F64, &values, f64::to_bits).unwrap();
+            let Moments { mean, std, .. } = Moments::of(&values, |value| (F64, value.to_bits())).unwrap();
             assert_eq!((sorted.values.len(), mean, std), (8, 5.0 * scale, 2.0 * scale));
             assert_eq!(
                 [0.25, 0.5, 0.75].map(|q| sorted.quantile(q, Linear).0),
@@ -168,7 +198,7 @@ mod tests {
 
     #[test]
     fn integers_past_2_to_the_53_stay_whole() {
-        assert_eq!(Moments::of(U64, &[u64::MAX, u64::MAX - 2], |bits| bits).unwrap().std, 1.0);
+        assert_eq!(Moments::of(&[u64::MAX, u64::MAX - 2], |bits| (U64, bits)).unwrap().std, 1.0);
         let edge = 1 << 60;
         assert_eq!(histogram(U64, &[0, edge - 1, edge, edge + 1], &[1.0, 2.0, edge as f64]), [1, 0, 2, 1, 0]);
     }
