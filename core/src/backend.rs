@@ -45,6 +45,10 @@ pub trait Backend: Send + Sync {
 
     /// Prepares the replay of `calls`, which only queue work on this backend, and runs none of that work.
     /// With `None`, the default, a [`Graph`](crate::Graph) makes the calls again at each replay.
+    ///
+    /// # Errors
+    ///
+    /// That of `calls`, and any of compiling their kernels and allocating their scratch.
     fn graph_of(&self, calls: &dyn Fn() -> Result<()>) -> Result<Option<Box<dyn Replay>>> {
         let _ = calls;
         Ok(None)

@@ -40,6 +40,10 @@ pub unsafe trait Device: Queue {
     /// The driver's graph of `commands`, which runs them in order at each replay and not before.
     /// With `None`, the default, they are queued one by one.
     ///
+    /// # Errors
+    ///
+    /// That of a command, or the driver's failure to make the graph.
+    ///
     /// # Safety
     ///
     /// Each launch is as for [`launch`](Self::launch). The kernels and allocations must outlive the graph.
@@ -50,6 +54,10 @@ pub unsafe trait Device: Queue {
 
     /// Whether a host program is capturing this queue's work into a graph of its own, so that
     /// nothing may wait, allocate or free.
+    ///
+    /// # Errors
+    ///
+    /// The driver's failure.
     fn is_being_captured(&self) -> Result<bool> {
         Ok(false)
     }
@@ -58,6 +66,10 @@ pub unsafe trait Device: Queue {
 /// Work that was prepared once, and can be queued any number of times.
 pub trait Replay: Send + Sync {
     /// Queues all of it.
+    ///
+    /// # Errors
+    ///
+    /// The driver's failure.
     fn replay(&self) -> Result<()>;
 }
 

@@ -38,12 +38,21 @@ pub trait Queue: Send + Sync {
         bytes: usize,
     ) -> Result<()>;
 
-    /// Queues the zeroing of the whole allocation. The default writes zeros from the host.
+    /// Queues the zeroing of the whole allocation. The default writes a few zeros, and doubles them by copying.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`](crate::Error::ForeignResource) for another queue's, and the driver's failure.
     fn clear(&self, allocation: &Allocation) -> Result<()> {
-        let (bytes, zeros) = (allocation.bytes(), vec![0; allocation.bytes().min(1 << 20)]);
-        (0..bytes)
-            .step_by(1 << 20)
-            .try_for_each(|at| self.write(allocation, at, &zeros[..zeros.len().min(bytes - at)]))
+        static ZEROS: [u8; 1 << 14] = [0; _];
+        let (bytes, mut done) = (allocation.bytes(), allocation.bytes().min(ZEROS.len()));
+        self.write(allocation, 0, &ZEROS[..done])?;
+        while done < bytes {
+            let more = done.min(bytes - done);
+            self.copy(allocation, 0, allocation, done, more)?;
+            done += more;
+        }
+        Ok(())
     }
 
     /// Waits for the work queued so far, and reports its failure if it had one.
@@ -66,11 +75,19 @@ pub trait Queue: Send + Sync {
     }
 
     /// Holds back later work until `marker`, which may be any queue's, is reached. The default waits on the host.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Engine::wait_for`](crate::Engine::wait_for).
     fn wait_for(&self, marker: &dyn Marker) -> Result<()> {
         marker.wait()
     }
 
     /// Holds back later work until a host program's event has happened.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`](crate::Error::ForeignResource) for an event of another API. The default refuses all.
     ///
     /// # Safety
     ///

@@ -7,7 +7,11 @@ impl Engine {
     /// Another engine on the same device and context, whose work runs independently of this one's.
     ///
     /// It has its own buffers, plans, scratch and kernels. [`take_over`](Self::take_over) moves a
-    /// buffer between the two.
+    /// buffer between the two, and [`wait_for`](Self::wait_for) orders their work.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`](crate::Error::Unsupported) if the backend has only one, and the driver's failure.
     pub fn new_stream(&self) -> Result<Self> {
         self.backend().new_stream().map(|backend| Self(Recorder::new(backend)))
     }
@@ -28,6 +32,10 @@ impl Engine {
     ///
     /// That leaves out keys, and payloads of other sizes than 4 bytes: a call on one element compiles
     /// those. A plan compiles its own when it is made.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`](crate::Error::Unsupported) for a type that the device lacks, and the compiler's failure.
     pub fn precompile<T: Element>(&self) -> Result<()> {
         self.info().require(T::TYPE)?;
         self.backend().precompile(T::TYPE)
@@ -46,6 +54,15 @@ impl Engine {
     }
 
     /// Empties the pool, and frees the page-locked memory that transfers keep. It waits for queued work.
+    ///
+    /// ```
+    /// # fn release(gpu: &wavelane_core::Engine) -> wavelane_core::Result<()> {
+    /// drop(gpu.zeros::<f32>(1 << 24)?); // its memory goes to the pool
+    /// gpu.trim_scratch(); // and from there to the driver
+    /// assert_eq!(gpu.idle_scratch_bytes(), 0);
+    /// # Ok(())
+    /// # }
+    /// ```
     pub fn trim_scratch(&self) {
         self.backend().trim_scratch();
     }

@@ -144,6 +144,16 @@ impl Engine {
     /// Between streams of one HIP platform or one OpenCL context the device waits, and this returns at
     /// once. Between any others it waits here.
     ///
+    /// ```
+    /// # use wavelane_core::{Buffer, Engine, Result};
+    /// # fn in_turn(first: &Engine, second: &Engine, a: &mut Buffer<f32>, b: &mut Buffer<f32>) -> Result<()> {
+    /// first.fill(a, 1.0)?;
+    /// second.wait_for(&first.completion()?)?;
+    /// second.fill(b, 2.0)?; // it starts once the first fill is done
+    /// # Ok(())
+    /// # }
+    /// ```
+    ///
     /// # Errors
     ///
     /// The driver's failure, or, where it waits here, that of the work waited for.

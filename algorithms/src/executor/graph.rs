@@ -25,6 +25,11 @@ pub(super) fn collect(program: Program) -> Option<Program> {
     })
 }
 
+/// Whether what this thread submits is being kept, and so has not been queued.
+pub(super) fn is_collecting() -> bool {
+    COLLECTED.with_borrow(Option::is_some)
+}
+
 /// Ends the collecting, even after a panic.
 struct Collecting;
 

@@ -100,11 +100,13 @@ impl Executor {
         }
     }
 
-    /// The driver would refuse too, but would spoil the host program's capture.
+    /// In a capture the driver would refuse too, but would spoil it. In a graph, the wait would overtake work
+    /// that it relies on.
     fn expect_free_to_wait(&self) -> Result<()> {
-        if self.stream.is_being_captured()? {
+        if graph::is_collecting() || self.stream.is_being_captured()? {
             return Err(Error::InvalidArgument(
-                "a call that waits or returns data cannot be made while its stream is being captured".into(),
+                "a call that waits or returns data cannot be made while work is being captured for a graph"
+                    .into(),
             ));
         }
         Ok(())

@@ -52,6 +52,17 @@ fn a_call_whose_scratch_cannot_be_had_queues_nothing() -> Result<()> {
 }
 
 #[test]
+fn a_wait_cannot_overtake_the_programs_that_are_being_joined() -> Result<()> {
+    let (_alone, card) = (alone(), Card::watched_by(|_| ()));
+    let engine = card.open();
+    let values = engine.zeros::<f32>(100)?;
+    let refusal = engine.backend().graph_of(&|| engine.max(&values).map(drop)).err();
+    assert!(matches!(refusal, Some(Error::InvalidArgument(_))), "{refusal:?}");
+    assert_eq!(card.take_calls(), ["allocate"]);
+    Ok(())
+}
+
+#[test]
 fn resident_statistics_and_replays_never_wait() -> Result<()> {
     let (_alone, card) = (alone(), Card::watched_by(|_| ()));
     let engine = card.open();

@@ -47,6 +47,9 @@ fn zeroed(context: &Context) -> Verdict {
         drop(engine.upload(&vec![0xa5u8; len])?);
         let fresh = engine.download(&engine.zeros::<u8>(len)?)?;
         expect_bytes("a new buffer", &fresh, &vec![0; len])?;
+        let used = engine.upload(&vec![0xa5u8; len])?;
+        engine.backend().queue().clear(used.raw().allocation())?;
+        expect_bytes("a cleared buffer", &engine.download(&used)?, &fresh)?;
     }
     Ok(())
 }
