@@ -69,6 +69,14 @@ fn a_profile_names_each_step_and_compiles_once() {
     };
     let (cold, warm) = (steps(), steps());
     assert!(cold.contains(&(Activity::Compile, "scatter".into())), "{cold:?}");
-    assert_eq!(warm, Vec::from_iter(cold.into_iter().filter(|(activity, _)| *activity != Activity::Compile)));
-    assert_eq!(warm[..2], [(Activity::Transfer, "upload".into()), (Activity::Kernel, "count_digits".into())]);
+    // The second buffer comes from the pool.
+    assert_eq!(warm[0], (Activity::Kernel, "clear".into()));
+    assert_eq!(
+        warm[1..],
+        Vec::from_iter(cold.into_iter().filter(|(activity, _)| *activity != Activity::Compile))
+    );
+    assert_eq!(
+        warm[1..3],
+        [(Activity::Transfer, "upload".into()), (Activity::Kernel, "count_digits".into())]
+    );
 }
