@@ -17,6 +17,7 @@ use crate::{arrays, complex, dft, extrema, float_eq, primitives, sort};
 /// Each module's `KERNELS`. One that is left out is dead code, which the linter refuses.
 const MODULES: &[&[Listing]] = &[
     arrays::convert::KERNELS,
+    arrays::copy::KERNELS,
     arrays::fill::KERNELS,
     arrays::multiply_rows::KERNELS,
     complex::KERNELS,

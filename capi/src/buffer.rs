@@ -2,8 +2,7 @@
 
 use std::ffi::c_void;
 
-use wavelane::{Buffer, Element, Engine, Error, NativeMemory, NativeQueue, Result};
-use wavelane_core::{ConvertRequest, Queue, RawView};
+use wavelane::{Array, Arrays, Engine, Error, NativeMemory, NativeQueue, RawView, Result};
 
 use crate::engine::wl_engine;
 use crate::status::{Out, array, create, destroy, given, guard, invalid, wl_status};
@@ -12,31 +11,33 @@ use crate::types::{element_of, wl_type};
 /// Elements of one type on a device: a whole allocation, or a part of one.
 pub struct wl_buffer {
     pub(crate) engine: Engine,
-    pub(crate) view: RawView,
+    pub(crate) array: Array,
 }
 
 impl wl_buffer {
-    pub(crate) fn queue(&self) -> &dyn Queue {
-        self.engine.backend().queue()
+    pub(crate) fn arrays(&self) -> Arrays<'_> {
+        self.engine.arrays()
     }
 
-    pub(crate) fn typed<T: Element>(&self) -> Result<Buffer<T>> {
-        Buffer::from_raw(self.view.clone())
+    fn viewed_as(&self, array: Array) -> Self {
+        Self { engine: self.engine.clone(), array }
     }
 
     /// The bytes of a transfer, which must be of this buffer's type and length.
-    fn transferred(&self, element: wl_type, len: usize) -> Result<std::ops::Range<usize>> {
+    fn transferred(&self, element: wl_type, len: usize) -> Result<usize> {
+        let (what, expected) = ("the host's array", self.array.len());
         match element_of(element)? {
-            actual if actual != self.view.element() => {
-                Err(Error::WrongType { what: "the host's array", actual })
-            }
-            _ if len != self.view.len() => Err(Error::LengthMismatch {
-                what: "the host's array",
-                expected: self.view.len(),
-                actual: len,
-            }),
-            _ => Ok(self.view.byte_range()),
+            actual if actual != self.array.element() => Err(Error::WrongType { what, actual }),
+            _ if len != expected => Err(Error::LengthMismatch { what, expected, actual: len }),
+            element => len.checked_mul(element.size()).ok_or_else(|| invalid("the host's array is too long")),
         }
+    }
+
+    fn memory(&self) -> Result<&RawView> {
+        self.array
+            .is_contiguous()
+            .then(|| self.array.span())
+            .ok_or_else(|| invalid("the buffer is a strided view"))
     }
 }
 
@@ -50,16 +51,14 @@ pub unsafe extern "C" fn wl_buffer_new(
 ) -> wl_status {
     let make = || {
         let engine = given(engine, "engine")?.engine.clone();
-        Ok(wl_buffer {
-            view: RawView::allocate(engine.backend().queue(), element_of(element)?, len)?,
-            engine,
-        })
+        Ok(wl_buffer { array: engine.arrays().zeros(element_of(element)?, &[len])?, engine })
     };
     // SAFETY: the place is null or writable.
     unsafe { create(created, make) }
 }
 
-/// Makes a buffer of the caller's `len` elements, `offset` bytes into a device pointer or a cl_mem.
+/// Makes a buffer of the caller's `len` elements, `offset` bytes into a device pointer, a cl_mem or,
+/// on the CPU backend, the host's memory.
 /// They are neither copied nor freed, and must stay until the work queued on them is done.
 /// No call may write memory that it also takes through another wrapping.
 #[unsafe(no_mangle)]
@@ -80,13 +79,13 @@ pub unsafe extern "C" fn wl_buffer_wrap(
         };
         // SAFETY: the caller vouches for the memory.
         let view = unsafe { RawView::wrap(engine.backend().queue(), element_of(element)?, memory, len) }?;
-        Ok(wl_buffer { engine, view })
+        Ok(wl_buffer { engine, array: view.into() })
     };
     // SAFETY: the place is null or writable.
     unsafe { create(created, make) }
 }
 
-/// Makes a view of `len` elements from `start`, with no copy. It keeps the memory alive.
+/// Makes a view of `len` elements from `start`, along the first axis, with no copy. It keeps the memory alive.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wl_buffer_slice(
     buffer: Option<&wl_buffer>,
@@ -95,8 +94,31 @@ pub unsafe extern "C" fn wl_buffer_slice(
     created: *mut *mut wl_buffer,
 ) -> wl_status {
     let make = || {
-        let wl_buffer { engine, view } = given(buffer, "buffer")?;
-        Ok(wl_buffer { engine: engine.clone(), view: view.slice(start..start.saturating_add(len))? })
+        let buffer = given(buffer, "buffer")?;
+        Ok(buffer.viewed_as(buffer.array.slice(0, start..start.saturating_add(len))?))
+    };
+    // SAFETY: the place is null or writable.
+    unsafe { create(created, make) }
+}
+
+/// Makes a view with `axes` axes, of these lengths and strides, from the element at `first`. All count in elements.
+/// It keeps the memory alive. Every call takes such a view, as its elements in row-major order; those of one call
+/// that go element by element have one shape.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn wl_buffer_strided(
+    buffer: Option<&wl_buffer>,
+    first: usize,
+    lengths: *const usize,
+    strides: *const isize,
+    axes: usize,
+    created: *mut *mut wl_buffer,
+) -> wl_status {
+    let make = || {
+        let buffer = given(buffer, "buffer")?;
+        // SAFETY: the caller says that there are so many of each.
+        let (shape, strides) =
+            unsafe { (array(lengths, axes, "lengths")?, array(strides, axes, "strides")?) };
+        Ok(buffer.viewed_as(Array::strided(buffer.memory()?, first, shape, strides)?))
     };
     // SAFETY: the place is null or writable.
     unsafe { create(created, make) }
@@ -112,7 +134,7 @@ pub unsafe extern "C" fn wl_buffer_free(buffer: *mut wl_buffer) {
 /// The number of elements; 0 for NULL.
 #[unsafe(no_mangle)]
 pub extern "C" fn wl_buffer_len(buffer: Option<&wl_buffer>) -> usize {
-    buffer.map_or(0, |buffer| buffer.view.len())
+    buffer.map_or(0, |buffer| buffer.array.len())
 }
 
 /// Where the buffer starts: a device pointer and 0, or a cl_mem and the bytes into it.
@@ -126,12 +148,12 @@ pub unsafe extern "C" fn wl_buffer_native(
         // SAFETY: the places are null or writable.
         let (buffer, places) =
             unsafe { (given(buffer, "buffer")?, (Out::new(memory, "memory")?, Out::new(offset, "offset")?)) };
-        let (memory, offset) =
-            match buffer.queue().native_memory(buffer.view.allocation(), buffer.view.byte_range().start)? {
-                NativeMemory::Pointer(address) => (address, 0),
-                NativeMemory::OpenCl { buffer, offset } => (buffer, offset),
-                _ => return Err(buffer.engine.info().unsupported("sharing its memory with C")),
-            };
+        let (view, queue) = (buffer.memory()?, buffer.engine.backend().queue());
+        let (memory, offset) = match queue.native_memory(view.allocation(), view.byte_range().start)? {
+            NativeMemory::Pointer(address) => (address, 0),
+            NativeMemory::OpenCl { buffer, offset } => (buffer, offset),
+            _ => return Err(buffer.engine.info().unsupported("sharing its memory with C")),
+        };
         places.0.set(memory);
         places.1.set(offset);
         Ok(())
@@ -150,8 +172,7 @@ pub unsafe extern "C" fn wl_write(
         let to = given(to, "to")?;
         let bytes = to.transferred(element, len)?;
         // SAFETY: the caller says that `data` has `len` such elements.
-        to.queue()
-            .write(to.view.allocation(), bytes.start, unsafe { array(data.cast(), bytes.len(), "data") }?)
+        to.arrays().write(unsafe { array(data.cast(), bytes, "data") }?, &to.array)
     })
 }
 
@@ -171,10 +192,10 @@ pub unsafe extern "C" fn wl_read(
         }
         // SAFETY: the caller says that `data` has room for `len` such elements. They are only written.
         let data = given(
-            (!data.is_null()).then(|| unsafe { std::slice::from_raw_parts_mut(data.cast(), bytes.len()) }),
+            (!data.is_null()).then(|| unsafe { std::slice::from_raw_parts_mut(data.cast(), bytes) }),
             "data",
         )?;
-        from.queue().read(from.view.allocation(), bytes.start, data)
+        from.arrays().read(&from.array, data)
     })
 }
 
@@ -184,10 +205,6 @@ pub unsafe extern "C" fn wl_read(
 pub extern "C" fn wl_convert(input: Option<&wl_buffer>, output: Option<&wl_buffer>) -> wl_status {
     guard(|| {
         let (input, output) = (given(input, "input")?, given(output, "output")?);
-        input
-            .engine
-            .backend()
-            .array_ops()
-            .convert(&ConvertRequest::new(input.view.clone(), output.view.clone()).check(input.queue())?)
+        input.arrays().convert(&input.array, &output.array)
     })
 }

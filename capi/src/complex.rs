@@ -1,7 +1,6 @@
 //! Complex arithmetic, element by element.
 
-use wavelane::Result;
-use wavelane_core::{ComplexOp, ComplexRequest};
+use wavelane::{ComplexOp, Result};
 
 use crate::buffer::wl_buffer;
 use crate::status::{chosen, given, guard, invalid, wl_status};
@@ -42,10 +41,8 @@ fn apply(
         .into_iter()
         .zip(["a", "b", "c"])
         .take(op.arity())
-        .map(|(input, name)| Ok(given(input, name)?.view.clone()));
-    let mut request = ComplexRequest::new(op, inputs.collect::<Result<_>>()?, output.view.clone());
-    request.factor = factor;
-    output.engine.backend().complex_ops().apply(&request.check(output.queue())?)
+        .map(|(input, name)| Ok(&given(input, name)?.array));
+    output.arrays().complex(op, &inputs.collect::<Result<Vec<_>>>()?, &output.array, factor)
 }
 
 /// Queues the operation. Inputs that it does not take are NULL, and the output may be one of the others.

@@ -1,6 +1,6 @@
 //! Fourier transforms.
 
-use wavelane::{DftShape, ElementType, Engine, Error, Normalization, Real, Result, ScalarType};
+use wavelane::{ArrayDftPlan, DftShape, DftStorage, Direction, Error, Normalization, Result};
 
 use crate::buffer::wl_buffer;
 use crate::engine::wl_engine;
@@ -17,34 +17,22 @@ pub const WL_NORM_FORWARD: wl_normalization = 2;
 /// Neither, as in cuFFT and FFTW.
 pub const WL_NORM_NONE: wl_normalization = 3;
 
-/// Takes whether the transform is forward, the signal and the spectrum.
-type Transform = Box<dyn Fn(bool, &wl_buffer, &wl_buffer) -> Result<()> + Send + Sync>;
-
 /// A transform, compiled and ready to run any number of times.
 pub struct wl_plan {
-    transform: Transform,
-    spectrum_len: usize,
+    plan: ArrayDftPlan,
 }
 
-macro_rules! planner {
-    ($name:ident, $make:ident) => {
-        fn $name<T: Real>(engine: &Engine, shape: DftShape) -> Result<wl_plan> {
-            let plan = engine.$make::<T>(shape)?;
-            let spectrum_len = plan.spectrum_len();
-            let transform: Transform =
-                Box::new(move |forward, signal, spectrum| match (forward, std::ptr::eq(signal, spectrum)) {
-                    (true, true) => plan.forward_in_place(&mut spectrum.typed()?),
-                    (false, true) => plan.inverse_in_place(&mut spectrum.typed()?),
-                    (true, false) => plan.forward(&signal.typed()?, &mut spectrum.typed()?),
-                    (false, false) => plan.inverse(&spectrum.typed()?, &mut signal.typed()?),
-                });
-            Ok(wl_plan { transform, spectrum_len })
-        }
-    };
+fn run(
+    plan: Option<&wl_plan>,
+    direction: Direction,
+    signal: Option<&wl_buffer>,
+    spectrum: Option<&wl_buffer>,
+) -> Result<()> {
+    let (plan, signal, spectrum) =
+        (given(plan, "plan")?, given(signal, "signal")?, given(spectrum, "spectrum")?);
+    let apart = [&signal.array];
+    plan.plan.run(direction, (!std::ptr::eq(signal, spectrum)).then_some(&apart), &[&spectrum.array])
 }
-
-planner!(plan_complex, plan_dft);
-planner!(plan_real, plan_real_dft);
 
 /// Plans `batch` transforms over all `axes` axes of row-major arrays with these lengths.
 ///
@@ -64,17 +52,13 @@ pub unsafe extern "C" fn wl_plan_dft(
             [Normalization::Backward, Normalization::Ortho, Normalization::Forward, Normalization::None];
         // SAFETY: the caller says that there are so many lengths.
         let shape = DftShape::new(unsafe { array(lengths, axes, "lengths") }?).batch(batch);
-        let plan = match element_of(signal)? {
-            ElementType::Complex(ScalarType::F32) => plan_complex::<f32>,
-            ElementType::Complex(ScalarType::F64) => plan_complex::<f64>,
-            ElementType::Scalar(ScalarType::F32) => plan_real::<f32>,
-            ElementType::Scalar(ScalarType::F64) => plan_real::<f64>,
-            actual => return Err(Error::WrongType { what: "a signal", actual }),
-        };
-        plan(
-            &given(engine, "engine")?.engine,
-            shape.normalization(chosen(&all, normalization, "wl_normalization")?),
-        )
+        let (actual, engine) = (element_of(signal)?, &given(engine, "engine")?.engine);
+        if !actual.scalar().is_float() {
+            return Err(Error::WrongType { what: "a signal", actual });
+        }
+        let storage = if actual.components() == 1 { DftStorage::Real } else { DftStorage::Interleaved };
+        let shape = shape.normalization(chosen(&all, normalization, "wl_normalization")?);
+        Ok(wl_plan { plan: engine.arrays().plan_dft(&shape, actual.scalar(), storage)? })
     };
     // SAFETY: the place is null or writable.
     unsafe { create(created, make) }
@@ -90,7 +74,7 @@ pub unsafe extern "C" fn wl_plan_free(plan: *mut wl_plan) {
 /// The complex elements that the whole batch's spectrum has; 0 for NULL.
 #[unsafe(no_mangle)]
 pub extern "C" fn wl_plan_spectrum_len(plan: Option<&wl_plan>) -> usize {
-    plan.map_or(0, |plan| plan.spectrum_len)
+    plan.map_or(0, |plan| plan.plan.problem().spectrum_span)
 }
 
 /// Queues the forward transform. With one handle for both it is in place, in a complex buffer.
@@ -100,7 +84,7 @@ pub extern "C" fn wl_dft_forward(
     signal: Option<&wl_buffer>,
     spectrum: Option<&wl_buffer>,
 ) -> wl_status {
-    guard(|| (given(plan, "plan")?.transform)(true, given(signal, "signal")?, given(spectrum, "spectrum")?))
+    guard(|| run(plan, Direction::Forward, signal, spectrum))
 }
 
 /// Queues the inverse transform, likewise.
@@ -110,5 +94,5 @@ pub extern "C" fn wl_dft_inverse(
     spectrum: Option<&wl_buffer>,
     signal: Option<&wl_buffer>,
 ) -> wl_status {
-    guard(|| (given(plan, "plan")?.transform)(false, given(signal, "signal")?, given(spectrum, "spectrum")?))
+    guard(|| run(plan, Direction::Inverse, signal, spectrum))
 }

@@ -1,11 +1,9 @@
 //! Extrema, float equality, statistics and sorting.
 
 use wavelane::{DescribeOptions, Key, NanPolicy, QuantileMethod, Search, SortOrder, Summary, Tolerance};
-use wavelane_core::{CompareRequest, ExtremaRequest, MaskRequest, SortRequest};
 
 use crate::buffer::wl_buffer;
 use crate::status::{Out, array, chosen, given, guard, wl_status};
-use crate::types::with_scalar;
 
 /// The index of something that is not there.
 pub const WL_NO_INDEX: u64 = 0xffff_ffff_ffff_ffff;
@@ -98,11 +96,8 @@ pub unsafe extern "C" fn wl_min_max(
         // SAFETY: the place is null or writable.
         let (input, result) = (given(input, "input")?, unsafe { Out::new(result, "result") }?);
         let search = Search::from(chosen(&[Key::value(), Key::value().abs()], key, "wl_key")?);
-        let request = ExtremaRequest::new(
-            input.view.clone(),
-            search.nan(if nan_wins { NanPolicy::Wins } else { NanPolicy::Skip }),
-        )?;
-        let found = input.engine.backend().extrema().min_max(&request.check(input.queue())?)?;
+        let search = search.nan(if nan_wins { NanPolicy::Wins } else { NanPolicy::Skip });
+        let found = input.arrays().min_max(&input.array, search)?;
         let both = found.map_or([(WL_NO_INDEX, [0.0; 2]); 2], |both| {
             [both.min, both.max].map(|one| (one.index, one.value.get()))
         });
@@ -110,19 +105,6 @@ pub unsafe extern "C" fn wl_min_max(
         result.set(wl_extrema { min_index: both[0].0, max_index: both[1].0, min, max });
         Ok(())
     })
-}
-
-fn pairs(
-    left: &wl_buffer,
-    right: Option<&wl_buffer>,
-    ulps: u64,
-    equal_nan: bool,
-) -> wavelane::Result<CompareRequest> {
-    Ok(CompareRequest::new(
-        left.view.clone(),
-        given(right, "right")?.view.clone(),
-        Tolerance::ulps(ulps).equal_nan(equal_nan),
-    ))
 }
 
 /// Compares real or complex floats, which are equal within `ulps` inclusive.
@@ -137,11 +119,8 @@ pub unsafe extern "C" fn wl_compare(
     guard(|| {
         // SAFETY: the place is null or writable.
         let (left, result) = (given(left, "left")?, unsafe { Out::new(result, "result") }?);
-        let found = left
-            .engine
-            .backend()
-            .float_eq()
-            .compare(&pairs(left, right, ulps, equal_nan)?.check(left.queue())?)?;
+        let tolerance = Tolerance::ulps(ulps).equal_nan(equal_nan);
+        let found = left.arrays().compare(&left.array, &given(right, "right")?.array, tolerance)?;
         result.set(wl_comparison {
             count: found.count,
             mismatches: found.mismatches,
@@ -164,10 +143,13 @@ pub extern "C" fn wl_equal_mask(
     mask: Option<&wl_buffer>,
 ) -> wl_status {
     guard(|| {
-        let left = given(left, "left")?;
-        let request =
-            MaskRequest::new(pairs(left, right, ulps, equal_nan)?, given(mask, "mask")?.view.clone());
-        left.engine.backend().float_eq().mask(&request.check(left.queue())?)
+        let (left, right, mask) = (given(left, "left")?, given(right, "right")?, given(mask, "mask")?);
+        left.arrays().equal_mask(
+            &left.array,
+            &right.array,
+            Tolerance::ulps(ulps).equal_nan(equal_nan),
+            &mask.array,
+        )
     })
 }
 
@@ -182,8 +164,7 @@ pub unsafe extern "C" fn wl_describe(
         // SAFETY: the place is null or writable.
         let (input, result) = (given(input, "input")?, unsafe { Out::new(result, "result") }?);
         let options = DescribeOptions::default().ddof(ddof);
-        with_scalar!(input, T => input.engine.describe_with(&input.typed::<T>()?, &options))
-            .map(|summary| result.set(summary.into()))
+        input.arrays().describe(&input.array, &options).map(|summary| result.set(summary.into()))
     })
 }
 
@@ -198,8 +179,8 @@ pub unsafe extern "C" fn wl_describe_groups(
 ) -> wl_status {
     guard(|| {
         let (input, ids, options) =
-            (given(input, "input")?, given(ids, "ids")?.typed()?, DescribeOptions::default().ddof(ddof));
-        let summaries = with_scalar!(input, T => input.engine.describe_groups(&input.typed::<T>()?, &ids, groups, &options))?;
+            (given(input, "input")?, given(ids, "ids")?, DescribeOptions::default().ddof(ddof));
+        let summaries = input.arrays().describe_groups(&input.array, &ids.array, groups, &options)?;
         // SAFETY: the caller says that there is room for each group.
         unsafe { write_all(results, summaries.into_iter().map(wl_summary::from)) }
     })
@@ -222,7 +203,7 @@ pub unsafe extern "C" fn wl_quantiles(
         );
         // SAFETY: the caller says that both arrays are this long. The first is finished with before the second is written.
         unsafe {
-            let found = with_scalar!(input, T => input.engine.quantiles(&input.typed::<T>()?, array(points, count, "points")?, method))?;
+            let found = input.arrays().quantiles(&input.array, array(points, count, "points")?, method)?;
             write_all(results, found)
         }
     })
@@ -248,10 +229,9 @@ pub extern "C" fn wl_sort(
     guard(|| {
         let (keys, order) =
             (given(keys, "keys")?, if descending { SortOrder::Descending } else { SortOrder::Ascending });
-        let mut request = SortRequest::new(keys.view.clone(), keys.view.clone(), order);
-        if let Some(values) = values {
-            request = request.carrying(values.view.clone(), values.view.clone());
+        match values {
+            Some(values) => keys.arrays().sort_pairs(&keys.array, &values.array, order),
+            None => keys.arrays().sort(&keys.array, &keys.array, order),
         }
-        keys.engine.backend().sort().sort(&request.check(keys.queue())?)
     })
 }

@@ -1,4 +1,4 @@
-//! Element types, and the step from one known at run time to one known at compile time.
+//! Element types.
 
 use wavelane::{Complex, Element, ElementType, Result, ScalarType};
 
@@ -44,20 +44,3 @@ pub(crate) fn element_of(code: wl_type) -> Result<ElementType> {
     let scalars = [I8, U8, I16, U16, I32, U32, I64, U64, F32, F64].map(ElementType::Scalar);
     chosen(&[&scalars[..], &[Complex::<f32>::TYPE, Complex::<f64>::TYPE]].concat(), code, "wl_type")
 }
-
-/// Evaluates `$body` with `$T` as the type of `$buffer`'s components.
-macro_rules! with_scalar {
-    ($buffer:expr, $T:ident => $body:expr) => {
-        with_scalar!(@ $buffer, $T, $body; I8 i8, U8 u8, I16 i16, U16 u16, I32 i32, U32 u32, I64 i64, U64 u64, F32 f32, F64 f64)
-    };
-    (@ $buffer:expr, $T:ident, $body:expr; $($variant:ident $type:ty),*) => {
-        match $buffer.view.element().scalar() {
-            $(wavelane::ScalarType::$variant => {
-                type $T = $type;
-                $body
-            })*
-            _ => Err(wavelane::Error::WrongType { what: "the input", actual: $buffer.view.element() }),
-        }
-    };
-}
-pub(crate) use with_scalar;

@@ -82,7 +82,22 @@ static void wrong_arguments(void) {
     REFUSED(WL_INVALID_ARGUMENT, "too large", wl_buffer_new(cpu, WL_F64, SIZE_MAX, &buffer));
     REFUSED(WL_INVALID_ARGUMENT, "overlaps", wl_sort(floats, floats, false));
     REFUSED(WL_OUT_OF_MEMORY, "out of memory", wl_buffer_new(cpu, WL_U8, (size_t)1 << 60, &buffer));
-    REFUSED(WL_UNSUPPORTED, "wrapping", wl_buffer_wrap(cpu, WL_F64, data, 0, 4, &buffer));
+    REFUSED(WL_INVALID_ARGUMENT, "aligned", wl_buffer_wrap(cpu, WL_F64, data, 4, 1, &buffer));
+}
+
+// The CPU backend sorts a column of the caller's own matrix where it lies.
+static void views(void) {
+    float matrix[6] = {5, 0, 3, 0, 4, 0};
+    const size_t rows = 3;
+    const ptrdiff_t stride = 2;
+    wl_buffer *whole, *column;
+    TRY(wl_buffer_wrap(cpu, WL_F32, matrix, 0, 6, &whole));
+    REFUSED(WL_INVALID_ARGUMENT, "range", wl_buffer_strided(whole, 2, &rows, &stride, 1, &column));
+    TRY(wl_buffer_strided(whole, 0, &rows, &stride, 1, &column));
+    TRY(wl_sort(column, NULL, false));
+    REQUIRE(matrix[0] == 3 && matrix[1] == 0 && matrix[2] == 4 && matrix[4] == 5);
+    wl_buffer_free(column);
+    wl_buffer_free(whole);
 }
 
 int main(void) {
@@ -94,6 +109,7 @@ int main(void) {
     TRY(wl_plan_dft(cpu, WL_COMPLEX_F32, &len, 1, 1, WL_NORM_NONE, &plan));
     nulls();
     wrong_arguments();
+    views();
 
     // Buffers and plans outlive their engine's handle, and still work after all those failures.
     wl_close(cpu);

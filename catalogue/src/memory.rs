@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::DerefMut;
 use std::rc::Rc;
 
-use wavelane_core::{Engine, Result};
+use wavelane_core::{Array, Engine, Result};
 
 use crate::benchmark::Benchmark;
 use crate::check::same_elements;
@@ -38,6 +38,7 @@ pub fn all(values: &Data<f32>) -> Vec<Benchmark> {
         write(values, false),
         read(values, false),
         copy(values),
+        transpose(values, len.isqrt().max(1)),
         write_async(values),
         read_async(values),
     ]
@@ -63,6 +64,24 @@ pub fn copy(values: &Data<f32>) -> Benchmark {
     };
     let judge = |rig: &Rig, (): &()| same_elements::<f32>(rig.result(0), rig.given(0));
     Benchmark::new::<f32, _, _>("memory/copy", values.count(), set_up, judge).moving(2 * BYTES)
+}
+
+/// A matrix of so many `rows`, into its transpose.
+pub fn transpose(values: &Data<f32>, rows: usize) -> Benchmark {
+    let (data, columns) = (values.clone(), values.count() / rows);
+    let set_up = move |rig: &mut Rig| {
+        let from =
+            Array::from(rig.input(&data)?).slice(0, ..rows * columns)?.reshape(&[rows, columns])?.transpose();
+        let to = rig.output::<f32>(rows * columns)?.shaped([columns, rows])?;
+        Ok(move |engine: &Engine| engine.arrays().copy(&from, &to))
+    };
+    let judge = move |rig: &Rig, (): &()| {
+        let given = rig.given::<f32>(0);
+        let expected =
+            (0..columns).flat_map(|column| (0..rows).map(move |row| given[row * columns + column]));
+        same_elements(rig.result(0), &Vec::from_iter(expected))
+    };
+    Benchmark::new::<f32, _, _>("memory/transpose", rows * columns, set_up, judge).moving(2 * BYTES)
 }
 
 fn on_host(engine: &Engine, len: usize, is_pinned: bool) -> Result<Box<dyn DerefMut<Target = [f32]>>> {

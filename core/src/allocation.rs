@@ -64,6 +64,8 @@ struct Block {
     address: Option<Address>,
     handle: Owned,
     give_back: Option<GiveBack>,
+    /// Dropped after the handle.
+    kept: Option<Box<dyn Any + Send + Sync>>,
 }
 
 impl Drop for Block {
@@ -88,7 +90,7 @@ impl Allocation {
     }
 
     fn whole(bytes: usize, address: Option<Address>, handle: Owned) -> Self {
-        Self(Arc::new(Block { bytes, capacity: bytes, address, handle, give_back: None }))
+        Self(Arc::new(Block { bytes, capacity: bytes, address, handle, give_back: None, kept: None }))
     }
 
     /// The size asked for.
@@ -160,6 +162,10 @@ impl Allocation {
     pub fn pass<H: Any>(&mut self, from: Owner, to: Owner) -> Result<&mut H> {
         self.handle::<H>(from)?;
         let block = self.unshared()?;
+        if block.kept.is_some() {
+            // Its owner waits only for the first engine's work.
+            return Err(Error::InvalidArgument("memory with a foreign owner cannot change streams".into()));
+        }
         (block.handle.owner, block.give_back) = (to, None);
         block.handle.handle.downcast_mut().ok_or(Error::ForeignResource)
     }
@@ -176,6 +182,11 @@ impl Allocation {
         block.bytes = bytes;
         block.give_back = Some(Box::new(give_back));
         Ok(())
+    }
+
+    /// Keeps `kept` for as long as the memory is in use.
+    pub(crate) fn keep(&mut self, kept: impl Any + Send + Sync) -> Result<()> {
+        self.unshared().map(|block| block.kept = Some(Box::new(kept)))
     }
 
     /// Whether it will be given back to a pool.

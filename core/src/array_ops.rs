@@ -1,8 +1,8 @@
 //! The steps between the stages of a pipeline: filling, changing type, and applying a window or filter.
 
 use crate::{
-    Checked, Element, ElementType, Engine, Error, Float, Input, Output, Queue, RawValue, RawView, Result,
-    Scalar,
+    Array, Arrays, Checked, CopyRequest, Element, ElementType, Engine, Error, Float, Input, Output, Queue,
+    RawValue, RawView, Result, Scalar,
 };
 
 /// One call of [`ArrayOps::fill`].
@@ -114,23 +114,28 @@ pub trait ArrayOps {
 
     /// Queues the multiplication, with the bits of `element * factor` on the host.
     fn multiply_rows(&self, request: &Checked<MultiplyRowsRequest>) -> Result<()>;
+
+    /// Queues the strided copy. Without it, a backend takes only contiguous arrays.
+    fn copy_strided(&self, request: &Checked<CopyRequest>) -> Result<()> {
+        let _ = request;
+        Err(Error::Unsupported {
+            device: "this backend".into(),
+            feature: "arrays that are not contiguous".into(),
+        })
+    }
 }
 
 impl Engine {
     /// Writes `value` to every element.
     pub fn fill<T: Element>(&self, output: &mut impl Output<T>, value: T) -> Result<()> {
-        let request = FillRequest::new(output.raw().clone(), RawValue::new(value), None);
-        span!("fill", self, output.raw());
-        self.backend().array_ops().fill(&request.check(self.queue())?)
+        self.arrays().fill(output.array(), RawValue::new(value), None)
     }
 
     /// Writes `first + index × step` to each element, computed in `T`: integers wrap, and floats
     /// round the index, the product and the sum.
     #[doc(alias("arange", "sequence"))]
     pub fn iota<T: Scalar>(&self, output: &mut impl Output<T>, first: T, step: T) -> Result<()> {
-        let request = FillRequest::new(output.raw().clone(), RawValue::new(first), Some(RawValue::new(step)));
-        span!("fill", self, output.raw());
-        self.backend().array_ops().fill(&request.check(self.queue())?)
+        self.arrays().fill(output.array(), RawValue::new(first), Some(RawValue::new(step)))
     }
 
     /// Converts each component to the output's type. A plain number can also become a complex one.
@@ -142,9 +147,7 @@ impl Engine {
         input: &impl Input<T>,
         output: &mut impl Output<U>,
     ) -> Result<()> {
-        let request = ConvertRequest::new(input.raw().clone(), output.raw().clone());
-        span!("convert", self, input.raw());
-        self.backend().array_ops().convert(&request.check(self.queue())?)
+        self.arrays().convert(input.array(), output.array())
     }
 
     /// Multiplies each row of `input` by `factors`, element by element: a window, or a filter.
@@ -156,7 +159,7 @@ impl Engine {
         factors: &impl Input<F>,
         output: &mut impl Output<T>,
     ) -> Result<()> {
-        self.multiply_raw_rows(input.raw(), factors.raw(), output.raw())
+        self.arrays().multiply_rows(input.array(), factors.array(), output.array())
     }
 
     /// [`multiply_rows`](Self::multiply_rows) in place.
@@ -165,12 +168,52 @@ impl Engine {
         rows: &mut impl Output<T>,
         factors: &impl Input<F>,
     ) -> Result<()> {
-        self.multiply_raw_rows(rows.raw(), factors.raw(), rows.raw())
+        self.arrays().multiply_rows(rows.array(), factors.array(), rows.array())
+    }
+}
+
+impl Arrays<'_> {
+    /// [`Engine::fill`], or with a `step` [`Engine::iota`]. Both values are of the output's type.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
+    pub fn fill(self, output: &Array, first: RawValue, step: Option<RawValue>) -> Result<()> {
+        span!("fill", self.0, output);
+        self.call(|call| {
+            self.0
+                .backend()
+                .array_ops()
+                .fill(&FillRequest::new(call.output(output)?, first, step).check(self.0.queue())?)
+        })
     }
 
-    fn multiply_raw_rows(&self, input: &RawView, factors: &RawView, output: &RawView) -> Result<()> {
-        let request = MultiplyRowsRequest::new(input.clone(), factors.clone(), output.clone());
-        span!("multiply_rows", self, input);
-        self.backend().array_ops().multiply_rows(&request.check(self.queue())?)
+    /// [`Engine::convert`], between arrays of one shape.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
+    pub fn convert(self, input: &Array, output: &Array) -> Result<()> {
+        span!("convert", self.0, input);
+        self.call(|call| {
+            let request =
+                ConvertRequest::new(call.input(input)?, call.output_like("the output", output, input)?);
+            self.0.backend().array_ops().convert(&request.check(self.0.queue())?)
+        })
+    }
+
+    /// [`Engine::multiply_rows`]. The output has the input's shape, and may be the input.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
+    pub fn multiply_rows(self, input: &Array, factors: &Array, output: &Array) -> Result<()> {
+        span!("multiply_rows", self.0, input);
+        self.call(|call| {
+            let (rows, factors) = (call.input(input)?, call.input(factors)?);
+            let request =
+                MultiplyRowsRequest::new(rows, factors, call.output_like("the output", output, input)?);
+            self.0.backend().array_ops().multiply_rows(&request.check(self.0.queue())?)
+        })
     }
 }

@@ -3,26 +3,26 @@
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
-use crate::{Complex, Element, RawView, Real, Result};
+use crate::{Array, Complex, Element, RawView, Real, Result};
 
 /// An array that lives on a device. [`Engine`](crate::Engine) makes, fills and reads it.
 #[derive(Debug)]
 pub struct Buffer<T> {
-    raw: RawView,
+    array: Array,
     element: PhantomData<T>,
 }
 
 /// A part of a [`Buffer`], for reading.
 #[derive(Clone, Debug)]
 pub struct View<'a, T> {
-    raw: RawView,
+    array: Array,
     borrow: PhantomData<&'a T>,
 }
 
 /// A part of a [`Buffer`], for reading and writing.
 #[derive(Debug)]
 pub struct ViewMut<'a, T> {
-    raw: RawView,
+    array: Array,
     borrow: PhantomData<&'a mut T>,
 }
 
@@ -33,7 +33,12 @@ mod sealed {
 /// What an operation can read: a [`Buffer`], a [`View`] or a [`ViewMut`].
 pub trait Input<T>: sealed::Sealed {
     /// The same elements, with their type known at run time only.
-    fn raw(&self) -> &RawView;
+    fn array(&self) -> &Array;
+
+    /// Their memory.
+    fn raw(&self) -> &RawView {
+        self.array().span()
+    }
 }
 
 /// What an operation can write: a [`Buffer`] or a [`ViewMut`].
@@ -41,11 +46,11 @@ pub trait Output<T>: Input<T> {}
 
 impl<T> Buffer<T> {
     pub(crate) fn new(raw: RawView) -> Self {
-        Self { raw, element: PhantomData }
+        Self { array: raw.into(), element: PhantomData }
     }
 
     pub(crate) fn allocation_mut(&mut self) -> &mut crate::Allocation {
-        self.raw.allocation_mut()
+        self.array.span_mut().allocation_mut()
     }
 }
 
@@ -54,6 +59,21 @@ impl<T: Element> Buffer<T> {
     pub fn from_raw(raw: RawView) -> Result<Self> {
         raw.expect_type("the buffer", |element| element == T::TYPE).map(|()| Self::new(raw))
     }
+
+    /// The same memory as a row-major array of this shape.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::LengthMismatch`](crate::Error::LengthMismatch) if that has another number of elements.
+    pub fn shaped(self, shape: impl AsRef<[usize]>) -> Result<Array> {
+        self.array.reshape(shape.as_ref())
+    }
+}
+
+impl<T> From<Buffer<T>> for Array {
+    fn from(buffer: Buffer<T>) -> Self {
+        buffer.array
+    }
 }
 
 macro_rules! readable {
@@ -61,32 +81,32 @@ macro_rules! readable {
         impl<$($borrow,)? T> sealed::Sealed for $holder<$($borrow,)? T> {}
 
         impl<$($borrow,)? T: Element> Input<T> for $holder<$($borrow,)? T> {
-            fn raw(&self) -> &RawView {
-                &self.raw
+            fn array(&self) -> &Array {
+                &self.array
             }
         }
 
         impl<$($borrow,)? T: Element> $holder<$($borrow,)? T> {
             /// The number of elements.
             pub fn len(&self) -> usize {
-                self.raw.len()
+                self.raw().len()
             }
 
             /// Whether there are no elements.
             pub fn is_empty(&self) -> bool {
-                self.raw.is_empty()
+                self.raw().is_empty()
             }
 
             /// A view of `range`, or [`Error::OutOfRange`](crate::Error::OutOfRange).
             pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<$view, T>> {
-                Ok(View { raw: self.raw.slice(range)?, borrow: PhantomData })
+                Ok(View { array: self.raw().slice(range)?.into(), borrow: PhantomData })
             }
         }
 
         impl<$($borrow,)? T: Real> $holder<$($borrow,)? Complex<T>> {
             /// The real and imaginary parts, alternating, with no copy.
             pub fn components(&self) -> View<$view, T> {
-                View { raw: self.raw.components(), borrow: PhantomData }
+                View { array: self.raw().components().into(), borrow: PhantomData }
             }
         }
     };
@@ -99,19 +119,19 @@ macro_rules! writable {
         impl<T: Element> $holder<$($borrow,)? T> {
             /// A writable view of `range`, or [`Error::OutOfRange`](crate::Error::OutOfRange).
             pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
-                Ok(ViewMut::new(self.raw.slice(range)?))
+                Ok(ViewMut::new(self.raw().slice(range)?))
             }
 
             /// Writable views of the elements before `middle` and from it on.
             pub fn split_at_mut(&mut self, middle: usize) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
-                Ok((ViewMut::new(self.raw.slice(..middle)?), ViewMut::new(self.raw.slice(middle..)?)))
+                Ok((ViewMut::new(self.raw().slice(..middle)?), ViewMut::new(self.raw().slice(middle..)?)))
             }
         }
 
         impl<T: Real> $holder<$($borrow,)? Complex<T>> {
             /// The real and imaginary parts, alternating and writable, with no copy.
             pub fn components_mut(&mut self) -> ViewMut<'_, T> {
-                ViewMut::new(self.raw.components())
+                ViewMut::new(self.raw().components())
             }
         }
     };
@@ -119,7 +139,7 @@ macro_rules! writable {
 
 impl<T> ViewMut<'_, T> {
     fn new(raw: RawView) -> Self {
-        Self { raw, borrow: PhantomData }
+        Self { array: raw.into(), borrow: PhantomData }
     }
 }
 

@@ -1,7 +1,8 @@
 //! Complex arithmetic on buffers, element by element.
 
 use crate::{
-    Checked, Complex, ElementType, Engine, Error, Input, Output, Queue, RawView, Real, Result, ScalarType,
+    Array, Arrays, Checked, Complex, ElementType, Engine, Error, Input, Output, Queue, RawView, Real, Result,
+    ScalarType,
 };
 
 /// An element-by-element operation. Each has the bits of the [`Complex`] method of its name,
@@ -161,7 +162,7 @@ macro_rules! operations {
     ($($(#[$doc:meta])* $name:ident: $op:ident($($input:ident: $from:ty),*) -> $to:ty;)*) => {$(
         $(#[$doc])*
         pub fn $name<T: Real>(self, $($input: &impl Input<$from>,)* output: &mut impl Output<$to>) -> Result<()> {
-            self.run(ComplexOp::$op, &[$($input.raw()),*], output.raw(), 1.0)
+            self.0.arrays().complex(ComplexOp::$op, &[$($input.array()),*], output.array(), 1.0)
         }
     )*};
 }
@@ -170,7 +171,7 @@ macro_rules! assigning_operations {
     ($($(#[$doc:meta])* $name:ident: $op:ident;)*) => {$(
         $(#[$doc])*
         pub fn $name<T: Real>(self, a: &mut impl Output<Complex<T>>, b: &impl Input<Complex<T>>) -> Result<()> {
-            self.run(ComplexOp::$op, &[a.raw(), b.raw()], a.raw(), 1.0)
+            self.0.arrays().complex(ComplexOp::$op, &[a.array(), b.array()], a.array(), 1.0)
         }
     )*};
 }
@@ -228,12 +229,12 @@ impl Elementwise<'_> {
         factor: T,
         output: &mut impl Output<Complex<T>>,
     ) -> Result<()> {
-        self.run(ComplexOp::Scale, &[a.raw()], output.raw(), factor.into())
+        self.0.arrays().complex(ComplexOp::Scale, &[a.array()], output.array(), factor.into())
     }
 
     /// `a ×= factor`.
     pub fn scale_assign<T: Real>(self, a: &mut impl Output<Complex<T>>, factor: T) -> Result<()> {
-        self.run(ComplexOp::Scale, &[a.raw()], a.raw(), factor.into())
+        self.0.arrays().complex(ComplexOp::Scale, &[a.array()], a.array(), factor.into())
     }
 
     /// `a` in the output's precision, rounded to nearest. Within one precision it is a copy.
@@ -243,15 +244,30 @@ impl Elementwise<'_> {
         output: &mut impl Output<Complex<U>>,
     ) -> Result<()> {
         if T::TYPE == U::TYPE {
-            return self.0.copy_raw(a.raw(), output.raw());
+            return self.0.arrays().copy(a.array(), output.array());
         }
-        self.run(ComplexOp::Convert, &[a.raw()], output.raw(), 1.0)
+        self.0.arrays().complex(ComplexOp::Convert, &[a.array()], output.array(), 1.0)
     }
+}
 
-    fn run(self, op: ComplexOp, inputs: &[&RawView], output: &RawView, factor: f64) -> Result<()> {
-        let inputs = inputs.iter().copied().cloned().collect();
-        let request = ComplexRequest { op, inputs, output: output.clone(), factor };
+impl Arrays<'_> {
+    /// Any of [`Engine::complex`]'s operations, on arrays of one shape. The output may be one of the inputs.
+    /// Only [`ComplexOp::Scale`] uses `factor`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
+    pub fn complex(self, op: ComplexOp, inputs: &[&Array], output: &Array, factor: f64) -> Result<()> {
         span!("complex", self.0, output);
-        self.0.backend().complex_ops().apply(&request.check(self.0.queue())?)
+        let first = inputs.first().copied().unwrap_or(output);
+        self.call(|call| {
+            let inputs = inputs
+                .iter()
+                .map(|input| call.input_like("an input", input, first))
+                .collect::<Result<_>>()?;
+            let request =
+                ComplexRequest { op, inputs, output: call.output_like("the output", output, first)?, factor };
+            self.0.backend().complex_ops().apply(&request.check(self.0.queue())?)
+        })
     }
 }

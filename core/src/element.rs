@@ -76,6 +76,30 @@ impl ScalarType {
     }
 }
 
+/// Evaluates an expression with a name for the Rust type that a [`ScalarType`] stands for.
+///
+/// ```
+/// use wavelane_core::{ScalarType, with_scalar};
+///
+/// assert_eq!(with_scalar!(ScalarType::I16, T => size_of::<T>()), 2);
+/// ```
+#[macro_export]
+macro_rules! with_scalar {
+    ($scalar:expr, $T:ident => $body:expr) => {
+        $crate::with_scalar!(@ $scalar, $T, $body; I8 i8, U8 u8, I16 i16, U16 u16, I32 i32, U32 u32, I64 i64, U64 u64, F32 f32, F64 f64)
+    };
+    (@ $scalar:expr, $T:ident, $body:expr; $($variant:ident $type:ty),*) => {
+        match $scalar {
+            $($crate::ScalarType::$variant => {
+                type $T = $type;
+                $body
+            })*
+            #[allow(unreachable_patterns, reason = "other crates must allow for more types")]
+            _ => unreachable!("the macro lists every type"),
+        }
+    };
+}
+
 /// The type of a buffer's elements, known at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -20,7 +20,7 @@ impl Engine {
         Self(Recorder::new(Box::new(backend)))
     }
 
-    /// The backend itself, for callers that know element types only at run time.
+    /// The backend itself, for a wrapper or a test of it.
     pub fn backend(&self) -> &dyn Backend {
         self.0.current()
     }
@@ -48,42 +48,24 @@ impl Engine {
 
     /// Waits for queued work and returns the elements of `from`.
     pub fn download<T: Element>(&self, from: &impl Input<T>) -> Result<Vec<T>> {
-        let out_of_memory = |()| crate::Error::OutOfMemory {
-            device: "the host".into(),
-            needed: from.raw().byte_range().len() as u64,
-        };
-        let mut data = bytemuck::try_zeroed_vec(from.raw().len()).map_err(out_of_memory)?;
-        self.read::<T>(from, &mut data)?;
-        Ok(data)
+        self.arrays().download(from.array())
     }
 
     /// Overwrites `to` with `data`, which must be as long.
     pub fn write<H: HostElement>(&self, data: &[H], to: &mut impl Output<H::Element>) -> Result<()> {
-        let to = to.raw();
-        to.expect("the destination", self.queue().owner(), H::Element::TYPE, data.len())?;
-        span!("write", self, to);
-        self.queue().write(to.allocation(), to.byte_range().start, bytemuck::cast_slice(data))
+        to.raw().expect("the destination", self.queue().owner(), H::Element::TYPE, data.len())?;
+        self.arrays().write(bytemuck::cast_slice(data), to.array())
     }
 
     /// Waits for queued work and overwrites `data` with `from`, which must be as long.
     pub fn read<H: HostElement>(&self, from: &impl Input<H::Element>, data: &mut [H]) -> Result<()> {
-        let from = from.raw();
-        from.expect("the source", self.queue().owner(), H::Element::TYPE, data.len())?;
-        span!("read", self, from);
-        self.queue().read(from.allocation(), from.byte_range().start, bytemuck::cast_slice_mut(data))
+        from.raw().expect("the source", self.queue().owner(), H::Element::TYPE, data.len())?;
+        self.arrays().read(from.array(), bytemuck::cast_slice_mut(data))
     }
 
     /// Copies on the device between views of one length.
     pub fn copy<T: Element>(&self, from: &impl Input<T>, to: &mut impl Output<T>) -> Result<()> {
-        self.copy_raw(from.raw(), to.raw())
-    }
-
-    pub(crate) fn copy_raw(&self, from: &RawView, to: &RawView) -> Result<()> {
-        to.expect("the destination", self.queue().owner(), from.element(), from.len())?;
-        to.expect_apart("the destination", [from])?;
-        let bytes = from.byte_range();
-        span!("copy", self, from);
-        self.queue().copy(from.allocation(), bytes.start, to.allocation(), to.byte_range().start, bytes.len())
+        self.arrays().copy(from.array(), to.array())
     }
 
     /// Waits for queued work, and reports its failure if it had one.

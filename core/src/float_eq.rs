@@ -2,7 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Checked, ElementType, Engine, Float, Input, Output, Queue, RawView, Result, ScalarType};
+use crate::{
+    Array, Arrays, Checked, ElementType, Engine, Float, Input, Output, Queue, RawView, Result, ScalarType,
+};
+
+const RIGHT: &str = "the right input";
 
 /// When two floats count as equal. The default is within 4 ULP, with NaN equal to nothing.
 ///
@@ -99,7 +103,7 @@ impl CompareRequest {
         let Self { left, right, .. } = &self;
         left.expect_owner(queue.owner())?;
         left.expect_type("the left input", ElementType::is_float)?;
-        right.expect("the right input", queue.owner(), left.element(), left.len())?;
+        right.expect(RIGHT, queue.owner(), left.element(), left.len())?;
         queue.info().require(left.element())?;
         Ok(Checked(self))
     }
@@ -183,9 +187,7 @@ impl Engine {
         tolerance: Tolerance,
         mask: &mut impl Output<u8>,
     ) -> Result<()> {
-        let pairs = CompareRequest::new(left.raw().clone(), right.raw().clone(), tolerance);
-        span!("equal_mask", self, left.raw());
-        self.backend().float_eq().mask(&MaskRequest::new(pairs, mask.raw().clone()).check(self.queue())?)
+        self.arrays().equal_mask(left.array(), right.array(), tolerance, mask.array())
     }
 
     /// Writes how many ULP apart each pair is. A pair with a NaN gets `u64::MAX`, which no two
@@ -196,9 +198,7 @@ impl Engine {
         right: &impl Input<T>,
         distances: &mut impl Output<u64>,
     ) -> Result<()> {
-        let request = DistanceRequest::new(left.raw().clone(), right.raw().clone(), distances.raw().clone());
-        span!("ulp_distances", self, left.raw());
-        self.backend().float_eq().distances(&request.check(self.queue())?)
+        self.arrays().ulp_distances(left.array(), right.array(), distances.array())
     }
 
     /// Summarises how the two differ.
@@ -208,9 +208,52 @@ impl Engine {
         right: &impl Input<T>,
         tolerance: Tolerance,
     ) -> Result<Comparison> {
-        let pairs = CompareRequest::new(left.raw().clone(), right.raw().clone(), tolerance);
-        span!("compare", self, left.raw());
-        self.backend().float_eq().compare(&pairs.check(self.queue())?)
+        self.arrays().compare(left.array(), right.array(), tolerance)
+    }
+}
+
+impl Arrays<'_> {
+    /// [`Engine::equal_mask`], on arrays of one shape.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
+    pub fn equal_mask(self, left: &Array, right: &Array, tolerance: Tolerance, mask: &Array) -> Result<()> {
+        span!("equal_mask", self.0, left);
+        self.call(|call| {
+            let pairs =
+                CompareRequest::new(call.input(left)?, call.input_like(RIGHT, right, left)?, tolerance);
+            let request = MaskRequest::new(pairs, call.output_like("the mask", mask, left)?);
+            self.0.backend().float_eq().mask(&request.check(self.0.queue())?)
+        })
+    }
+
+    /// [`Engine::ulp_distances`], on arrays of one shape.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
+    pub fn ulp_distances(self, left: &Array, right: &Array, distances: &Array) -> Result<()> {
+        span!("ulp_distances", self.0, left);
+        self.call(|call| {
+            let (a, b) = (call.input(left)?, call.input_like(RIGHT, right, left)?);
+            let request = DistanceRequest::new(a, b, call.output_like("the distances", distances, left)?);
+            self.0.backend().float_eq().distances(&request.check(self.0.queue())?)
+        })
+    }
+
+    /// [`Engine::compare`], on arrays of one shape.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
+    pub fn compare(self, left: &Array, right: &Array, tolerance: Tolerance) -> Result<Comparison> {
+        span!("compare", self.0, left);
+        self.call(|call| {
+            let pairs =
+                CompareRequest::new(call.input(left)?, call.input_like(RIGHT, right, left)?, tolerance);
+            self.0.backend().float_eq().compare(&pairs.check(self.0.queue())?)
+        })
     }
 }
 

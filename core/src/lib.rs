@@ -1,6 +1,7 @@
 //! Wavelane's types, errors and two seams. Programs use it through the `wavelane` crate.
 //!
 //! * [`Engine`] is the typed handle that callers hold, with [`Buffer`]s and views of them.
+//! * [`Arrays`] has the same operations on an [`Array`], whose type and strides are known at run time.
 //! * [`Backend`] and the compute traits are what an engine drives. Every request reaches them
 //!   [`Checked`].
 //! * [`Device`] compiles and launches kernels; `wavelane-algorithms` turns any into a backend.
@@ -8,7 +9,7 @@
 /// Enters a `tracing` span for an operation on `$view`, until the end of the block.
 macro_rules! span {
     ($name:literal, $engine:expr, $view:expr) => {
-        let view: &$crate::RawView = $view;
+        let view = $view;
         span!($name, $engine, view.element(), view.len());
     };
     ($name:literal, $engine:expr, $element:expr, $len:expr) => {
@@ -18,6 +19,7 @@ macro_rules! span {
 }
 
 mod allocation;
+mod array;
 mod array_ops;
 mod backend;
 mod buffer;
@@ -48,6 +50,7 @@ mod transfer;
 mod view;
 
 pub use allocation::{Address, Allocation, Owner};
+pub use array::{Array, Arrays, CopyAxis, CopyRequest};
 pub use array_ops::{ArrayOps, ConvertRequest, FillRequest, MultiplyRowsRequest};
 pub use backend::Backend;
 pub use buffer::{Buffer, Input, Output, View, ViewMut};
@@ -55,8 +58,8 @@ pub use complex::Complex;
 pub use complex_ops::{ComplexOp, ComplexOps, ComplexRequest, Elementwise};
 pub use device::{Argument, Command, Device, Kernel, KernelSource, Replay};
 pub use dft::{
-    Dft, DftDimension, DftPass, DftPlan, DftProblem, DftRequest, DftShape, DftStorage, Direction, Layout,
-    Normalization, PlanSummary, RawDftPlan, RealDftPlan, SplitDftPlan,
+    ArrayDftPlan, Dft, DftDimension, DftPass, DftPlan, DftProblem, DftRequest, DftShape, DftStorage,
+    Direction, Layout, Normalization, PlanSummary, RawDftPlan, RealDftPlan, SplitDftPlan,
 };
 pub use element::{Element, ElementType, Float, HostElement, Real, Scalar, ScalarType};
 pub use engine::Engine;

@@ -1,8 +1,10 @@
 //! The handles that Wavelane shares with a program that has HIP, CUDA or OpenCL code of its own.
 
 use std::ffi::c_void;
+use std::ptr::NonNull;
 
 use crate::error::at_most;
+use crate::host::Borrowed;
 use crate::{Buffer, Element, ElementType, Engine, Error, Input, Queue, RawView, Result};
 
 /// A stream or queue, with what it belongs to.
@@ -34,7 +36,7 @@ pub enum NativeQueue {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum NativeMemory {
-    /// A device pointer of HIP or CUDA.
+    /// A device pointer of HIP or CUDA; for the CPU backend, one of the host's.
     Pointer(*mut c_void),
     /// A place in an OpenCL buffer.
     OpenCl {
@@ -95,14 +97,15 @@ impl Engine {
     /// # Errors
     ///
     /// [`Error::InvalidArgument`] if `memory` is null or not aligned to the size of an element,
-    /// [`Error::ForeignResource`] if it is of another API, and [`Error::Unsupported`] on the CPU backend.
+    /// and [`Error::ForeignResource`] if it is of another API.
     ///
     /// # Safety
     ///
     /// The elements must be in this engine's context, and stay allocated until the buffer is dropped
     /// and the work queued on it is done. Meanwhile other work may touch them only in the order of
     /// this engine's stream, and must not be queued there while a call on them is in progress.
-    /// An OpenCL buffer made from a host pointer must start on a 16-byte boundary.
+    /// An OpenCL buffer made from a host pointer must start on a 16-byte boundary. On the CPU backend, a call
+    /// that writes to one wrapping must take no other that shares bytes with it, even in parts that do not.
     pub unsafe fn wrap<T: Element>(&self, memory: NativeMemory, len: usize) -> Result<Buffer<T>> {
         // SAFETY: the caller vouches for the memory.
         unsafe { RawView::wrap(self.queue(), T::TYPE, memory, len) }.map(Buffer::new)
@@ -146,6 +149,14 @@ impl RawView {
         }
         let bytes = offset as u128 + len as u128 * size as u128;
         at_most("a buffer in bytes", bytes, isize::MAX as u128)?;
+        if let NativeMemory::Pointer(address) = memory
+&& let Some(address) = NonNull::new(address.cast())
+&& queue.native().is_none()
+// SAFETY: the caller vouches for the elements.
+&& let Ok(allocation) = queue.wrap_host(Box::new(unsafe { Borrowed::new(address, len * size) }))
+        {
+            return Self::of(allocation, element, len);
+        }
         // SAFETY: the caller vouches for the elements, and the view leaves out the bytes before them.
         let allocation = unsafe { queue.wrap(start, bytes as usize) }?;
         Self::of(allocation, element, offset / size + len)?.slice(offset / size..)

@@ -96,7 +96,8 @@ pub trait Queue: Send + Sync {
         Err(self.info().unsupported(format!("waiting for {event:?}")))
     }
 
-    /// Allocates page-locked host memory, of more than 0 bytes. Dropping it first waits for the
+    /// Allocates zeroed, page-locked host memory on a 16-byte boundary, of more than 0 bytes.
+    /// Dropping it first waits for the
     /// work queued here. The default is ordinary memory, which suits the default transfers.
     fn allocate_host(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {
         Ok(Box::new(Pageable::new(bytes)?))
@@ -126,6 +127,16 @@ pub trait Queue: Send + Sync {
     fn claim(&self, allocation: &mut Allocation, from: Owner) -> Result<()> {
         let _ = (allocation, from);
         Err(self.info().unsupported("passing a buffer between streams"))
+    }
+
+    /// An allocation that is `memory` itself, with its [address](Allocation::at). Its start is aligned
+    /// to the elements that will be viewed in it, and perhaps no further.
+    ///
+    /// # Errors
+    ///
+    /// A device that does not work in the host's memory gives it back, as the default does.
+    fn wrap_host(&self, memory: Box<dyn HostMemory>) -> Result<Allocation, Box<dyn HostMemory>> {
+        Err(memory)
     }
 
     /// The driver's own handles to this queue, if it has any.

@@ -2,7 +2,8 @@
 
 use crate::error::at_most;
 use crate::{
-    Checked, Element, ElementType, Engine, Input, Output, Queue, RawView, Result, Scalar, ScalarType,
+    Array, Arrays, Checked, Element, ElementType, Engine, Input, Output, Queue, RawView, Result, Scalar,
+    ScalarType,
 };
 
 /// The direction of a sort. Either way, equal keys keep their order, and the NaNs come last with
@@ -94,7 +95,7 @@ pub trait Sort {
 impl Engine {
     /// Sorts `keys` in place.
     pub fn sort<T: Scalar>(&self, keys: &mut impl Output<T>, order: SortOrder) -> Result<()> {
-        self.run_sort(SortRequest::new(keys.raw().clone(), keys.raw().clone(), order))
+        self.arrays().sort(keys.array(), keys.array(), order)
     }
 
     /// Writes `keys` to `sorted` in order.
@@ -104,7 +105,7 @@ impl Engine {
         sorted: &mut impl Output<T>,
         order: SortOrder,
     ) -> Result<()> {
-        self.run_sort(SortRequest::new(keys.raw().clone(), sorted.raw().clone(), order))
+        self.arrays().sort(keys.array(), sorted.array(), order)
     }
 
     /// Sorts `keys` in place, and moves each of `values` with its key.
@@ -115,10 +116,7 @@ impl Engine {
         values: &mut impl Output<V>,
         order: SortOrder,
     ) -> Result<()> {
-        let (keys, values) = (keys.raw(), values.raw());
-        self.run_sort(
-            SortRequest::new(keys.clone(), keys.clone(), order).carrying(values.clone(), values.clone()),
-        )
+        self.arrays().sort_pairs(keys.array(), values.array(), order)
     }
 
     /// Writes the indices that would sort `keys`, as `u32` or `u64`.
@@ -128,11 +126,44 @@ impl Engine {
         indices: &mut impl Output<I>,
         order: SortOrder,
     ) -> Result<()> {
-        self.run_sort(SortRequest::indices(keys.raw().clone(), indices.raw().clone(), order))
+        self.arrays().argsort(keys.array(), indices.array(), order)
+    }
+}
+
+impl Arrays<'_> {
+    /// Writes all the `keys` to `sorted` in order, as one list. It has as many elements, and may be `keys`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
+    pub fn sort(self, keys: &Array, sorted: &Array, order: SortOrder) -> Result<()> {
+        self.call(|call| self.run_sort(SortRequest::new(call.input(keys)?, call.output(sorted)?, order)))
     }
 
-    fn run_sort(&self, request: SortRequest) -> Result<()> {
-        span!("sort", self, &request.keys);
-        self.backend().sort().sort(&request.check(self.queue())?)
+    /// [`Engine::sort_pairs`], on arrays of one shape.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
+    pub fn sort_pairs(self, keys: &Array, values: &Array, order: SortOrder) -> Result<()> {
+        values.expect_shape("the values", keys)?;
+        self.call(|call| {
+            let (keys, values) = (call.update(keys)?, call.update(values)?);
+            self.run_sort(SortRequest::new(keys.clone(), keys, order).carrying(values.clone(), values))
+        })
+    }
+
+    /// [`Engine::argsort`]. `indices` has as many elements as `keys`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
+    pub fn argsort(self, keys: &Array, indices: &Array, order: SortOrder) -> Result<()> {
+        self.call(|call| self.run_sort(SortRequest::indices(call.input(keys)?, call.output(indices)?, order)))
+    }
+
+    fn run_sort(self, request: SortRequest) -> Result<()> {
+        span!("sort", self.0, &request.keys);
+        self.0.backend().sort().sort(&request.check(self.0.queue())?)
     }
 }

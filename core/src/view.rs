@@ -5,6 +5,22 @@ use std::ops::{Bound, Deref, Range, RangeBounds};
 use crate::error::at_most;
 use crate::{Allocation, ElementType, Error, Owner, Queue, Result};
 
+/// `range`, if it lies within `0..len`.
+pub(crate) fn bounded(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(start) => start.saturating_add(1),
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(end) => end.checked_add(1),
+        Bound::Excluded(&end) => Some(end),
+        Bound::Unbounded => Some(len),
+    };
+    let inside = end.filter(|&end| start <= end && end <= len).map(|end| start..end);
+    inside.ok_or(Error::OutOfRange { start, end: end.unwrap_or(usize::MAX), len })
+}
+
 /// A run of elements inside an allocation. It is always in bounds and aligned to its element.
 #[derive(Clone, Debug)]
 pub struct RawView {
@@ -67,20 +83,8 @@ impl RawView {
 
     /// A part of this view.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
-        let start = match range.start_bound() {
-            Bound::Included(&start) => start,
-            Bound::Excluded(start) => start.saturating_add(1),
-            Bound::Unbounded => 0,
-        };
-        let end = match range.end_bound() {
-            Bound::Included(end) => end.saturating_add(1),
-            Bound::Excluded(&end) => end,
-            Bound::Unbounded => self.len,
-        };
-        if start > end || end > self.len {
-            return Err(Error::OutOfRange { start, end, len: self.len });
-        }
-        Ok(Self { offset: self.offset + start, len: end - start, ..self.clone() })
+        let range = bounded(range, self.len)?;
+        Ok(Self { offset: self.offset + range.start, len: range.len(), ..self.clone() })
     }
 
     /// The same memory as scalars: each complex number or vector becomes its two parts.
@@ -122,8 +126,11 @@ impl RawView {
 
     /// Requires that this output is the very same view as `input`, or shares no memory with it.
     pub(crate) fn expect_same_or_apart(&self, what: &'static str, input: &Self) -> Result<()> {
-        let is_same = self.allocation.is_same(&input.allocation) && input.byte_range() == self.byte_range();
-        self.expect_apart(what, (!is_same).then_some(input))
+        self.expect_apart(what, (!self.is_same(input)).then_some(input))
+    }
+
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self.allocation.is_same(&other.allocation) && other.byte_range() == self.byte_range()
     }
 
     /// Requires exactly `len` elements of type `element` on the device `owner`.

@@ -4,14 +4,15 @@ use std::ops::Mul;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use wavelane_core::{
-    ArrayOps, Checked, Complex, ConvertRequest, FillRequest, MultiplyRowsRequest, Result, ScalarType,
+    ArrayOps, Checked, Complex, ConvertRequest, CopyRequest, FillRequest, MultiplyRowsRequest, Result,
+    ScalarType, with_scalar,
 };
 
-use crate::CpuBackend;
 use crate::memory::{Span, borrow};
-use crate::number::{Number, for_scalar};
+use crate::number::Number;
 use crate::simd::vectorized;
 use crate::workers::{GRAIN, Workers};
+use crate::{CpuBackend, strided};
 
 const BLOCK: usize = 1024;
 
@@ -114,7 +115,7 @@ impl ArrayOps for CpuBackend {
         let _timed = self.workers.kernel("convert");
         let (from, to) = (request.input.element(), request.output.element());
         let (widen, narrow) =
-            (for_scalar!(self, from.scalar(), widen)?, for_scalar!(self, to.scalar(), narrow)?);
+            (with_scalar!(from.scalar(), T => widen::<T>), with_scalar!(to.scalar(), T => narrow::<T>));
         let (input, output) =
             (Span::of_views(self.owner, [&request.input])?, Span::of_views(self.owner, [&request.output])?);
         borrow(&input, &output, |input, output| {
@@ -130,6 +131,15 @@ impl ArrayOps for CpuBackend {
                     narrow(widen(input, &mut room), output, to.components() > from.components());
                 }
             });
+        });
+        Ok(())
+    }
+
+    fn copy_strided(&self, request: &Checked<CopyRequest>) -> Result<()> {
+        let _timed = self.workers.kernel("strided copy");
+        let input = Span::of_views(self.owner, [&request.input])?;
+        borrow(&input, &Span::of_views(self.owner, [&request.output])?, |input, output| {
+            strided::copy(&self.workers, request, input[0], output[0]);
         });
         Ok(())
     }

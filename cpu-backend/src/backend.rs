@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use wavelane_core::{
-    Activity, Allocation, ArrayOps, Backend, ComplexOps, DeviceInfo, Dft, Error, Extrema, FloatEq, Owner,
-    Queue, Result, Sort, Statistics,
+    Activity, Allocation, ArrayOps, Backend, ComplexOps, DeviceInfo, Dft, Error, Extrema, FloatEq,
+    HostMemory, Owner, Queue, Result, Sort, Statistics,
 };
 
 use crate::budget::Budget;
@@ -91,6 +91,10 @@ impl Queue for CpuBackend {
 
     fn allocate(&self, bytes: usize) -> Result<Allocation> {
         Memory::allocate(self.owner, bytes, &self.budget)
+    }
+
+    fn wrap_host(&self, memory: Box<dyn HostMemory>) -> Result<Allocation, Box<dyn HostMemory>> {
+        Ok(Memory::wrap(self.owner, memory))
     }
 
     fn write(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {

@@ -29,6 +29,7 @@ mod profiler;
 mod simd;
 mod sort;
 mod statistics;
+mod strided;
 mod workers;
 
 pub use backend::CpuBackend;

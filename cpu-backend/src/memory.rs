@@ -5,7 +5,7 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
-use wavelane_core::{Allocation, Owner, RawView, Result};
+use wavelane_core::{Address, Allocation, HostMemory, Owner, RawView, Result};
 
 use crate::budget::{Budget, Reservation};
 
@@ -13,10 +13,11 @@ const CACHE_LINE: usize = 64;
 /// From this size, huge pages save more in page faults and address translation than they waste.
 const HUGE_FROM: usize = 8 << 20;
 
-/// Zeroed bytes that start on a cache line.
+/// Zeroed bytes that start on a cache line, or else a caller's.
 pub(crate) enum Bytes {
     Heap(Vec<u8>, Range<usize>),
     Mapped(MmapMut),
+    Host(Box<dyn HostMemory>),
 }
 
 impl Bytes {
@@ -39,6 +40,7 @@ impl Bytes {
         match self {
             Self::Heap(storage, range) => &storage[range.clone()],
             Self::Mapped(pages) => pages,
+            Self::Host(memory) => memory.bytes(),
         }
     }
 
@@ -46,6 +48,7 @@ impl Bytes {
         match self {
             Self::Heap(storage, range) => &mut storage[range.clone()],
             Self::Mapped(pages) => pages,
+            Self::Host(memory) => memory.bytes_mut(),
         }
     }
 }
@@ -70,13 +73,19 @@ impl Temporary {
 /// The handle inside this backend's allocations.
 pub(crate) struct Memory {
     bytes: RwLock<Bytes>,
-    _reserved: Reservation,
+    _reserved: Option<Reservation>,
 }
 
 impl Memory {
     pub fn allocate(owner: Owner, len: usize, budget: &Arc<Budget>) -> Result<Allocation> {
-        let _reserved = budget.reserve(len as u64)?;
+        let _reserved = Some(budget.reserve(len as u64)?);
         Ok(Allocation::new(owner, len, Self { bytes: RwLock::new(Bytes::zeroed(len, budget)?), _reserved }))
+    }
+
+    pub fn wrap(owner: Owner, memory: Box<dyn HostMemory>) -> Allocation {
+        let (address, len) =
+            (Address { space: 0, start: memory.bytes().as_ptr().addr() }, memory.bytes().len());
+        Allocation::at(address, owner, len, Self { bytes: RwLock::new(Bytes::Host(memory)), _reserved: None })
     }
 }
 

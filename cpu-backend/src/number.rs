@@ -1,4 +1,4 @@
-//! What this crate needs of every integer and float, and choosing code by element type.
+//! What this crate needs of every integer and float.
 
 use wavelane_core::{Scalar, ScalarType};
 
@@ -54,20 +54,3 @@ macro_rules! numbers {
 
 numbers!(MIN, MAX: i8 as u8, u8 as u8, i16 as u16, u16 as u16, i32 as u32, u32 as u32, i64 as u64, u64 as u64);
 numbers!(NEG_INFINITY, INFINITY: f32 as u32, f64 as u64);
-
-/// `Ok(function::<T>)` for the type that a [`ScalarType`] names.
-macro_rules! for_scalar {
-    ($backend:expr, $scalar:expr, $function:ident) => {
-        for_scalar!($backend, $scalar, $function, I8 i8, U8 u8, I16 i16, U16 u16, I32 i32, U32 u32, I64 i64, U64 u64, F32 f32, F64 f64)
-    };
-    ($backend:expr, $scalar:expr, $function:ident, $($variant:ident $number:ty),*) => {
-        'chosen: {
-            Ok(match $scalar {
-                $(wavelane_core::ScalarType::$variant => $function::<$number>,)*
-                other => break 'chosen Err(wavelane_core::Queue::info($backend).unsupported(other.name())),
-            })
-        }
-    };
-}
-
-pub(crate) use for_scalar;

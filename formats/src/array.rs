@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use bytemuck::Pod;
-use wavelane_core::{Element, ElementType, Real, ScalarType};
+use wavelane_core::{Element, ElementType, Real, with_scalar};
 
 use crate::error::reserve;
 use crate::{Error, Result};
@@ -76,19 +76,12 @@ impl Array {
 
     /// Every scalar, rounded to `T`. A complex element gives its real part, then its imaginary part.
     pub fn into_scalars<T: Real>(self) -> Result<Vec<T>> {
-        match self.element.scalar() {
-            ScalarType::I8 => self.converted(|value: i8| value.into()),
-            ScalarType::U8 => self.converted(|value: u8| value.into()),
-            ScalarType::I16 => self.converted(|value: i16| value.into()),
-            ScalarType::U16 => self.converted(|value: u16| value.into()),
-            ScalarType::I32 => self.converted(|value: i32| value.into()),
-            ScalarType::U32 => self.converted(|value: u32| value.into()),
-            ScalarType::I64 => self.converted(|value: i64| value as f64),
-            ScalarType::U64 => self.converted(|value: u64| value as f64),
-            ScalarType::F32 => self.converted(|value: f32| value.into()),
-            ScalarType::F64 => self.converted(|value: f64| value),
-            other => Err(Error::Invalid(format!("{} elements cannot be converted", other.name()))),
-        }
+        with_scalar!(self.element.scalar(), S => self.converted(|value: S| value as f64))
+    }
+
+    /// The elements' bytes, in row-major order.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
     }
 
     fn converted<S: Pod, T: Real>(self, widen: impl Fn(S) -> f64) -> Result<Vec<T>> {

@@ -103,11 +103,12 @@ pub use wavelane_core::{Backend, Checked, Device, DftProblem, DftStorage, FloatS
 /// backend or a device implements, their requests, and untyped views.
 pub use wavelane_core as backend;
 pub use wavelane_core::{
-    Activity, Bins, Buffer, Capabilities, Comparison, Completion, Complex, Component, Condition,
-    DescribeOptions, DeviceInfo, DeviceKind, DftPass, DftPlan, DftShape, Element, ElementType, Elementwise,
-    Engine, Error, Extremum, Float, Graph, Histogram, HostBuffer, HostElement, Input, Kernel, KernelArgument,
-    KernelSource, Key, Layout, MinMax, Moments, NanPolicy, NativeEvent, NativeMemory, NativeQueue,
-    Normalization, Output, PlanSummary, QuantileMethod, Real, RealDftPlan, Result, Rows, Scalar, ScalarType,
-    Search, SortOrder, Span, SplitDftPlan, Strategy, Summaries, Summary, Tolerance, Transfer, TransferError,
-    Vendor, View, ViewMut,
+    Activity, Array, ArrayDftPlan, Arrays, Bins, Buffer, Capabilities, Comparison, Completion, Complex,
+    ComplexOp, Component, Condition, DescribeOptions, DeviceInfo, DeviceKind, DftPass, DftPlan, DftShape,
+    Direction, Element, ElementType, Elementwise, Engine, Error, Extremum, Float, Graph, Histogram,
+    HostBuffer, HostElement, HostMemory, Input, Kernel, KernelArgument, KernelSource, Key, Layout, MinMax,
+    Moments, NanPolicy, NativeEvent, NativeMemory, NativeQueue, Normalization, Output, PlanSummary,
+    QuantileMethod, RawValue, Real, RealDftPlan, Result, Rows, Scalar, ScalarType, Search, SortOrder, Span,
+    SplitDftPlan, Strategy, Summaries, Summary, Tolerance, Transfer, TransferError, Vendor, View, ViewMut,
+    with_scalar,
 };

@@ -2,7 +2,7 @@
 
 use wavelane_core::{FillRequest, KernelSource, Result, ScalarType};
 
-use crate::kernel::{Any, Kernels, SliceMut, is_double, kernels};
+use crate::kernel::{Any, Kernels, SliceMut, is_double, kernels, word};
 use crate::primitives::{plain_source, rank};
 use crate::program::Program;
 use crate::tuning::Machine;
@@ -28,7 +28,7 @@ fn source(&(bytes, float): &(usize, Option<ScalarType>), machine: &Machine) -> R
         .define("DEPTH", machine.tuning.streaming.numbers)
         .define("ELEMENT_BYTES", bytes)
         .define("IS_FLOAT", u8::from(float.is_some()))
-        .define("element", if bytes == 16 { "u64x2".into() } else { format!("u{}", 8 * bytes) })
+        .define("element", word(bytes))
         .include(include_str!("fill.h")))
 }
 

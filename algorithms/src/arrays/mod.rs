@@ -1,10 +1,13 @@
-//! Filling, conversion between element types, and multiplication broadcast over rows.
+//! Filling, strided copies, conversion between element types, and multiplication broadcast over rows.
 
 pub(crate) mod convert;
+pub(crate) mod copy;
 pub(crate) mod fill;
 pub(crate) mod multiply_rows;
 
-use wavelane_core::{ArrayOps, Checked, ConvertRequest, FillRequest, MultiplyRowsRequest, Result};
+use wavelane_core::{
+    ArrayOps, Checked, ConvertRequest, CopyRequest, FillRequest, MultiplyRowsRequest, Result,
+};
 
 use crate::executor::Executor;
 
@@ -15,6 +18,10 @@ impl ArrayOps for Executor {
 
     fn convert(&self, request: &Checked<ConvertRequest>) -> Result<()> {
         self.submit(convert::plan(&self.kernels, request)?)
+    }
+
+    fn copy_strided(&self, request: &Checked<CopyRequest>) -> Result<()> {
+        self.submit(copy::plan(&self.kernels, request)?)
     }
 
     fn multiply_rows(&self, request: &Checked<MultiplyRowsRequest>) -> Result<()> {

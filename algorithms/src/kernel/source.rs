@@ -37,6 +37,11 @@ pub(crate) fn callers_source(source: &KernelSource) -> Result<KernelSource> {
     with_prefix(source.clone(), concat!(include_str!("views.h"), "#line 1\n"))
 }
 
+/// The dialect's name for a type that holds any element of this size, bit for bit.
+pub(crate) fn word(bytes: usize) -> String {
+    if bytes == 16 { "u64x2".into() } else { format!("u{}", 8 * bytes) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

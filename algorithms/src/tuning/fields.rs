@@ -23,6 +23,9 @@ pub(crate) struct StreamingTuning {
     pub(crate) packets: usize,
     /// Single numbers that a thread has in flight, where it fills or converts.
     pub(crate) numbers: u32,
+    /// The most that a tile of a transposing copy takes: in local memory, and of elements for each thread.
+    pub(crate) transposed_bytes: usize,
+    pub(crate) transposed_numbers: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -21,6 +21,8 @@ const GENERIC: Tuning = Tuning {
         binning_group_size: 512,
         packets: 4,
         numbers: 8,
+        transposed_bytes: 16 << 10,
+        transposed_numbers: 16,
     },
     extrema: ExtremaTuning { single_group_tiles: 4, prefers_chunks: false },
     sort: SortTuning {

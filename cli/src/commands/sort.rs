@@ -2,17 +2,17 @@
 
 use std::fmt::Debug;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use wavelane::{Engine, Scalar, SortOrder};
+use wavelane::{Scalar, SortOrder, with_scalar};
 use wavelane_formats::write_npy;
 
 use crate::Common;
 use crate::choice::Work;
 use crate::destination::{self, Files, Kind};
 use crate::failure::Outcome;
-use crate::input::{self, Data, Reading, Source, for_scalar};
+use crate::input::{self, Data, Reading, Source};
 use crate::output::{self, Output};
 use crate::profile::{Profiling, Stages};
 
@@ -54,19 +54,27 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         output::notice(&format!("the array of shape {shape:?} is sorted as one list"));
     }
     let integers = data.integers();
-    let numbers = integers.as_ref().unwrap_or(&data);
-    let absent = data.count() - numbers.count();
-    if absent > 0 && !is_text {
+    let (rows, read) = (data.count(), data.fields());
+    let mut json = data.json(&engine);
+    let numbers = integers.unwrap_or(data);
+    let (absent, element) = (rows - numbers.count(), numbers.element());
+    if element.components() > 1 {
+        return Err(input::failure(&arguments.file, "complex numbers have no order to sort by"));
+    } else if absent > 0 && !is_text {
         let cause = "its integers are past 2^53, and an array of them cannot hold a missing value; write to a .txt file";
         return Err(input::failure(&arguments.file, cause));
     }
-    let job = Job { engine: &engine, stages: &mut stages, arguments, is_text, absent };
-    let missing = for_scalar!(numbers.element(), T => job.run::<T>(numbers), {
-        Err(input::failure(&arguments.file, "complex numbers have no order to sort by"))
-    })?;
+    let order = if arguments.descending { SortOrder::Descending } else { SortOrder::Ascending };
+    let missing = with_scalar!(element.scalar(), T => {
+        let sorted = stages.on_device(&engine, || {
+            let keys = numbers.onto(&engine)?;
+            engine.arrays().sort(&keys, &keys, order)?;
+            Ok(engine.arrays().download::<T>(&keys)?)
+        })?;
+        stages.on_host("writing", || write(path, &sorted, is_text.then_some(absent)))?
+    });
 
-    let count = data.count() - missing;
-    let mut json = data.json(&engine);
+    let count = rows - missing;
     json.extend(
         [("output", json!(path.display().to_string())), ("count", json!(count)), ("missing", json!(missing))]
             .map(|(name, value)| (name.into(), value)),
@@ -76,47 +84,24 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         ("missing", missing.to_string()),
         ("output", path.display().to_string()),
     ];
-    let text = output::fields("", &[&[output::device_field(&engine)], &data.fields()[..], &results].concat());
+    let text = output::fields("", &[&[output::device_field(&engine)], &read[..], &results].concat());
     Output { text, rows: vec![json.clone().into()], json: json.into() }
         .print_unless_among([path], common.format)?;
     stages.finish();
     Ok(())
 }
 
-struct Job<'a> {
-    engine: &'a Engine,
-    stages: &'a mut Stages,
-    arguments: &'a Arguments,
-    is_text: bool,
-    /// Missing values that the data leaves out.
-    absent: usize,
-}
-
-impl Job<'_> {
-    /// Writes the sorted values, and returns how many are missing.
-    fn run<T: Scalar>(self, data: &Data) -> Outcome<usize> {
-        let Self { engine, stages, arguments, is_text, absent } = self;
-        let sorted = stages.on_device(engine, || {
-            let mut keys = engine.upload(&data.values::<T>()?)?;
-            engine.sort(
-                &mut keys,
-                if arguments.descending { SortOrder::Descending } else { SortOrder::Ascending },
-            )?;
-            Ok(engine.download(&keys)?)
-        })?;
-        stages.on_host("writing", || {
-            let mut files = Files::default();
-            files.add(&arguments.output, |file| match is_text {
-                true => {
-                    sorted.iter().try_for_each(|value| write_line(file, value))?;
-                    (0..absent).try_for_each(|_| write_line(file, &f64::NAN))
-                }
-                false => write_npy(file, &[sorted.len()], &sorted),
-            });
-            files.commit()
-        })?;
-        Ok(absent + sorted.iter().rev().take_while(|&value| value.partial_cmp(value).is_none()).count())
-    }
+/// Writes an array, or else text that ends with so many `absent` values. Returns how many are missing in all.
+fn write<T: Scalar>(path: &Path, sorted: &[T], absent: Option<usize>) -> Outcome<usize> {
+    let mut files = Files::default();
+    files.add(path, |file| {
+        let Some(absent) = absent else { return write_npy(file, &[sorted.len()], sorted) };
+        sorted.iter().try_for_each(|value| write_line(file, value))?;
+        (0..absent).try_for_each(|_| write_line(file, &f64::NAN))
+    });
+    files.commit()?;
+    Ok(absent.unwrap_or(0)
+        + sorted.iter().rev().take_while(|&value| value.partial_cmp(value).is_none()).count())
 }
 
 /// `Debug` gives the shortest digits that read back, with an exponent where that is shorter.

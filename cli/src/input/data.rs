@@ -14,24 +14,6 @@ pub enum Data {
     Array { array: Array, sample_rate: Option<u32> },
 }
 
-/// `$body`, with `$T` as the type of plain numbers that an [`ElementType`] names; otherwise `$other`.
-macro_rules! for_scalar {
-    ($element:expr, $T:ident => $body:expr, $other:expr) => {
-        for_scalar!($element, $T => $body, $other, I8 i8, U8 u8, I16 i16, U16 u16, I32 i32, U32 u32, I64 i64, U64 u64, F32 f32, F64 f64)
-    };
-    ($element:expr, $T:ident => $body:expr, $other:expr, $($variant:ident $number:ty),*) => {
-        match $element {
-            $(wavelane::ElementType::Scalar(wavelane::ScalarType::$variant) => {
-                type $T = $number;
-                $body
-            })*
-            _ => $other,
-        }
-    };
-}
-
-pub(crate) use for_scalar;
-
 /// NumPy's name for the type.
 pub fn type_name(element: ElementType) -> String {
     let family = match (element, element.scalar()) {
@@ -86,6 +68,15 @@ impl Data {
             }
             Self::Array { array, .. } => array.values().map_err(Failure::input),
         }
+    }
+
+    /// On the CPU backend, the numbers stay where they lie.
+    pub fn onto(self, engine: &Engine) -> Outcome<wavelane::Array> {
+        let (element, shape) = (self.element(), self.shape());
+        Ok(match self {
+            Self::Table(column) => engine.arrays().from_host(element, &shape, column.values),
+            Self::Array { array, .. } => engine.arrays().from_host(element, &shape, array.into_bytes()),
+        }?)
     }
 
     /// Every number, rounded to `T`. A complex one gives both its parts.

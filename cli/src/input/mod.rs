@@ -10,7 +10,6 @@ use std::path::Path;
 use indicatif::ProgressBar;
 use wavelane_formats::{FileKind, Input, TableOptions, TableReader, read_npy, read_wav};
 
-pub(crate) use self::data::for_scalar;
 pub use self::data::{Data, type_name};
 pub use self::options::Reading;
 use crate::failure::{Failure, Outcome};

@@ -1,7 +1,7 @@
 //! Numbers as text and as JSON.
 
 use serde_json::{Value, json};
-use wavelane::{Element, ScalarType};
+use wavelane::{ElementType, with_scalar};
 
 /// JSON has no infinities or NaN, so those are strings.
 pub fn number(value: f64) -> Value {
@@ -9,21 +9,20 @@ pub fn number(value: f64) -> Value {
 }
 
 /// An element with all its digits, as text and as JSON.
-pub fn exactly<E: Element>(element: E) -> (String, Value) {
-    fn part<T: Element>(bytes: &[u8], json: impl Fn(T) -> Value) -> (String, Value) {
-        let value: T = bytemuck::pod_read_unaligned(bytes);
-        (format!("{value:?}").to_lowercase(), json(value))
-    }
-    let part = |bytes| match E::TYPE.scalar() {
-        ScalarType::F32 => part(bytes, |value: f32| number(value.into())),
-        ScalarType::F64 => part(bytes, number),
-        _ => (format!("{element:?}"), format!("{element:?}").parse().unwrap_or_default()),
+pub fn exactly(element: ElementType, bytes: &[u8]) -> (String, Value) {
+    let (scalar, size) = (element.scalar(), element.scalar().size());
+    let part = |at: usize| {
+        let (text, wide) = with_scalar!(scalar, T => {
+            let value: T = bytemuck::pod_read_unaligned(&bytes[at..at + size]);
+            (format!("{value:?}").to_lowercase(), value as f64)
+        });
+        let json = if scalar.is_float() { number(wide) } else { text.parse().unwrap_or_default() };
+        (text, json)
     };
-    let bytes = bytemuck::bytes_of(&element);
-    if E::TYPE.components() == 1 {
-        return part(bytes);
+    if element.components() == 1 {
+        return part(0);
     }
-    let [re, im] = [&bytes[..bytes.len() / 2], &bytes[bytes.len() / 2..]].map(part);
+    let [re, im] = [0, size].map(part);
     (
         format!("{}{}{}i", re.0, if im.0.starts_with('-') { "" } else { "+" }, im.0),
         json!({"re": re.1, "im": im.1}),

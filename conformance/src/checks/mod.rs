@@ -13,6 +13,7 @@ pub(crate) mod math;
 mod memory;
 mod sort;
 mod statistics;
+mod strided;
 mod test;
 mod vendor;
 
@@ -27,6 +28,7 @@ pub(crate) fn all() -> Vec<Test> {
         statistics::tests,
         sort::tests,
         array_ops::tests,
+        strided::tests,
         dft::tests,
         graph::tests,
         math::tests,

@@ -186,6 +186,10 @@ impl ArrayOps for Faulty {
         )
     }
 
+    fn copy_strided(&self, request: &Checked<wavelane_core::CopyRequest>) -> Result<()> {
+        self.cpu.copy_strided(request)
+    }
+
     fn multiply_rows(&self, request: &Checked<MultiplyRowsRequest>) -> Result<()> {
         self.cpu.multiply_rows(request)
     }

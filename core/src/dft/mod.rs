@@ -5,7 +5,7 @@ mod problem;
 mod request;
 mod shape;
 
-pub use plan::{DftPlan, RealDftPlan, SplitDftPlan};
+pub use plan::{ArrayDftPlan, DftPlan, RealDftPlan, SplitDftPlan};
 pub use problem::{DftDimension, DftProblem, DftStorage, Direction};
 pub use request::{Dft, DftPass, DftRequest, PlanSummary, RawDftPlan};
 pub use shape::{DftShape, Layout, Normalization};

@@ -6,7 +6,7 @@ mod search;
 pub use rows::{RowExtremaRequest, RowOutput, Rows};
 pub use search::{NanPolicy, Search, Strategy};
 
-use crate::{Checked, Element, Engine, Input, Order, Queue, RawView, Result};
+use crate::{Array, Arrays, Checked, Element, Engine, Input, Order, Queue, RawView, Result};
 
 /// An extreme element.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -149,10 +149,25 @@ impl Engine {
         input: &impl Input<T>,
         search: impl Into<Search>,
     ) -> Result<Option<MinMax<T>>> {
-        let request = ExtremaRequest::new(input.raw().clone(), search)?.check(self.queue())?;
         let typed = |found: Extremum<RawValue>| Extremum::new(found.index, found.value.get());
-        span!("min_max", self, input.raw());
-        let found = self.backend().extrema().min_max(&request)?;
+        let found = self.arrays().min_max(input.array(), search)?;
         Ok(found.map(|both| MinMax::new(typed(both.min), typed(both.max))))
+    }
+}
+
+impl Arrays<'_> {
+    /// [`Engine::min_max_by`]. The values are of the input's type.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
+    pub fn min_max(self, input: &Array, search: impl Into<Search>) -> Result<Option<MinMax<RawValue>>> {
+        span!("min_max", self.0, input);
+        self.call(|call| {
+            self.0
+                .backend()
+                .extrema()
+                .min_max(&ExtremaRequest::new(call.input(input)?, search)?.check(self.0.queue())?)
+        })
     }
 }

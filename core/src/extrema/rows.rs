@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use crate::array_ops::whole_rows;
-use crate::{Checked, Element, Engine, Error, ExtremaRequest, Input, Output, Queue, RawView, Result, Search};
+use crate::{
+    Array, Arrays, Checked, Element, Engine, Error, ExtremaRequest, Input, Output, Queue, RawView, Result,
+    Search,
+};
 
 /// How a view divides into rows, and which columns are searched. A length converts into one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,10 +54,6 @@ impl RowOutput {
     /// The two together.
     pub fn new(values: RawView, indices: RawView) -> Self {
         Self { values, indices }
-    }
-
-    fn typed<T: Element>(values: &impl Output<T>, indices: &impl Output<u64>) -> Option<Self> {
-        Some(Self::new(values.raw().clone(), indices.raw().clone()))
     }
 }
 
@@ -117,7 +116,13 @@ impl Engine {
         values: &mut impl Output<T>,
         indices: &mut impl Output<u64>,
     ) -> Result<()> {
-        self.search_rows(input.raw(), rows.into(), search.into(), RowOutput::typed(values, indices), None)
+        self.arrays().min_max_of_rows(
+            input.array(),
+            rows,
+            search,
+            Some((values.array(), indices.array())),
+            None,
+        )
     }
 
     /// Writes each row's greatest element and its column, as [`min_of_rows`](Self::min_of_rows) does the least.
@@ -129,7 +134,13 @@ impl Engine {
         values: &mut impl Output<T>,
         indices: &mut impl Output<u64>,
     ) -> Result<()> {
-        self.search_rows(input.raw(), rows.into(), search.into(), None, RowOutput::typed(values, indices))
+        self.arrays().min_max_of_rows(
+            input.array(),
+            rows,
+            search,
+            None,
+            Some((values.array(), indices.array())),
+        )
     }
 
     /// [`min_of_rows`](Self::min_of_rows) and [`max_of_rows`](Self::max_of_rows) in one pass.
@@ -142,20 +153,37 @@ impl Engine {
         min: (&mut impl Output<T>, &mut impl Output<u64>),
         max: (&mut impl Output<T>, &mut impl Output<u64>),
     ) -> Result<()> {
-        let (min, max) = (RowOutput::typed(min.0, min.1), RowOutput::typed(max.0, max.1));
-        self.search_rows(input.raw(), rows.into(), search.into(), min, max)
+        let (min, max) = ((min.0.array(), min.1.array()), (max.0.array(), max.1.array()));
+        self.arrays().min_max_of_rows(input.array(), rows, search, Some(min), Some(max))
     }
+}
 
-    fn search_rows(
-        &self,
-        input: &RawView,
-        rows: Rows,
-        search: Search,
-        min: Option<RowOutput>,
-        max: Option<RowOutput>,
+impl Arrays<'_> {
+    /// [`Engine::min_max_of_rows`], for whichever of `min` and `max` is wanted.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
+    pub fn min_max_of_rows(
+        self,
+        input: &Array,
+        rows: impl Into<Rows>,
+        search: impl Into<Search>,
+        min: Option<(&Array, &Array)>,
+        max: Option<(&Array, &Array)>,
     ) -> Result<()> {
-        let request = RowExtremaRequest::new(ExtremaRequest::new(input.clone(), search)?, rows, min, max);
-        span!("min_max_of_rows", self, input);
-        self.backend().extrema().min_max_of_rows(&request.check(self.queue())?)
+        span!("min_max_of_rows", self.0, input);
+        self.call(|call| {
+            let search = ExtremaRequest::new(call.input(input)?, search)?;
+            let [min, max] = [min, max].map(|wanted| {
+                wanted
+                    .map(|(values, indices)| {
+                        Ok::<_, Error>(RowOutput::new(call.output(values)?, call.output(indices)?))
+                    })
+                    .transpose()
+            });
+            let request = RowExtremaRequest::new(search, rows.into(), min?, max?);
+            self.0.backend().extrema().min_max_of_rows(&request.check(self.0.queue())?)
+        })
     }
 }

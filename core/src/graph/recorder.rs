@@ -27,6 +27,10 @@ impl Recorder {
         if is_recording(self.owner) { self } else { &*self.backend }
     }
 
+    pub(crate) fn unrecorded(&self) -> &dyn Backend {
+        &*self.backend
+    }
+
     fn keep(&self, call: impl Fn(&dyn Backend) -> Result<()> + Send + Sync + 'static) -> Result<()> {
         // A reference to this may have been taken to another thread, or past the recording's end.
         if is_recording(self.owner) { recording::keep(call) } else { call(&*self.backend) }
@@ -53,7 +57,7 @@ macro_rules! refused {
 }
 
 impl ArrayOps for Recorder {
-    kept!(array_ops: fill(FillRequest), convert(ConvertRequest), multiply_rows(MultiplyRowsRequest));
+    kept!(array_ops: fill(FillRequest), convert(ConvertRequest), multiply_rows(MultiplyRowsRequest), copy_strided(CopyRequest));
 }
 
 impl ComplexOps for Recorder {
@@ -128,6 +132,10 @@ impl Queue for Recorder {
 
     fn allocate_host(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {
         self.backend.queue().allocate_host(bytes)
+    }
+
+    fn wrap_host(&self, memory: Box<dyn HostMemory>) -> Result<Allocation, Box<dyn HostMemory>> {
+        self.backend.queue().wrap_host(memory)
     }
 
     fn native(&self) -> Option<NativeQueue> {

@@ -2,7 +2,7 @@
 
 use super::CountRequest;
 use crate::error::at_most;
-use crate::{Engine, Error, Input, Result, Scalar, ScalarType};
+use crate::{Array, Arrays, Engine, Error, Input, Result, Scalar, ScalarType};
 
 /// The bins of a histogram: at most 1,000,000. Each holds its lower edge, and the last its upper too.
 #[derive(Clone, Debug, PartialEq)]
@@ -96,8 +96,22 @@ impl Histogram {
 impl Engine {
     /// Counts the values in each of `bins`.
     pub fn histogram<T: Scalar>(&self, input: &impl Input<T>, bins: &Bins) -> Result<Histogram> {
-        span!("histogram", self, input.raw());
-        let request = CountRequest::new(input.raw().clone(), bins.thresholds(T::TYPE.scalar()));
-        Ok(bins.filled(self.backend().statistics().count_ranks(&request.check(self.queue())?)?))
+        self.arrays().histogram(input.array(), bins)
+    }
+}
+
+impl Arrays<'_> {
+    /// [`Engine::histogram`].
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
+    pub fn histogram(self, input: &Array, bins: &Bins) -> Result<Histogram> {
+        span!("histogram", self.0, input);
+        let request = CountRequest::new(
+            self.call(|call| call.input(input))?,
+            bins.thresholds(input.element().scalar()),
+        );
+        Ok(bins.filled(self.0.backend().statistics().count_ranks(&request.check(self.0.queue())?)?))
     }
 }

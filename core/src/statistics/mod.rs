@@ -1,5 +1,6 @@
 //! Statistics of a column of readings, whole or by group, with the same bits on every device.
 
+mod arrays;
 mod encoding;
 mod float_sums;
 mod histogram;
@@ -22,7 +23,7 @@ pub use resident::Summaries;
 pub(crate) use resident::describe;
 pub use summary::{DescribeOptions, Summary};
 
-use crate::{Engine, Input, RawValue, RawView, Result, Scalar};
+use crate::{Engine, Input, RawValue, Result, Scalar};
 
 impl Engine {
     /// Count, extrema, sum, mean, deviation and quartiles. NaN counts as missing.
@@ -39,7 +40,7 @@ impl Engine {
         input: &impl Input<T>,
         options: &DescribeOptions,
     ) -> Result<Summary> {
-        Ok(options.summaries::<T>(&self.summarize(input.raw(), None, options.all_quantiles())?).remove(0))
+        self.arrays().describe(input.array(), options)
     }
 
     /// A summary for each of `groups` groups. `ids` has each value's group, from 0.
@@ -58,26 +59,12 @@ impl Engine {
         groups: usize,
         options: &DescribeOptions,
     ) -> Result<Vec<Summary>> {
-        if self.backend().device().is_none() {
-            let groups = Grouping::new(ids.raw().clone(), groups);
-            return Ok(options.summaries::<T>(&self.summarize(
-                input.raw(),
-                Some(groups),
-                options.all_quantiles(),
-            )?));
-        }
-        let mut summaries = self.summaries(groups, options.clone())?;
-        self.describe_groups_into(input, ids, &mut summaries)?;
-        let (all, ungrouped) = self.read_summaries(&summaries)?;
-        if ungrouped > 0 {
-            Grouping::check_id(groups, self.max(ids)?.map_or(u32::MAX, |greatest| greatest.value))?;
-        }
-        Ok(all)
+        self.arrays().describe_groups(input.array(), ids.array(), groups, options)
     }
 
     /// All but the quantiles, in one read of the data.
     pub fn moments<T: Scalar>(&self, input: &impl Input<T>) -> Result<Moments> {
-        Ok(self.summarize(input.raw(), None, Vec::new())?.moments[0])
+        self.arrays().moments(input.array())
     }
 
     /// The [`moments`](Self::moments) of each group, as [`describe_groups`](Self::describe_groups) divides them.
@@ -87,7 +74,7 @@ impl Engine {
         ids: &impl Input<u32>,
         groups: usize,
     ) -> Result<Vec<Moments>> {
-        Ok(self.summarize(input.raw(), Some(Grouping::new(ids.raw().clone(), groups)), Vec::new())?.moments)
+        self.arrays().moments_of_groups(input.array(), ids.array(), groups)
     }
 
     /// These quantiles, each from 0 to 1, of the values that are not NaN. With no values, NaN.
@@ -97,11 +84,7 @@ impl Engine {
         quantiles: &[f64],
         method: QuantileMethod,
     ) -> Result<Vec<f64>> {
-        let RawSummaries { moments, neighbours } = self.summarize(input.raw(), None, quantiles.to_vec())?;
-        let each = quantiles.iter().zip(neighbours);
-        Ok(each
-            .map(|(&quantile, ranks)| summary::interpolate(&moments[0], quantile, method, ranks))
-            .collect())
+        self.arrays().quantiles(input.array(), quantiles, method)
     }
 
     /// The lower and the higher value at each quantile, in the input's own type, which keeps
@@ -111,19 +94,7 @@ impl Engine {
         input: &impl Input<T>,
         quantiles: &[f64],
     ) -> Result<Option<Vec<[T; 2]>>> {
-        let RawSummaries { moments, neighbours } = self.summarize(input.raw(), None, quantiles.to_vec())?;
-        let value = |rank| RawValue::new(T::TYPE.scalar().bits_of_rank(rank)).get();
-        Ok(moments[0].ranks().map(|_| neighbours.iter().map(|ranks| ranks.map(value)).collect()))
-    }
-
-    fn summarize(
-        &self,
-        input: &RawView,
-        groups: Option<Grouping>,
-        quantiles: Vec<f64>,
-    ) -> Result<RawSummaries> {
-        let request = StatisticsRequest::new(input.clone(), groups, quantiles);
-        span!("summarize", self, input);
-        self.backend().statistics().summarize(&request.check(self.queue())?)
+        let bounds = self.arrays().quantile_bounds(input.array(), quantiles)?;
+        Ok(bounds.map(|bounds| bounds.into_iter().map(|pair| pair.map(RawValue::get)).collect()))
     }
 }

@@ -1,8 +1,10 @@
 //! Summaries that stay on the device, so that more work can follow with no wait.
 
 use super::summary::{self, MOMENT_ROWS, QUARTILES};
-use super::{DescribeOptions, DescribeRequest, Grouping, StatisticsRequest, Summary};
-use crate::{Backend, Buffer, Checked, Element, Engine, Error, Input, RawView, Result, Scalar, View};
+use super::{DescribeOptions, DescribeRequest, Grouping, Summary};
+use crate::{
+    Array, Arrays, Backend, Buffer, Checked, Element, Engine, Error, Input, RawView, Result, Scalar, View,
+};
 
 /// The [`Summary`] of each group, on the device, with a view for each figure that has an element for each group.
 ///
@@ -102,7 +104,7 @@ impl Engine {
     /// [`Error::LengthMismatch`] if they are for more groups or none, [`Error::ForeignResource`] for another
     /// engine's, [`Error::Unsupported`] for `f64` input on a device without it, and [`Error::OutOfMemory`].
     pub fn describe_into<T: Scalar>(&self, input: &impl Input<T>, summaries: &mut Summaries) -> Result<()> {
-        self.describe_raw_into(input.raw(), None, summaries)
+        self.arrays().describe_into(input.array(), None, summaries)
     }
 
     /// Queues what [`describe_groups`](Self::describe_groups) computes, with the same bits. Nothing waits, so an id
@@ -117,23 +119,7 @@ impl Engine {
         ids: &impl Input<u32>,
         summaries: &mut Summaries,
     ) -> Result<()> {
-        self.describe_raw_into(
-            input.raw(),
-            Some(Grouping::new(ids.raw().clone(), summaries.groups)),
-            summaries,
-        )
-    }
-
-    fn describe_raw_into(&self, input: &RawView, groups: Option<Grouping>, to: &Summaries) -> Result<()> {
-        let request = DescribeRequest {
-            statistics: StatisticsRequest::new(input.clone(), groups, to.options.all_quantiles()),
-            method: to.options.method,
-            ddof: to.options.ddof,
-            counts: to.counts.raw().clone(),
-            figures: to.figures.raw().clone(),
-        };
-        span!("describe_into", self, input);
-        describe(self.backend(), &request.check(self.queue())?)
+        self.arrays().describe_into(input.array(), Some(ids.array()), summaries)
     }
 
     /// Waits for queued work, and returns each group's summary.
@@ -160,6 +146,29 @@ impl Engine {
             )
         };
         Ok(((0..groups).map(summary).collect(), counts[2 * groups]))
+    }
+}
+
+impl Arrays<'_> {
+    /// [`Engine::describe_into`], or with `ids` [`Engine::describe_groups_into`].
+    ///
+    /// # Errors
+    ///
+    /// As for those.
+    pub fn describe_into(self, input: &Array, ids: Option<&Array>, to: &mut Summaries) -> Result<()> {
+        span!("describe_into", self.0, input);
+        let request = DescribeRequest {
+            statistics: self.statistics_request(
+                input,
+                ids.map(|ids| (ids, to.groups)),
+                to.options.all_quantiles(),
+            )?,
+            method: to.options.method,
+            ddof: to.options.ddof,
+            counts: to.counts.raw().clone(),
+            figures: to.figures.raw().clone(),
+        };
+        describe(self.0.backend(), &request.check(self.0.queue())?)
     }
 }
 

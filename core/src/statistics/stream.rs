@@ -114,7 +114,7 @@ impl Engine {
         let mut stream = Stream { engine: self, values, chunk: self.zeros(1 << capacity.ilog2())? };
         let mut parts = Vec::new();
         stream.pass(|chunk| {
-            parts.extend(self.summarize(chunk, None, Vec::new())?.moments);
+            parts.push(self.arrays().moments(&chunk.clone().into())?);
             Ok(())
         })?;
         let moments = Moments::merge_tree(&parts)?;

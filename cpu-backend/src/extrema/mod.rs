@@ -6,14 +6,13 @@ mod natural;
 
 use wavelane_core::{
     Checked, Extrema, ExtremaRequest, Extremum, MinMax, NanPolicy, Queue, RawValue, Result,
-    RowExtremaRequest, Rows, Strategy,
+    RowExtremaRequest, Rows, Strategy, with_scalar,
 };
 
 pub use self::keyed::search_in_order;
 use self::natural::search;
 use crate::CpuBackend;
 use crate::memory::{Span, borrow};
-use crate::number::for_scalar;
 use crate::workers::{GRAIN, Workers};
 
 /// Evaluating a key takes several times as long as reading an element.
@@ -35,7 +34,7 @@ impl<'a> Searcher<'a> {
             return Err(backend.info().unsupported("a comparison in device source"));
         }
         let element = request.input.element();
-        let natural: NaturalSearch = for_scalar!(backend, element.scalar(), search)?;
+        let natural: NaturalSearch = with_scalar!(element.scalar(), T => search::<T>);
         Ok(Self {
             request,
             natural: request.order.is_natural().then_some(natural),

@@ -9,14 +9,13 @@ mod values;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use wavelane_core::{
     Checked, CountRequest, Grouping, HostStatisticsRequest, Moments, QuantilePosition, RawSummaries, Result,
-    ScalarType, Statistics, StatisticsRequest, Summary,
+    ScalarType, Statistics, StatisticsRequest, Summary, with_scalar,
 };
 
 use self::select::Selection;
 use self::values::{Values, kind};
 use crate::CpuBackend;
 use crate::memory::{Span, Temporary, borrow};
-use crate::number::for_scalar;
 use crate::partition::Partition;
 use crate::workers::{GRAIN, Workers};
 
@@ -38,7 +37,7 @@ impl Statistics for CpuBackend {
 
     fn count_ranks(&self, request: &Checked<CountRequest>) -> Result<Vec<u64>> {
         let _timed = self.workers.kernel("histogram");
-        let kind = for_scalar!(self, request.input.element().scalar(), kind)?();
+        let kind = with_scalar!(request.input.element().scalar(), T => kind::<T>());
         Ok(borrow(&Span::of_views(self.owner, [&request.input])?, &[], |input, _| {
             thresholds::count(&self.workers, Values { kind, bytes: input[0] }, &request.thresholds)
         }))
@@ -53,7 +52,7 @@ impl CpuBackend {
         groups: Option<(&[u32], usize)>,
         quantiles: &[f64],
     ) -> Result<RawSummaries> {
-        let values = Values { kind: for_scalar!(self, scalar, kind)?(), bytes };
+        let values = Values { kind: with_scalar!(scalar, T => kind::<T>()), bytes };
         if let Some((ids, groups)) = groups {
             let (mut grouped, sizes) = self.grouped(values, ids, groups)?;
             return self.summarize_groups(Values { bytes: grouped.get_mut(), ..values }, &sizes, quantiles);

@@ -186,6 +186,15 @@ pub fn resident(sheet: &mut Sheet) {
         .race("allocate and free", "warm", &memory::allocate_and_free(sheet.shrunk(16 << 20)), HOST, || None);
     sheet.race("chain of 10", "called", &chain::called(), HOST, || None);
     sheet.race("chain of 10", "replayed", &chain::replayed(), HOST, || None);
+    let values = uniform::<f32>(sheet.shrunk(1 << 28));
+    sheet.race("copy", "contiguous", &memory::copy(&values), DEVICE, || None);
+    let side = values.count().isqrt();
+    for (matrix, rows) in
+        [("square", side), ("odd sides", side * 5 / 8 + 1), ("3 rows", 3), ("3 columns", values.count() / 3)]
+    {
+        sheet.race("transposing copy", matrix, &memory::transpose(&values, rows), DEVICE, || None);
+    }
+    drop(values);
     let (len, count) = (sheet.shrunk(1 << 27), sheet.shrunk(1_000_000));
     let groups = Groups::new(&uniform::<f32>(len), &group_ids(len, count), count);
     sheet.race("a million groups", "left on the device", &groups.describe_into(), DEVICE, || None);

@@ -5,7 +5,7 @@ mod half_steps;
 use std::path::PathBuf;
 
 use serde_json::json;
-use wavelane::{Buffer, Comparison, Complex, ElementType, Engine, Float, Real, ScalarType, Tolerance};
+use wavelane::{Array, Comparison, ElementType, Engine, Tolerance};
 use wavelane_formats::TableOptions;
 
 use crate::choice::Work;
@@ -56,13 +56,8 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         if is_half { ("float16".into(), "f16") } else { (type_name(element), element.scalar().name()) };
     let engine = stages.engine_for(Work::Scan, sides[0].count())?;
     let tolerance = Tolerance::ulps(arguments.ulps).equal_nan(arguments.equal_nan);
-    let (found, [first, worst]) = stages.on_device(&engine, || match element {
-        _ if is_half => compare_halves(&engine, sides, tolerance),
-        ElementType::Scalar(ScalarType::F32) => compare::<f32, f32>(&engine, sides, tolerance),
-        ElementType::Scalar(_) => compare::<f64, f64>(&engine, sides, tolerance),
-        ElementType::Complex(ScalarType::F32) => compare::<f32, Complex<f32>>(&engine, sides, tolerance),
-        _ => compare::<f64, Complex<f64>>(&engine, sides, tolerance),
-    })?;
+    let (found, [first, worst]) =
+        stages.on_device(&engine, || compare(&engine, sides, element, is_half, tolerance))?;
     if let Some(path) = &arguments.plot {
         destination::write_plot(path, plot::distances(&found, arguments.ulps, &dtype))?;
     }
@@ -153,40 +148,35 @@ fn common_type([a, b]: &[Data; 2], arguments: &Arguments) -> Outcome<ElementType
     }
 }
 
-/// `E` is `T`, or a complex number of it.
-fn compare<T: Real, E: Float>(engine: &Engine, sides: [Data; 2], tolerance: Tolerance) -> Outcome<Found> {
-    let upload = |side: Data| -> Outcome<_> {
-        Ok(match side.element() == E::TYPE {
-            true => engine.upload(&side.values::<E>()?)?,
-            false => engine
-                .upload(bytemuck::try_cast_slice::<T, E>(&side.into_scalars()?).map_err(Failure::input)?)?,
-        })
+fn compare(
+    engine: &Engine,
+    sides: [Data; 2],
+    element: ElementType,
+    is_half: bool,
+    tolerance: Tolerance,
+) -> Outcome<Found> {
+    let (arrays, len) = (engine.arrays(), sides[0].count());
+    let list = |side: Data| -> Outcome<Array> {
+        let singles = match side.element() == element {
+            _ if is_half => side.into_scalars()?.into_iter().map(half_steps::encode).collect(),
+            true => return Ok(side.onto(engine)?.reshape(&[len])?),
+            false => side.into_scalars::<f32>()?,
+        };
+        Ok(arrays.from_host(element, &[len], singles)?)
     };
     let [a, b] = sides;
-    compare_uploaded(engine, [upload(a)?, upload(b)?], tolerance, |value| value)
-}
-
-fn compare_halves(engine: &Engine, [a, b]: [Data; 2], tolerance: Tolerance) -> Outcome<Found> {
-    let upload = |side: Data| -> Outcome<_> {
-        let steps: Vec<f32> = side.into_scalars()?.into_iter().map(half_steps::encode).collect();
-        Ok(engine.upload(&steps)?)
+    let (a, b) = (list(a)?, list(b)?);
+    let found = arrays.compare(&a, &b, tolerance)?;
+    let value_at = |side: &Array, index: u64| -> Outcome<String> {
+        let mut bytes = vec![0; element.size()];
+        arrays.read(&side.index(0, index as usize)?, &mut bytes)?;
+        if is_half {
+            bytes = half_steps::decode(bytemuck::pod_read_unaligned(&bytes)).to_ne_bytes().into();
+        }
+        Ok(output::exactly(element, &bytes).0)
     };
-    compare_uploaded(engine, [upload(a)?, upload(b)?], tolerance, half_steps::decode)
-}
-
-/// `shown` gives the value that an element stands for.
-fn compare_uploaded<E: Float>(
-    engine: &Engine,
-    [a, b]: [Buffer<E>; 2],
-    tolerance: Tolerance,
-    shown: fn(E) -> E,
-) -> Outcome<Found> {
-    let found = engine.compare(&a, &b, tolerance)?;
-    let pair_at = |index: u64| -> Outcome<String> {
-        let place = index as usize..=index as usize;
-        let (a, b) = (engine.download(&a.slice(place.clone())?)?, engine.download(&b.slice(place)?)?);
-        Ok(format!("at {index}: {} and {}", output::exactly(shown(a[0])).0, output::exactly(shown(b[0])).0))
-    };
+    let pair_at =
+        |index| Outcome::Ok(format!("at {index}: {} and {}", value_at(&a, index)?, value_at(&b, index)?));
     let pairs =
         [found.first_mismatch.map(pair_at).transpose()?, found.max_ulps_index.map(pair_at).transpose()?];
     Ok((found, pairs))

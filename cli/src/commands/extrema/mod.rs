@@ -5,12 +5,12 @@ mod key;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use wavelane::{Complex, Element, Engine, Key, NanPolicy, ScalarType, Search};
+use wavelane::{Extremum, Key, NanPolicy, Search};
 
 use crate::Common;
 use crate::choice::Work;
 use crate::failure::Outcome;
-use crate::input::{Data, Reading, Source, for_scalar};
+use crate::input::{Data, Reading, Source};
 use crate::output::{self, Output};
 use crate::profile::{Profiling, Stages};
 
@@ -37,9 +37,6 @@ pub struct Arguments {
     reading: Reading,
 }
 
-/// An extremum's index, and its value as text and as JSON.
-type Found = (u64, (String, Value));
-
 pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     let mut stages = Stages::start(&common.devices, &arguments.profiling)?;
     let data =
@@ -54,23 +51,23 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         Data::Array { .. } => Vec::new(),
     };
     let integers = data.integers().filter(|_| missing.is_empty() || !arguments.nan_wins);
-    let numbers = integers.as_ref().unwrap_or(&data);
-    let find = for_scalar!(numbers.element(), T => find::<T>, match numbers.element().scalar() {
-        ScalarType::F32 => find::<Complex<f32>>,
-        _ => find::<Complex<f64>>,
-    });
-    let mut found = stages.on_device(&engine, || find(&engine, numbers, search))?;
-    for (index, _) in found.iter_mut().flatten().filter(|_| integers.is_some()) {
-        // The integers leave the missing rows out.
-        missing.iter().for_each(|&row| *index += u64::from(row <= *index));
-    }
-
-    let (mut json, shape) = (data.json(&engine), data.shape());
+    let (mut json, shape, element) =
+        (data.json(&engine), data.shape(), integers.as_ref().unwrap_or(&data).element());
     let mut row = json.clone();
     let mut fields = [&[output::device_field(&engine)], &data.fields()[..]].concat();
     if let Data::Table(_) = data {
         fields.push(("missing", missing.len().to_string()));
     }
+    // The integers leave the missing rows out.
+    let left_out = if integers.is_some() { &missing[..] } else { &[] };
+    let both = stages.on_device(&engine, || {
+        Ok(engine.arrays().min_max(&integers.unwrap_or(data).onto(&engine)?, search)?)
+    })?;
+    let found = [both.map(|both| both.min), both.map(|both| both.max)].map(|end| {
+        let Extremum { index, value, .. } = end?;
+        let index = left_out.iter().fold(index, |index, &row| index + u64::from(row <= index));
+        Some((index, output::exactly(element, bytemuck::bytes_of(&value.get::<[u64; 2]>()))))
+    });
     for (name, found) in ["min", "max"].into_iter().zip(found) {
         let Some((index, (text, value))) = found else {
             fields.push((name, "none".into()));
@@ -91,13 +88,6 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
         .print(common.format)?;
     stages.finish();
     Ok(())
-}
-
-fn find<T: Element>(engine: &Engine, data: &Data, search: Search) -> Outcome<[Option<Found>; 2]> {
-    let both = engine.min_max_by(&engine.upload(&data.values::<T>()?)?, search)?;
-    Ok(both.map_or([None, None], |both| {
-        [both.min, both.max].map(|end| Some((end.index, output::exactly(end.value))))
-    }))
 }
 
 /// The index along each axis.

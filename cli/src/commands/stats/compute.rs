@@ -1,11 +1,11 @@
 //! The statistics of what was read.
 
-use wavelane::{DescribeOptions, Element, Engine, Histogram, Scalar, ScalarType, Summary};
+use wavelane::{DescribeOptions, Element, Engine, Histogram, Scalar, ScalarType, Summary, with_scalar};
 use wavelane_formats::Column;
 
 use super::exact::{self, Exact};
 use crate::failure::{Failure, Outcome};
-use crate::input::{Data, for_scalar};
+use crate::input::Data;
 use crate::plot;
 
 /// Values that go to the device at once for a histogram.
@@ -39,9 +39,10 @@ impl Job<'_> {
             _ => {}
         }
         let Data::Table(Column { values, group_ids, group_keys, .. }) = data else {
-            return for_scalar!(data.element(), T => self.whole(&data.values::<T>()?, |value| value as f64), {
-                Err(Failure::input("statistics take real numbers, and these are complex"))
-            });
+            if data.element().components() > 1 {
+                return Err(Failure::input("statistics take real numbers, and these are complex"));
+            }
+            return with_scalar!(data.element().scalar(), T => self.whole(&data.values::<T>()?, |value| value as f64));
         };
         if !self.is_single {
             return self.grouped(&values, &group_ids, group_keys, |value| value);
