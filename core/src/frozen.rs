@@ -16,6 +16,8 @@ frozen! {
     FillRequest { output, first, step }
     ConvertRequest { input, output }
     MultiplyRowsRequest { input, factors, output }
+    CopyRequest { input, first, output, axes }
+    CopyAxis { len, from, to }
     ComplexRequest { op, inputs, output, factor }
 
     DftRequest { problem, direction, signal, spectrum }
