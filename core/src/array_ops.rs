@@ -1,9 +1,6 @@
 //! The steps between the stages of a pipeline: filling, changing type, and applying a window or filter.
 
-use crate::{
-    Array, Arrays, Checked, CopyRequest, Element, ElementType, Engine, Error, Float, Input, Output, Queue,
-    RawValue, RawView, Result, Scalar,
-};
+use crate::{Checked, CopyRequest, ElementType, Error, Queue, RawValue, RawView, Result};
 
 /// One call of [`ArrayOps::fill`].
 #[derive(Clone, Debug)]
@@ -12,7 +9,7 @@ pub struct FillRequest {
     pub output: RawView,
     /// The first element.
     pub first: RawValue,
-    /// What each index adds, as [`Engine::iota`] says; `None` to repeat the first's bits.
+    /// What each index adds, as [`Engine::iota`](crate::Engine::iota) says; `None` to repeat the first's bits.
     pub step: Option<RawValue>,
 }
 
@@ -109,7 +106,7 @@ pub trait ArrayOps {
     /// Queues the filling.
     fn fill(&self, request: &Checked<FillRequest>) -> Result<()>;
 
-    /// Queues the conversion that [`Engine::convert`] describes.
+    /// Queues the conversion that [`Engine::convert`](crate::Engine::convert) describes.
     fn convert(&self, request: &Checked<ConvertRequest>) -> Result<()>;
 
     /// Queues the multiplication, with the bits of `element * factor` on the host.
@@ -121,99 +118,6 @@ pub trait ArrayOps {
         Err(Error::Unsupported {
             device: "this backend".into(),
             feature: "arrays that are not contiguous".into(),
-        })
-    }
-}
-
-impl Engine {
-    /// Writes `value` to every element.
-    pub fn fill<T: Element>(&self, output: &mut impl Output<T>, value: T) -> Result<()> {
-        self.arrays().fill(output.array(), RawValue::new(value), None)
-    }
-
-    /// Writes `first + index × step` to each element, computed in `T`: integers wrap, and floats
-    /// round the index, the product and the sum.
-    #[doc(alias("arange", "sequence"))]
-    pub fn iota<T: Scalar>(&self, output: &mut impl Output<T>, first: T, step: T) -> Result<()> {
-        self.arrays().fill(output.array(), RawValue::new(first), Some(RawValue::new(step)))
-    }
-
-    /// Converts each component to the output's type. A plain number can also become a complex one.
-    ///
-    /// A float result is rounded to nearest. An integer result is rounded towards zero and
-    /// saturates at its type's limits, and NaN becomes 0.
-    pub fn convert<T: Element, U: Element>(
-        &self,
-        input: &impl Input<T>,
-        output: &mut impl Output<U>,
-    ) -> Result<()> {
-        self.arrays().convert(input.array(), output.array())
-    }
-
-    /// Multiplies each row of `input` by `factors`, element by element: a window, or a filter.
-    ///
-    /// A row is as long as `factors`, which has the input's type or, for complex input, its real type.
-    pub fn multiply_rows<T: Float, F: Float>(
-        &self,
-        input: &impl Input<T>,
-        factors: &impl Input<F>,
-        output: &mut impl Output<T>,
-    ) -> Result<()> {
-        self.arrays().multiply_rows(input.array(), factors.array(), output.array())
-    }
-
-    /// [`multiply_rows`](Self::multiply_rows) in place.
-    pub fn multiply_rows_assign<T: Float, F: Float>(
-        &self,
-        rows: &mut impl Output<T>,
-        factors: &impl Input<F>,
-    ) -> Result<()> {
-        self.arrays().multiply_rows(rows.array(), factors.array(), rows.array())
-    }
-}
-
-impl Arrays<'_> {
-    /// [`Engine::fill`], or with a `step` [`Engine::iota`]. Both values are of the output's type.
-    ///
-    /// # Errors
-    ///
-    /// Those of [every operation](Arrays#errors).
-    pub fn fill(self, output: &Array, first: RawValue, step: Option<RawValue>) -> Result<()> {
-        span!("fill", self.0, output);
-        self.call(|call| {
-            self.0
-                .backend()
-                .array_ops()
-                .fill(&FillRequest::new(call.output(output)?, first, step).check(self.0.queue())?)
-        })
-    }
-
-    /// [`Engine::convert`], between arrays of one shape.
-    ///
-    /// # Errors
-    ///
-    /// Those of [every operation](Arrays#errors).
-    pub fn convert(self, input: &Array, output: &Array) -> Result<()> {
-        span!("convert", self.0, input);
-        self.call(|call| {
-            let request =
-                ConvertRequest::new(call.input(input)?, call.output_like("the output", output, input)?);
-            self.0.backend().array_ops().convert(&request.check(self.0.queue())?)
-        })
-    }
-
-    /// [`Engine::multiply_rows`]. The output has the input's shape, and may be the input.
-    ///
-    /// # Errors
-    ///
-    /// Those of [every operation](Arrays#errors).
-    pub fn multiply_rows(self, input: &Array, factors: &Array, output: &Array) -> Result<()> {
-        span!("multiply_rows", self.0, input);
-        self.call(|call| {
-            let (rows, factors) = (call.input(input)?, call.input(factors)?);
-            let request =
-                MultiplyRowsRequest::new(rows, factors, call.output_like("the output", output, input)?);
-            self.0.backend().array_ops().multiply_rows(&request.check(self.0.queue())?)
         })
     }
 }

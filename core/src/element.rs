@@ -5,8 +5,6 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use bytemuck::Pod;
 
-use crate::Complex;
-
 /// A machine number type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -149,7 +147,7 @@ impl fmt::Display for ElementType {
     }
 }
 
-mod sealed {
+pub(crate) mod sealed {
     pub trait Sealed {}
 
     pub trait Precision {
@@ -186,7 +184,6 @@ pub trait Float: Element {}
 
 impl Float for f32 {}
 impl Float for f64 {}
-impl<T: Real> Float for Complex<T> {}
 
 /// `f32` or `f64`.
 pub trait Real:
@@ -220,25 +217,12 @@ macro_rules! scalars {
 
 scalars!(i8 => I8, u8 => U8, i16 => I16, u16 => U16, i32 => I32, u32 => U32, i64 => I64, u64 => U64, f32 => F32, f64 => F64);
 
-impl<T: Real> sealed::Sealed for Complex<T> {}
-impl<T: Real> HostElement for Complex<T> {
-    type Element = Self;
-}
-impl<T: Real> Element for Complex<T> {
-    const TYPE: ElementType = ElementType::Complex(T::TYPE.scalar());
-}
-
 impl<T: Scalar> sealed::Sealed for [T; 2] {}
 impl<T: Scalar> HostElement for [T; 2] {
     type Element = Self;
 }
 impl<T: Scalar> Element for [T; 2] {
     const TYPE: ElementType = ElementType::Vector2(T::TYPE.scalar());
-}
-
-impl<T: Real> sealed::Sealed for num_complex::Complex<T> {}
-impl<T: Real> HostElement for num_complex::Complex<T> {
-    type Element = Complex<T>;
 }
 
 macro_rules! reals {

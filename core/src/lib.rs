@@ -23,6 +23,7 @@ mod array;
 mod array_ops;
 mod backend;
 mod buffer;
+mod calls;
 mod complex;
 mod complex_ops;
 mod device;
@@ -54,8 +55,9 @@ pub use array::{Array, Arrays, CopyAxis, CopyRequest};
 pub use array_ops::{ArrayOps, ConvertRequest, FillRequest, MultiplyRowsRequest};
 pub use backend::Backend;
 pub use buffer::{Buffer, Input, Output, View, ViewMut};
+pub use calls::Elementwise;
 pub use complex::Complex;
-pub use complex_ops::{ComplexOp, ComplexOps, ComplexRequest, Elementwise};
+pub use complex_ops::{ComplexOp, ComplexOps, ComplexRequest};
 pub use device::{Argument, Command, Device, Kernel, KernelSource, Replay};
 pub use dft::{
     ArrayDftPlan, Dft, DftDimension, DftPass, DftPlan, DftProblem, DftRequest, DftShape, DftStorage,

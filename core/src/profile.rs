@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use crate::{Engine, Result};
-
 /// What a device spent time on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -32,14 +30,5 @@ impl Span {
     /// A span with these fields.
     pub fn new(activity: Activity, name: impl Into<String>, time: Duration) -> Self {
         Self { activity, name: name.into(), time }
-    }
-}
-
-impl Engine {
-    /// Runs `work` and returns all that this engine did meanwhile, for any thread, in order.
-    ///
-    /// Each launch is waited for, so `work` takes longer than it otherwise would.
-    pub fn profile(&self, mut work: impl FnMut() -> Result<()>) -> Result<Vec<Span>> {
-        self.queue().profile(&mut work)
     }
 }

@@ -1,43 +1,12 @@
 //! Joins the programs of several calls into one, and replays that.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use wavelane_core::{Replay, Result};
 
-use super::Executor;
 use super::pool::Term;
+use super::{Executor, collector};
 use crate::program::Program;
-
-thread_local! {
-    /// What this thread has submitted since it began a graph.
-    static COLLECTED: RefCell<Option<Program>> = const { RefCell::new(None) };
-}
-
-/// Keeps `program` if this thread is building a graph, and otherwise gives it back to be run.
-pub(super) fn collect(program: Program) -> Option<Program> {
-    COLLECTED.with_borrow_mut(|collected| match collected {
-        Some(earlier) => {
-            earlier.append(program);
-            None
-        }
-        None => Some(program),
-    })
-}
-
-/// Whether what this thread submits is being kept, and so has not been queued.
-pub(super) fn is_collecting() -> bool {
-    COLLECTED.with_borrow(Option::is_some)
-}
-
-/// Ends the collecting, even after a panic.
-struct Collecting;
-
-impl Drop for Collecting {
-    fn drop(&mut self) {
-        COLLECTED.set(None);
-    }
-}
 
 struct Graph {
     // Fields drop in this order, and the driver's graph needs what the program holds.
@@ -50,10 +19,7 @@ impl Executor {
     /// A graph of all that `calls` submit, with scratch of its own. They must use this executor alone.
     pub(crate) fn graph_of(self: &Arc<Self>, calls: &dyn Fn() -> Result<()>) -> Result<Box<dyn Replay>> {
         self.expect_free_to_wait()?;
-        let _collecting = Collecting;
-        COLLECTED.set(Some(Program::default()));
-        calls()?;
-        let mut program = COLLECTED.take().unwrap_or_default();
+        let mut program = collector::program_of(calls)?;
         self.provide(&mut program, Term::Lasting, false)?;
         let commands: Vec<_> = program.commands(self.null()?).collect();
         // SAFETY: each launch was vouched for, and the graph holds the program and replays only through the stream.

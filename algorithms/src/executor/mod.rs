@@ -1,5 +1,6 @@
 //! Runs programs on one device: it provides their scratch, and submits each whole.
 
+mod collector;
 mod graph;
 mod pool;
 mod profiler;
@@ -56,7 +57,7 @@ impl Executor {
 
     /// Queues `program`. If its scratch cannot be had, none of it is queued.
     pub(crate) fn submit(&self, program: Program) -> Result<()> {
-        let Some(mut program) = graph::collect(program) else { return Ok(()) };
+        let Some(mut program) = collector::collect(program) else { return Ok(()) };
         let is_captured = self.stream.is_being_captured()?;
         self.provide(&mut program, Term::Call, is_captured)?;
         self.queue_whole(&program, is_captured)
@@ -103,7 +104,7 @@ impl Executor {
     /// In a capture the driver would refuse too, but would spoil it. In a graph, the wait would overtake work
     /// that it relies on.
     fn expect_free_to_wait(&self) -> Result<()> {
-        if graph::is_collecting() || self.stream.is_being_captured()? {
+        if collector::is_collecting() || self.stream.is_being_captured()? {
             return Err(Error::InvalidArgument(
                 "a call that waits or returns data cannot be made while work is being captured for a graph"
                     .into(),

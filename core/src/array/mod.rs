@@ -3,10 +3,11 @@
 mod call;
 mod copy;
 mod memory;
+mod request;
 mod views;
 
 pub use self::call::Arrays;
-pub use self::copy::{CopyAxis, CopyRequest};
+pub use self::request::{CopyAxis, CopyRequest};
 use crate::error::at_most;
 use crate::{ElementType, Error, RawView, Result};
 

@@ -1,6 +1,7 @@
 //! Complex numbers with HIP's layout and arithmetic.
 
 mod convert;
+mod element;
 mod operators;
 mod scaled;
 

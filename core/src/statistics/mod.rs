@@ -2,15 +2,17 @@
 
 mod arrays;
 mod encoding;
+mod finish;
 mod float_sums;
 mod histogram;
 mod moments;
 mod quantile;
 mod request;
-pub(crate) mod resident;
+mod resident;
 mod stream;
 mod summary;
 
+pub(crate) use finish::describe;
 pub use float_sums::FloatSums;
 pub use histogram::{Bins, Histogram};
 pub use moments::Moments;
@@ -20,7 +22,6 @@ pub use request::{
     StatisticsRequest,
 };
 pub use resident::Summaries;
-pub(crate) use resident::describe;
 pub use summary::{DescribeOptions, Summary};
 
 use crate::{Engine, Input, RawValue, Result, Scalar};

@@ -1,10 +1,11 @@
 //! What a backend is asked for statistics, and what it answers.
 
-use super::summary::MOMENT_ROWS;
 use super::{Moments, QuantileMethod};
 use crate::error::at_most;
 use crate::{Checked, Element, Error, Queue, RawView, Result, ScalarType};
 
+/// The figures that come before the quantiles in [`DescribeRequest::figures`].
+pub(super) const MOMENT_ROWS: usize = 6;
 const MOST_GROUPS: u128 = 1 << 24;
 const MOST_QUANTILES: u128 = 1 << 17;
 const MOST_GROUP_QUANTILES: u128 = 1 << 27;

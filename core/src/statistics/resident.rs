@@ -1,10 +1,10 @@
 //! Summaries that stay on the device, so that more work can follow with no wait.
 
-use super::summary::{self, MOMENT_ROWS, QUARTILES};
-use super::{DescribeOptions, DescribeRequest, Grouping, Summary};
-use crate::{
-    Array, Arrays, Backend, Buffer, Checked, Element, Engine, Error, Input, RawView, Result, Scalar, View,
-};
+use super::finish::describe;
+use super::request::MOMENT_ROWS;
+use super::summary::QUARTILES;
+use super::{DescribeOptions, DescribeRequest, Summary};
+use crate::{Array, Arrays, Buffer, Element, Engine, Input, Result, Scalar, View};
 
 /// The [`Summary`] of each group, on the device, with a view for each figure that has an element for each group.
 ///
@@ -87,8 +87,8 @@ impl Engine {
     ///
     /// # Errors
     ///
-    /// [`Error::TooLarge`] past 2²⁴ groups or the limits on quantiles, [`Error::InvalidArgument`] for a quantile
-    /// outside 0 to 1, and [`Error::OutOfMemory`].
+    /// [`Error::TooLarge`](crate::Error::TooLarge) past 2²⁴ groups or the limits on quantiles, [`Error::InvalidArgument`](crate::Error::InvalidArgument) for a quantile
+    /// outside 0 to 1, and [`Error::OutOfMemory`](crate::Error::OutOfMemory).
     pub fn summaries(&self, groups: usize, options: DescribeOptions) -> Result<Summaries> {
         let quantiles = options.all_quantiles();
         super::request::check_wanted(groups, &quantiles)?;
@@ -101,8 +101,8 @@ impl Engine {
     ///
     /// # Errors
     ///
-    /// [`Error::LengthMismatch`] if they are for more groups or none, [`Error::ForeignResource`] for another
-    /// engine's, [`Error::Unsupported`] for `f64` input on a device without it, and [`Error::OutOfMemory`].
+    /// [`Error::LengthMismatch`](crate::Error::LengthMismatch) if they are for more groups or none, [`Error::ForeignResource`](crate::Error::ForeignResource) for another
+    /// engine's, [`Error::Unsupported`](crate::Error::Unsupported) for `f64` input on a device without it, and [`Error::OutOfMemory`](crate::Error::OutOfMemory).
     pub fn describe_into<T: Scalar>(&self, input: &impl Input<T>, summaries: &mut Summaries) -> Result<()> {
         self.arrays().describe_into(input.array(), None, summaries)
     }
@@ -112,7 +112,7 @@ impl Engine {
     ///
     /// # Errors
     ///
-    /// [`Error::LengthMismatch`] unless each value has an id; the others are as for [`describe_into`](Self::describe_into).
+    /// [`Error::LengthMismatch`](crate::Error::LengthMismatch) unless each value has an id; the others are as for [`describe_into`](Self::describe_into).
     pub fn describe_groups_into<T: Scalar>(
         &self,
         input: &impl Input<T>,
@@ -126,7 +126,7 @@ impl Engine {
     ///
     /// # Errors
     ///
-    /// [`Error::ForeignResource`] for another engine's summaries, and the failure of any queued work.
+    /// [`Error::ForeignResource`](crate::Error::ForeignResource) for another engine's summaries, and the failure of any queued work.
     pub fn download_summaries(&self, summaries: &Summaries) -> Result<Vec<Summary>> {
         self.read_summaries(summaries).map(|(all, _)| all)
     }
@@ -170,38 +170,4 @@ impl Arrays<'_> {
         };
         describe(self.0.backend(), &request.check(self.0.queue())?)
     }
-}
-
-/// Has `backend` finish the summaries, or else finishes its sums here and writes them.
-pub(crate) fn describe(backend: &dyn Backend, request: &Checked<DescribeRequest>) -> Result<()> {
-    if let Some(outcome) = backend.statistics().describe(request) {
-        return outcome;
-    }
-    let (queue, mut asked, mut ungrouped) = (backend.queue(), request.statistics.clone(), 0);
-    let groups = asked.groups.as_ref().map_or(1, |groups| groups.count);
-    let write = |to: &RawView, bytes: &[u8]| queue.write(to.allocation(), to.byte_range().start, bytes);
-    let found = match (backend.statistics().summarize(&Checked(asked.clone())), &mut asked.groups) {
-        // One more group takes the ids that have none.
-        (Err(Error::InvalidArgument(_)), Some(Grouping { ids, count })) => {
-            let mut clamped = vec![0u32; ids.len()];
-            queue.read(ids.allocation(), ids.byte_range().start, bytemuck::cast_slice_mut(&mut clamped))?;
-            clamped.iter_mut().for_each(|id| *id = (*id).min(groups as u32));
-            ungrouped = clamped.iter().filter(|&&id| id as usize == groups).count() as u64;
-            (*ids, *count) = (RawView::allocate(queue, u32::TYPE, clamped.len())?, groups + 1);
-            write(ids, bytemuck::cast_slice(&clamped))?;
-            backend.statistics().summarize(&Checked(asked))
-        }
-        (found, _) => found,
-    }?;
-
-    let quantiles = &request.statistics.quantiles;
-    let (mut counts, mut figures) = (vec![ungrouped; request.counts.len()], vec![0.0; request.figures.len()]);
-    for (group, moments) in found.moments.iter().take(groups).enumerate() {
-        (counts[group], counts[groups + group]) = (moments.count(), moments.missing());
-        let neighbours = found.neighbours.iter().skip(group * quantiles.len());
-        let own = summary::figures(moments, request.ddof, request.method, quantiles.iter().zip(neighbours));
-        figures[group..].iter_mut().step_by(groups).zip(own).for_each(|(place, figure)| *place = figure);
-    }
-    write(&request.counts, bytemuck::cast_slice(&counts))?;
-    write(&request.figures, bytemuck::cast_slice(&figures))
 }

@@ -1,11 +1,10 @@
 //! What `describe` takes and gives.
 
+use super::request::MOMENT_ROWS;
 use super::{Moments, QuantileMethod, QuantilePosition, RawSummaries};
 use crate::Scalar;
 
 pub(super) const QUARTILES: [f64; 3] = [0.25, 0.5, 0.75];
-/// The figures that come before the quantiles in [`figures`].
-pub(super) const MOMENT_ROWS: usize = 6;
 
 /// Choices for [`Engine::describe_with`](crate::Engine::describe_with) and its relatives.
 #[derive(Clone, Debug, Default, PartialEq)]

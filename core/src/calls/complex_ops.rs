@@ -1,0 +1,128 @@
+//! Complex arithmetic, element by element.
+
+use crate::{Array, Arrays, Complex, ComplexOp, ComplexRequest, Engine, Input, Output, Real, Result};
+
+/// Complex arithmetic on an [`Engine`], element by element. All arguments have one length.
+#[derive(Clone, Copy, Debug)]
+pub struct Elementwise<'a>(&'a Engine);
+
+impl Engine {
+    /// Complex arithmetic, element by element: `gpu.complex().mul(&a, &b, &mut product)`.
+    pub fn complex(&self) -> Elementwise<'_> {
+        Elementwise(self)
+    }
+}
+
+macro_rules! operations {
+    ($($(#[$doc:meta])* $name:ident: $op:ident($($input:ident: $from:ty),*) -> $to:ty;)*) => {$(
+        $(#[$doc])*
+        pub fn $name<T: Real>(self, $($input: &impl Input<$from>,)* output: &mut impl Output<$to>) -> Result<()> {
+            self.0.arrays().complex(ComplexOp::$op, &[$($input.array()),*], output.array(), 1.0)
+        }
+    )*};
+}
+
+macro_rules! assigning_operations {
+    ($($(#[$doc:meta])* $name:ident: $op:ident;)*) => {$(
+        $(#[$doc])*
+        pub fn $name<T: Real>(self, a: &mut impl Output<Complex<T>>, b: &impl Input<Complex<T>>) -> Result<()> {
+            self.0.arrays().complex(ComplexOp::$op, &[a.array(), b.array()], a.array(), 1.0)
+        }
+    )*};
+}
+
+#[allow(clippy::should_implement_trait, reason = "these take buffers, not a second `Elementwise`")]
+impl Elementwise<'_> {
+    operations! {
+        /// `a + b`.
+        add: Add(a: Complex<T>, b: Complex<T>) -> Complex<T>;
+        /// `a − b`.
+        sub: Sub(a: Complex<T>, b: Complex<T>) -> Complex<T>;
+        /// `a × b`.
+        mul: Mul(a: Complex<T>, b: Complex<T>) -> Complex<T>;
+        /// `a ÷ b` by HIP's plain formula, which overflows where `|b|²` does.
+        div: Div(a: Complex<T>, b: Complex<T>) -> Complex<T>;
+        /// `a ÷ b` with no overflow or underflow on the way.
+        div_scaled: DivScaled(a: Complex<T>, b: Complex<T>) -> Complex<T>;
+        /// `a × b + c`.
+        mul_add: MulAdd(a: Complex<T>, b: Complex<T>, c: Complex<T>) -> Complex<T>;
+        /// `−a`.
+        neg: Neg(a: Complex<T>) -> Complex<T>;
+        /// The conjugate.
+        conj: Conj(a: Complex<T>) -> Complex<T>;
+        /// The real parts.
+        re: Re(a: Complex<T>) -> T;
+        /// The imaginary parts.
+        im: Im(a: Complex<T>) -> T;
+        /// `|a|²`.
+        norm_sqr: NormSqr(a: Complex<T>) -> T;
+        /// `|a|` by HIP's plain formula, which overflows where `|a|²` does.
+        abs: Abs(a: Complex<T>) -> T;
+        /// `|a|` with no overflow or underflow on the way.
+        abs_scaled: AbsScaled(a: Complex<T>) -> T;
+        /// `re + 0i`.
+        from_real: FromReal(re: T) -> Complex<T>;
+        /// `re + im·i`.
+        from_parts: FromParts(re: T, im: T) -> Complex<T>;
+    }
+
+    assigning_operations! {
+        /// `a += b`.
+        add_assign: Add;
+        /// `a −= b`.
+        sub_assign: Sub;
+        /// `a ×= b`.
+        mul_assign: Mul;
+        /// `a ÷= b`.
+        div_assign: Div;
+    }
+
+    /// `a × factor`.
+    pub fn scale<T: Real>(
+        self,
+        a: &impl Input<Complex<T>>,
+        factor: T,
+        output: &mut impl Output<Complex<T>>,
+    ) -> Result<()> {
+        self.0.arrays().complex(ComplexOp::Scale, &[a.array()], output.array(), factor.into())
+    }
+
+    /// `a ×= factor`.
+    pub fn scale_assign<T: Real>(self, a: &mut impl Output<Complex<T>>, factor: T) -> Result<()> {
+        self.0.arrays().complex(ComplexOp::Scale, &[a.array()], a.array(), factor.into())
+    }
+
+    /// `a` in the output's precision, rounded to nearest. Within one precision it is a copy.
+    pub fn convert<T: Real, U: Real>(
+        self,
+        a: &impl Input<Complex<T>>,
+        output: &mut impl Output<Complex<U>>,
+    ) -> Result<()> {
+        if T::TYPE == U::TYPE {
+            return self.0.arrays().copy(a.array(), output.array());
+        }
+        self.0.arrays().complex(ComplexOp::Convert, &[a.array()], output.array(), 1.0)
+    }
+}
+
+impl Arrays<'_> {
+    /// Any of [`Engine::complex`]'s operations, on arrays of one shape. The output may be one of the inputs.
+    /// Only [`ComplexOp::Scale`] uses `factor`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
+    pub fn complex(self, op: ComplexOp, inputs: &[&Array], output: &Array, factor: f64) -> Result<()> {
+        span!("complex", self.0, output);
+        let first = inputs.first().copied().unwrap_or(output);
+        self.call(|call| {
+            let inputs = inputs
+                .iter()
+                .map(|input| call.input_like("an input", input, first))
+                .collect::<Result<_>>()?;
+            let request =
+                ComplexRequest { op, inputs, output: call.output_like("the output", output, first)?, factor };
+            self.0.backend().complex_ops().apply(&request.check(self.0.queue())?)
+        })
+    }
+}

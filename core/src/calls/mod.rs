@@ -1,0 +1,13 @@
+//! The methods of `Engine` and `Arrays` for each family of operations. They build the requests that the
+//! family's own module defines, which in turn knows nothing of them.
+
+mod array_ops;
+mod complex_ops;
+mod extrema;
+mod float_eq;
+mod native;
+mod profile;
+mod rows;
+mod sort;
+
+pub use complex_ops::Elementwise;
