@@ -20,6 +20,10 @@ impl FillRequest {
     }
 
     /// Checks the request for the device of `queue`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](crate::Arrays#errors) that concern its arguments.
     pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
         self.output.expect_owner(queue.owner())?;
         self.step.map_or(Ok(()), |_| self.output.expect_numbers("the output", queue))?;
@@ -43,6 +47,10 @@ impl ConvertRequest {
     }
 
     /// Checks the request for the device of `queue`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](crate::Arrays#errors) that concern its arguments.
     pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
         let Self { input, output } = &self;
         input.expect_owner(queue.owner())?;
@@ -75,6 +83,10 @@ impl MultiplyRowsRequest {
     }
 
     /// Checks the request for the device of `queue`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](crate::Arrays#errors) that concern its arguments.
     pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
         let Self { input, factors, output } = &self;
         let element = input.element();
@@ -104,15 +116,31 @@ pub(crate) fn whole_rows(len: usize, row_len: usize) -> Result<usize> {
 /// Filling, conversion and broadcasting on a backend's buffers.
 pub trait ArrayOps {
     /// Queues the filling.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`] for scratch, and the failure of the compiler or the driver.
     fn fill(&self, request: &Checked<FillRequest>) -> Result<()>;
 
     /// Queues the conversion that [`Engine::convert`](crate::Engine::convert) describes.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`] for scratch, and the failure of the compiler or the driver.
     fn convert(&self, request: &Checked<ConvertRequest>) -> Result<()>;
 
     /// Queues the multiplication, with the bits of `element * factor` on the host.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`] for scratch, and the failure of the compiler or the driver.
     fn multiply_rows(&self, request: &Checked<MultiplyRowsRequest>) -> Result<()>;
 
     /// Queues the strided copy. Without it, a backend takes only contiguous arrays.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] by default, and otherwise the failure of the compiler or the driver.
     fn copy_strided(&self, request: &Checked<CopyRequest>) -> Result<()> {
         let _ = request;
         Err(Error::Unsupported {

@@ -39,6 +39,10 @@ pub trait Backend: Send + Sync {
     fn array_ops(&self) -> &dyn ArrayOps;
 
     /// See [`Engine::new_stream`](crate::Engine::new_stream).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`](crate::Error::Unsupported) by default, and otherwise the driver's failure.
     fn new_stream(&self) -> Result<Box<dyn Backend>> {
         Err(self.queue().info().unsupported("more than one stream"))
     }
@@ -55,6 +59,10 @@ pub trait Backend: Send + Sync {
     }
 
     /// See [`Engine::precompile`](crate::Engine::precompile). The default has nothing to compile.
+    ///
+    /// # Errors
+    ///
+    /// The compiler's failure.
     fn precompile(&self, element: ElementType) -> Result<()> {
         let _ = element;
         Ok(())

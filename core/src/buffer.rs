@@ -56,6 +56,10 @@ impl<T> Buffer<T> {
 
 impl<T: Element> Buffer<T> {
     /// A buffer of the same memory as `raw`, if that holds `T`s.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::WrongType`](crate::Error::WrongType) if it holds anything else.
     pub fn from_raw(raw: RawView) -> Result<Self> {
         raw.expect_type("the buffer", |element| element == T::TYPE).map(|()| Self::new(raw))
     }
@@ -97,7 +101,11 @@ macro_rules! readable {
                 self.raw().is_empty()
             }
 
-            /// A view of `range`, or [`Error::OutOfRange`](crate::Error::OutOfRange).
+            /// A view of `range`.
+            ///
+            /// # Errors
+            ///
+            /// [`Error::OutOfRange`](crate::Error::OutOfRange) if the range runs backwards or past the end.
             pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<$view, T>> {
                 Ok(View { array: self.raw().slice(range)?.into(), borrow: PhantomData })
             }
@@ -117,12 +125,20 @@ macro_rules! writable {
         impl<T: Element> Output<T> for $holder<$($borrow,)? T> {}
 
         impl<T: Element> $holder<$($borrow,)? T> {
-            /// A writable view of `range`, or [`Error::OutOfRange`](crate::Error::OutOfRange).
+            /// A writable view of `range`.
+            ///
+            /// # Errors
+            ///
+            /// [`Error::OutOfRange`](crate::Error::OutOfRange) if the range runs backwards or past the end.
             pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
                 Ok(ViewMut::new(self.raw().slice(range)?))
             }
 
             /// Writable views of the elements before `middle` and from it on.
+            ///
+            /// # Errors
+            ///
+            /// [`Error::OutOfRange`](crate::Error::OutOfRange) if `middle` is past the end.
             pub fn split_at_mut(&mut self, middle: usize) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
                 Ok((ViewMut::new(self.raw().slice(..middle)?), ViewMut::new(self.raw().slice(middle..)?)))
             }

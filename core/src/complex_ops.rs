@@ -115,6 +115,10 @@ impl ComplexRequest {
     }
 
     /// Checks the request for the device of `queue`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](crate::Arrays#errors) that concern its arguments.
     pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
         let (op, owner) = (self.op, queue.owner());
         if self.inputs.len() != op.arity() {
@@ -141,5 +145,9 @@ impl ComplexRequest {
 /// Complex arithmetic on a backend's buffers.
 pub trait ComplexOps {
     /// Queues the operation.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`] for scratch, and the failure of the compiler or the driver.
     fn apply(&self, request: &Checked<ComplexRequest>) -> Result<()>;
 }

@@ -21,10 +21,20 @@ pub unsafe trait Device: Queue {
     ///
     /// If the compiled kernel cannot run with the source's group size, the error is
     /// [`Error::TooLarge`], whose limit is the largest group that it can run with.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Compile`] with the log, [`Error::InvalidArgument`] for a source that is no kernel, and
+    /// [`Error::TooLarge`] if it does not fit the device.
     fn compile(&self, source: &KernelSource) -> Result<Kernel>;
 
     /// Queues `groups` groups of the kernel's group size, in one dimension. No groups is no work.
     /// Threads that launch one kernel at the same time must not see each other's arguments.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`] for another device's kernel or memory, [`Error::TooLarge`] for too many groups,
+    /// and the driver's failure.
     ///
     /// # Safety
     ///
@@ -33,6 +43,10 @@ pub unsafe trait Device: Queue {
     unsafe fn launch(&self, kernel: &Kernel, groups: u32, arguments: &[Argument<'_>]) -> Result<()>;
 
     /// Opens another queue on the same device and context.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] by default, and otherwise the driver's failure.
     fn new_stream(&self) -> Result<Box<dyn Device>> {
         Err(self.info().unsupported("more than one stream"))
     }
@@ -180,6 +194,11 @@ impl KernelSource {
     }
 
     /// Refuses a kernel that asks for more than `device` has.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`] for a group size of 0, and [`Error::TooLarge`] for a group or a pool past the
+    /// limit.
     pub fn check(&self, device: &Capabilities) -> Result<()> {
         if self.group_size == 0 {
             return Err(Error::InvalidArgument(format!("kernel {} has a group size of 0", self.entry)));
@@ -223,11 +242,19 @@ impl Kernel {
     }
 
     /// The handle given to [`new`](Self::new), if `owner` compiled this kernel.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`] if another did, or the handle is of another type.
     pub fn handle<H: Any>(&self, owner: Owner) -> Result<&H> {
         self.0.handle.get(owner)
     }
 
     /// Refuses a launch of more groups or threads than `device` allows.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooLarge`], with the limit.
     pub fn check_launch(&self, groups: u32, device: &Capabilities) -> Result<()> {
         at_most("a launch in groups", groups.into(), device.max_groups.into())?;
         at_most(

@@ -97,6 +97,10 @@ impl CompareRequest {
     }
 
     /// Checks the request for the device of `queue`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](crate::Arrays#errors) that concern its arguments.
     pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
         let Self { left, right, .. } = &self;
         left.expect_owner(queue.owner())?;
@@ -135,6 +139,10 @@ impl MaskRequest {
     }
 
     /// Checks the request for the device of `queue`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](crate::Arrays#errors) that concern its arguments.
     pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
         self.pairs.check_with(queue, "the mask", &self.mask, ScalarType::U8)?;
         Ok(Checked(self))
@@ -157,6 +165,10 @@ impl DistanceRequest {
     }
 
     /// Checks the request for the device of `queue`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](crate::Arrays#errors) that concern its arguments.
     pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
         self.pairs.check_with(queue, "the distances", &self.distances, ScalarType::U64)?;
         Ok(Checked(self))
@@ -166,12 +178,27 @@ impl DistanceRequest {
 /// Float equality on a backend's buffers.
 pub trait FloatEq {
     /// Queues the writing of 1 for each equal pair and 0 for each other.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`](crate::Error::OutOfMemory) for scratch, and the failure of the compiler or the
+    /// driver.
     fn mask(&self, request: &Checked<MaskRequest>) -> Result<()>;
 
     /// Queues the writing of each pair's distance, or `u64::MAX` where it has a NaN.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`](crate::Error::OutOfMemory) for scratch, and the failure of the compiler or the
+    /// driver.
     fn distances(&self, request: &Checked<DistanceRequest>) -> Result<()>;
 
     /// Summarises the differences in one pass.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`](crate::Error::OutOfMemory) for scratch, and the failure of the compiler or the
+    /// driver.
     fn compare(&self, request: &Checked<CompareRequest>) -> Result<Comparison>;
 }
 

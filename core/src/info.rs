@@ -109,6 +109,10 @@ impl DeviceInfo {
     }
 
     /// Refuses work on doubles where the device has none.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] if `element` needs them.
     pub fn require(&self, element: ElementType) -> Result<()> {
         if element.scalar() == ScalarType::F64 && !self.capabilities.fp64 {
             return Err(self.unsupported("double precision (f64)"));

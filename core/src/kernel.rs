@@ -47,6 +47,11 @@ impl Engine {
 
     /// Queues `groups` groups of the kernel, in order with this engine's other work.
     ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`](crate::Error::ForeignResource) for another device's kernel or memory,
+    /// [`Error::TooLarge`](crate::Error::TooLarge) for too many groups, and the driver's failure.
+    ///
     /// # Safety
     ///
     /// `arguments` must match the kernel's parameters in number, order and type. With them, the

@@ -6,6 +6,8 @@
 //!   [`Checked`].
 //! * [`Device`] compiles and launches kernels; `wavelane-algorithms` turns any into a backend.
 
+#![warn(clippy::missing_errors_doc)]
+
 /// Enters a `tracing` span for an operation on `$view`, until the end of the block.
 macro_rules! span {
     ($name:literal, $engine:expr, $view:expr) => {

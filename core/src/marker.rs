@@ -7,9 +7,19 @@ use crate::{NativeEvent, Result};
 /// A point in a queue, as a device implements it.
 pub trait Marker: Any + Send + Sync {
     /// Whether the work before it is done. It never blocks, and polling alone makes that work run.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Driver`](crate::Error::Driver) or [`Error::DeviceLost`](crate::Error::DeviceLost) if the work
+    /// failed.
     fn is_reached(&self) -> Result<bool>;
 
     /// Waits for the work before it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Driver`](crate::Error::Driver) or [`Error::DeviceLost`](crate::Error::DeviceLost) if the work
+    /// failed.
     fn wait(&self) -> Result<()>;
 
     /// The driver's own handle to it, if it has one.

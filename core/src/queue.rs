@@ -20,15 +20,35 @@ pub trait Queue: Send + Sync {
 
     /// Allocates memory that reads as zero and starts on a 16-byte boundary.
     /// It stays usable if the queue is dropped first.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`](crate::Error::OutOfMemory), and the driver's failure.
     fn allocate(&self, bytes: usize) -> Result<Allocation>;
 
     /// Copies from the host, after the work queued so far. `data` is finished with on return.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`](crate::Error::ForeignResource) for another queue's allocation,
+    /// [`Error::OutOfRange`](crate::Error::OutOfRange) for bytes outside it, and the driver's failure.
     fn write(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()>;
 
     /// Waits for the work queued so far, and copies to the host.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`](crate::Error::ForeignResource) for another queue's allocation,
+    /// [`Error::OutOfRange`](crate::Error::OutOfRange) for bytes outside it, and the driver's failure.
     fn read(&self, from: &Allocation, offset: usize, data: &mut [u8]) -> Result<()>;
 
     /// Queues a copy. Ranges that overlap are refused with [`Error::Overlap`](crate::Error::Overlap).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`](crate::Error::ForeignResource) for another queue's allocation,
+    /// [`Error::OutOfRange`](crate::Error::OutOfRange) for bytes outside it,
+    /// [`Error::Overlap`](crate::Error::Overlap), and the driver's failure.
     fn copy(
         &self,
         from: &Allocation,
@@ -56,19 +76,36 @@ pub trait Queue: Send + Sync {
     }
 
     /// Waits for the work queued so far, and reports its failure if it had one.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Driver`](crate::Error::Driver) or [`Error::DeviceLost`](crate::Error::DeviceLost) if the work
+    /// failed.
     fn synchronize(&self) -> Result<()>;
 
     /// Runs `work` and waits for it. Returns the time on the device's own clock from just
     /// before the first thing it queued to just after the last.
+    ///
+    /// # Errors
+    ///
+    /// That of `work`, and the driver's failure.
     fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration>;
 
     /// Runs `work` and waits for it. Returns each compilation, transfer and kernel that happened
     /// on this queue meanwhile, in order. The default knows only the total.
+    ///
+    /// # Errors
+    ///
+    /// That of `work`, and the driver's failure.
     fn profile(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Vec<Span>> {
         Ok(vec![Span::new(Activity::Kernel, "all work", self.time(work)?)])
     }
 
     /// Marks the work queued so far. The default waits for it.
+    ///
+    /// # Errors
+    ///
+    /// The driver's failure.
     fn marker(&self) -> Result<Box<dyn Marker>> {
         self.synchronize()?;
         Ok(Box::new(Reached))
@@ -99,11 +136,20 @@ pub trait Queue: Send + Sync {
     /// Allocates zeroed, page-locked host memory on a 16-byte boundary, of more than 0 bytes.
     /// Dropping it first waits for the
     /// work queued here. The default is ordinary memory, which suits the default transfers.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`](crate::Error::OutOfMemory), and the driver's failure.
     fn allocate_host(&self, bytes: usize) -> Result<Box<dyn HostMemory>> {
         Ok(Box::new(Pageable::new(bytes)?))
     }
 
     /// As [`write`](Self::write), but it need not wait. The default does.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`](crate::Error::ForeignResource) for another queue's allocation,
+    /// [`Error::OutOfRange`](crate::Error::OutOfRange) for bytes outside it, and the driver's failure.
     ///
     /// # Safety
     ///
@@ -113,6 +159,11 @@ pub trait Queue: Send + Sync {
     }
 
     /// As [`read`](Self::read), but it need not wait. The default does.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`](crate::Error::ForeignResource) for another queue's allocation,
+    /// [`Error::OutOfRange`](crate::Error::OutOfRange) for bytes outside it, and the driver's failure.
     ///
     /// # Safety
     ///
@@ -124,6 +175,12 @@ pub trait Queue: Send + Sync {
     /// Becomes the owner of `allocation`, which is `from`'s, once `from` has no work left on it. If the two
     /// queues do not share their memory, it changes nothing and the error is
     /// [`Error::ForeignResource`](crate::Error::ForeignResource).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`](crate::Error::ForeignResource),
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) if the allocation has a clone, and by default
+    /// [`Error::Unsupported`](crate::Error::Unsupported).
     fn claim(&self, allocation: &mut Allocation, from: Owner) -> Result<()> {
         let _ = (allocation, from);
         Err(self.info().unsupported("passing a buffer between streams"))
@@ -145,6 +202,12 @@ pub trait Queue: Send + Sync {
     }
 
     /// The driver's own handle to the byte at `offset`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`](crate::Error::ForeignResource) for another queue's allocation,
+    /// [`Error::OutOfRange`](crate::Error::OutOfRange) for bytes outside it, and by default
+    /// [`Error::Unsupported`](crate::Error::Unsupported).
     fn native_memory(&self, allocation: &Allocation, offset: usize) -> Result<NativeMemory> {
         let _ = (allocation, offset);
         Err(self.info().unsupported("sharing its memory"))
@@ -153,6 +216,11 @@ pub trait Queue: Send + Sync {
     /// An allocation of the `bytes` bytes at `start`, which it never frees. `start` is not null, and
     /// is a pointer on a 16-byte boundary or the start of an OpenCL buffer. A queue that has this
     /// makes all its allocations with [`Allocation::at`].
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`](crate::Error::ForeignResource) for memory of another API or context, and by
+    /// default [`Error::Unsupported`](crate::Error::Unsupported).
     ///
     /// # Safety
     ///

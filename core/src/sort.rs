@@ -54,6 +54,11 @@ impl SortRequest {
     }
 
     /// Checks the request for the device of `queue`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](crate::Arrays#errors) that concern its arguments; also
+    /// [`Error::TooLarge`](crate::Error::TooLarge) for more keys than the indices can number.
     pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
         let (keys, owner) = (&self.keys, queue.owner());
         keys.expect_numbers("the keys", queue)?;
@@ -86,5 +91,10 @@ impl SortRequest {
 /// Sorting of a backend's buffers.
 pub trait Sort {
     /// Queues the sort. If memory is short, it fails before any output is written.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`](crate::Error::OutOfMemory) for scratch, and the failure of the compiler or the
+    /// driver.
     fn sort(&self, request: &Checked<SortRequest>) -> Result<()>;
 }

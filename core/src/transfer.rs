@@ -13,11 +13,19 @@ pub struct Completion(Box<dyn Marker>);
 
 impl Completion {
     /// Whether that work is done, or its failure. It never blocks.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Driver`] or [`Error::DeviceLost`] if the work failed.
     pub fn is_done(&self) -> Result<bool> {
         self.0.is_reached()
     }
 
     /// Waits for that work, but not for any queued since.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Driver`] or [`Error::DeviceLost`] if the work failed.
     pub fn wait(&self) -> Result<()> {
         self.0.wait()
     }
@@ -60,11 +68,19 @@ pub struct Transfer<H> {
 
 impl<H> Transfer<H> {
     /// Whether it is done, or its failure. It never blocks.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Driver`] or [`Error::DeviceLost`] if the work failed.
     pub fn is_done(&self) -> Result<bool> {
         self.completion.is_done()
     }
 
     /// Waits for it, and gives the buffer back.
+    ///
+    /// # Errors
+    ///
+    /// The failure of the transfer or of earlier work, with the buffer if the driver is done with it.
     pub fn wait(mut self) -> Result<HostBuffer<H>, TransferError<H>> {
         let (outcome, host) =
             (self.completion.wait(), self.host.take().expect("it is taken only here and on drop"));
@@ -135,6 +151,10 @@ impl<H> fmt::Debug for TransferError<H> {
 
 impl Engine {
     /// Marks the work queued so far, to be polled or waited for from any thread.
+    ///
+    /// # Errors
+    ///
+    /// The driver's failure.
     pub fn completion(&self) -> Result<Completion> {
         self.queue().marker().map(Completion)
     }
@@ -164,6 +184,10 @@ impl Engine {
     /// `len` zeros in page-locked host memory. It is slow to make and cannot be swapped out, so reuse it.
     ///
     /// [`write`](Self::write) and [`read`](Self::read) take its slices as they do any other, but faster.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`], [`Error::TooLarge`] past `isize::MAX` bytes, and the driver's failure.
     pub fn host_buffer<H: HostElement>(&self, len: usize) -> Result<HostBuffer<H>> {
         let bytes = len as u128 * size_of::<H>() as u128;
         at_most("a host buffer in bytes", bytes, isize::MAX as u128)?;
@@ -176,6 +200,11 @@ impl Engine {
     }
 
     /// Queues the overwriting of `to` with the first elements of `host`, and returns at once.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::LengthMismatch`] if `host` is too short, [`Error::ForeignResource`] for another engine's view, and
+    /// the driver's failure. Each comes with the buffer, unless the driver may still be using it.
     pub fn write_async<H: HostElement>(
         &self,
         host: HostBuffer<H>,
@@ -189,6 +218,11 @@ impl Engine {
     }
 
     /// Queues the overwriting of the first elements of `host` with `from`, and returns at once.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::LengthMismatch`] if `host` is too short, [`Error::ForeignResource`] for another engine's view, and
+    /// the driver's failure. Each comes with the buffer, unless the driver may still be using it.
     pub fn read_async<H: HostElement>(
         &self,
         from: &impl Input<H::Element>,

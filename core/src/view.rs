@@ -32,6 +32,10 @@ pub struct RawView {
 
 impl RawView {
     /// Allocates `len` zeroed elements.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`], [`Error::TooLarge`] past `isize::MAX` bytes, and the driver's failure.
     pub fn allocate(queue: &dyn Queue, element: ElementType, len: usize) -> Result<Self> {
         let bytes = len as u128 * element.size() as u128;
         at_most("a buffer in bytes", bytes, isize::MAX as u128)?;
@@ -82,6 +86,10 @@ impl RawView {
     }
 
     /// A part of this view.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfRange`] if the range runs backwards or past the end.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
         let range = bounded(range, self.len)?;
         Ok(Self { offset: self.offset + range.start, len: range.len(), ..self.clone() })

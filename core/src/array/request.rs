@@ -14,7 +14,7 @@ pub struct CopyAxis {
     pub to: isize,
 }
 
-/// One call of [`ArrayOps::copy_strided`](crate::ArrayOps::copy_strided). Only [`Arrays::copy`] makes a checked one.
+/// One call of [`ArrayOps::copy_strided`](crate::ArrayOps::copy_strided). Only [`Arrays::copy`](crate::Arrays::copy) makes a checked one.
 #[derive(Clone, Debug)]
 pub struct CopyRequest {
     /// Holds every element that is read.

@@ -7,12 +7,20 @@ use crate::{
 
 impl Engine {
     /// Writes `value` to every element.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn fill<T: Element>(&self, output: &mut impl Output<T>, value: T) -> Result<()> {
         self.arrays().fill(output.array(), RawValue::new(value), None)
     }
 
     /// Writes `first + index × step` to each element, computed in `T`: integers wrap, and floats
     /// round the index, the product and the sum.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     #[doc(alias("arange", "sequence"))]
     pub fn iota<T: Scalar>(&self, output: &mut impl Output<T>, first: T, step: T) -> Result<()> {
         self.arrays().fill(output.array(), RawValue::new(first), Some(RawValue::new(step)))
@@ -22,6 +30,10 @@ impl Engine {
     ///
     /// A float result is rounded to nearest. An integer result is rounded towards zero and
     /// saturates at its type's limits, and NaN becomes 0.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn convert<T: Element, U: Element>(
         &self,
         input: &impl Input<T>,
@@ -33,6 +45,10 @@ impl Engine {
     /// Multiplies each row of `input` by `factors`, element by element: a window, or a filter.
     ///
     /// A row is as long as `factors`, which has the input's type or, for complex input, its real type.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn multiply_rows<T: Float, F: Float>(
         &self,
         input: &impl Input<T>,
@@ -43,6 +59,10 @@ impl Engine {
     }
 
     /// [`multiply_rows`](Self::multiply_rows) in place.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn multiply_rows_assign<T: Float, F: Float>(
         &self,
         rows: &mut impl Output<T>,

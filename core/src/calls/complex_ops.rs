@@ -16,6 +16,10 @@ impl Engine {
 macro_rules! operations {
     ($($(#[$doc:meta])* $name:ident: $op:ident($($input:ident: $from:ty),*) -> $to:ty;)*) => {$(
         $(#[$doc])*
+        ///
+        /// # Errors
+        ///
+        /// Those of [every operation](Arrays#errors).
         pub fn $name<T: Real>(self, $($input: &impl Input<$from>,)* output: &mut impl Output<$to>) -> Result<()> {
             self.0.arrays().complex(ComplexOp::$op, &[$($input.array()),*], output.array(), 1.0)
         }
@@ -25,6 +29,10 @@ macro_rules! operations {
 macro_rules! assigning_operations {
     ($($(#[$doc:meta])* $name:ident: $op:ident;)*) => {$(
         $(#[$doc])*
+        ///
+        /// # Errors
+        ///
+        /// Those of [every operation](Arrays#errors).
         pub fn $name<T: Real>(self, a: &mut impl Output<Complex<T>>, b: &impl Input<Complex<T>>) -> Result<()> {
             self.0.arrays().complex(ComplexOp::$op, &[a.array(), b.array()], a.array(), 1.0)
         }
@@ -78,6 +86,10 @@ impl Elementwise<'_> {
     }
 
     /// `a × factor`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn scale<T: Real>(
         self,
         a: &impl Input<Complex<T>>,
@@ -88,11 +100,19 @@ impl Elementwise<'_> {
     }
 
     /// `a ×= factor`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn scale_assign<T: Real>(self, a: &mut impl Output<Complex<T>>, factor: T) -> Result<()> {
         self.0.arrays().complex(ComplexOp::Scale, &[a.array()], a.array(), factor.into())
     }
 
     /// `a` in the output's precision, rounded to nearest. Within one precision it is a copy.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn convert<T: Real, U: Real>(
         self,
         a: &impl Input<Complex<T>>,

@@ -8,21 +8,38 @@ impl Engine {
     /// The least element; the first, if several tie. `None` if `input` is empty or all NaN.
     ///
     /// Vectors and complex numbers compare by their first component, then by their second.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn min<T: Element>(&self, input: &impl Input<T>) -> Result<Option<Extremum<T>>> {
         self.min_by(input, Search::default())
     }
 
     /// The greatest element, by the rules of [`min`](Self::min).
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn max<T: Element>(&self, input: &impl Input<T>) -> Result<Option<Extremum<T>>> {
         self.max_by(input, Search::default())
     }
 
     /// [`min`](Self::min) and [`max`](Self::max) in one pass.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn min_max<T: Element>(&self, input: &impl Input<T>) -> Result<Option<MinMax<T>>> {
         self.min_max_by(input, Search::default())
     }
 
     /// The least element by a [`Key`](crate::Key), a [`Condition`](crate::Condition) or a whole [`Search`].
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) or [`Error::TooLarge`](crate::Error::TooLarge) for
+    /// a key that does not suit the elements or has too many terms, and those of [every operation](Arrays#errors).
     pub fn min_by<T: Element>(
         &self,
         input: &impl Input<T>,
@@ -32,6 +49,11 @@ impl Engine {
     }
 
     /// The greatest element by a [`Key`](crate::Key), a [`Condition`](crate::Condition) or a whole [`Search`].
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) or [`Error::TooLarge`](crate::Error::TooLarge) for
+    /// a key that does not suit the elements or has too many terms, and those of [every operation](Arrays#errors).
     pub fn max_by<T: Element>(
         &self,
         input: &impl Input<T>,
@@ -41,6 +63,11 @@ impl Engine {
     }
 
     /// [`min_by`](Self::min_by) and [`max_by`](Self::max_by) in one pass.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) or [`Error::TooLarge`](crate::Error::TooLarge) for
+    /// a key that does not suit the elements or has too many terms, and those of [every operation](Arrays#errors).
     pub fn min_max_by<T: Element>(
         &self,
         input: &impl Input<T>,

@@ -8,6 +8,10 @@ use crate::{
 
 impl Engine {
     /// Writes 1 to `mask` where the two are equal within `tolerance`, and 0 elsewhere.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     #[doc(alias = "float_equal")]
     pub fn equal_mask<T: Float>(
         &self,
@@ -21,6 +25,10 @@ impl Engine {
 
     /// Writes how many ULP apart each pair is. A pair with a NaN gets `u64::MAX`, which no two
     /// numbers are apart.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn ulp_distances<T: Float>(
         &self,
         left: &impl Input<T>,
@@ -31,6 +39,10 @@ impl Engine {
     }
 
     /// Summarises how the two differ.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn compare<T: Float>(
         &self,
         left: &impl Input<T>,

@@ -37,6 +37,11 @@ impl Engine {
     }
 
     /// Where `view` starts, valid as long as its buffer. For an empty buffer the handle is null.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignResource`] for another engine's view, and [`Error::Unsupported`] if the backend does not
+    /// share its memory.
     pub fn native_memory<T: Element>(&self, view: &impl Input<T>) -> Result<NativeMemory> {
         self.queue().native_memory(view.raw().allocation(), view.raw().byte_range().start)
     }
@@ -64,6 +69,10 @@ impl Engine {
 
 impl RawView {
     /// [`Engine::wrap`], for an element type known at run time.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Engine::wrap`].
     ///
     /// # Safety
     ///

@@ -9,6 +9,11 @@ impl Engine {
     /// Writes each row's least element and its column, with no wait, so that more work can follow.
     ///
     /// A row with nothing to compare gets [`Rows::NO_INDEX`] and its first searched element.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfRange`] for columns past the row, [`Error::InvalidArgument`] for no columns or a part of a
+    /// row, and those of [`min_by`](Self::min_by).
     pub fn min_of_rows<T: Element>(
         &self,
         input: &impl Input<T>,
@@ -27,6 +32,10 @@ impl Engine {
     }
 
     /// Writes each row's greatest element and its column, as [`min_of_rows`](Self::min_of_rows) does the least.
+    ///
+    /// # Errors
+    ///
+    /// As for [`min_of_rows`](Self::min_of_rows).
     pub fn max_of_rows<T: Element>(
         &self,
         input: &impl Input<T>,
@@ -46,6 +55,10 @@ impl Engine {
 
     /// [`min_of_rows`](Self::min_of_rows) and [`max_of_rows`](Self::max_of_rows) in one pass.
     /// `min` and `max` are each the values and the indices.
+    ///
+    /// # Errors
+    ///
+    /// As for [`min_of_rows`](Self::min_of_rows).
     pub fn min_max_of_rows<T: Element>(
         &self,
         input: &impl Input<T>,

@@ -4,11 +4,19 @@ use crate::{Array, Arrays, Element, Engine, Input, Output, Result, Scalar, SortO
 
 impl Engine {
     /// Sorts `keys` in place.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn sort<T: Scalar>(&self, keys: &mut impl Output<T>, order: SortOrder) -> Result<()> {
         self.arrays().sort(keys.array(), keys.array(), order)
     }
 
     /// Writes `keys` to `sorted` in order.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn sort_into<T: Scalar>(
         &self,
         keys: &impl Input<T>,
@@ -19,6 +27,10 @@ impl Engine {
     }
 
     /// Sorts `keys` in place, and moves each of `values` with its key.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     #[doc(alias = "sort_by_key")]
     pub fn sort_pairs<T: Scalar, V: Element>(
         &self,
@@ -30,6 +42,11 @@ impl Engine {
     }
 
     /// Writes the indices that would sort `keys`, as `u32` or `u64`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooLarge`](crate::Error::TooLarge) for more keys than the indices can number, and those of
+    /// [every operation](Arrays#errors).
     pub fn argsort<T: Scalar, I: Scalar>(
         &self,
         keys: &impl Input<T>,

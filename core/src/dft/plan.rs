@@ -103,6 +103,12 @@ macro_rules! plans {
 
         impl Engine {
             $(#[$make_doc])*
+            ///
+            /// # Errors
+            ///
+            /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) or
+            /// [`Error::TooLarge`](crate::Error::TooLarge) for a shape that cannot be transformed, and those of
+            /// [every operation](Arrays#errors).
             pub fn $make<T: Real>(&self, shape: DftShape) -> Result<$plan<T>> {
                 Ok($plan(self.arrays().plan_dft(&shape, T::TYPE.scalar(), DftStorage::$storage)?, PhantomData))
             }
@@ -148,6 +154,10 @@ plans! {
 
 impl<T: Real> DftPlan<T> {
     /// Queues the transform of `signal` into `spectrum`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn forward(
         &self,
         signal: &impl Input<Complex<T>>,
@@ -157,6 +167,10 @@ impl<T: Real> DftPlan<T> {
     }
 
     /// Queues the inverse transform of `spectrum` into `signal`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn inverse(
         &self,
         spectrum: &impl Input<Complex<T>>,
@@ -166,11 +180,21 @@ impl<T: Real> DftPlan<T> {
     }
 
     /// Replaces a signal with its spectrum. Both have the spectrum's layout.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) if the plan's layouts do not allow it, and those
+    /// of [every operation](Arrays#errors).
     pub fn forward_in_place(&self, data: &mut impl Output<Complex<T>>) -> Result<()> {
         self.0.run(Forward, None, &[data.array()])
     }
 
     /// Replaces a spectrum with its signal. Both have the spectrum's layout.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) if the plan's layouts do not allow it, and those
+    /// of [every operation](Arrays#errors).
     pub fn inverse_in_place(&self, data: &mut impl Output<Complex<T>>) -> Result<()> {
         self.0.run(Inverse, None, &[data.array()])
     }
@@ -178,6 +202,10 @@ impl<T: Real> DftPlan<T> {
 
 impl<T: Real> SplitDftPlan<T> {
     /// Queues the transform of `signal` into `spectrum`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn forward(
         &self,
         signal: (&impl Input<T>, &impl Input<T>),
@@ -191,6 +219,10 @@ impl<T: Real> SplitDftPlan<T> {
     }
 
     /// Queues the inverse transform of `spectrum` into `signal`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn inverse(
         &self,
         spectrum: (&impl Input<T>, &impl Input<T>),
@@ -204,11 +236,21 @@ impl<T: Real> SplitDftPlan<T> {
     }
 
     /// Replaces a signal with its spectrum. Both have the spectrum's layout.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) if the plan's layouts do not allow it, and those
+    /// of [every operation](Arrays#errors).
     pub fn forward_in_place(&self, re: &mut impl Output<T>, im: &mut impl Output<T>) -> Result<()> {
         self.0.run(Forward, None, &[re.array(), im.array()])
     }
 
     /// Replaces a spectrum with its signal. Both have the spectrum's layout.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) if the plan's layouts do not allow it, and those
+    /// of [every operation](Arrays#errors).
     pub fn inverse_in_place(&self, re: &mut impl Output<T>, im: &mut impl Output<T>) -> Result<()> {
         self.0.run(Inverse, None, &[re.array(), im.array()])
     }
@@ -216,12 +258,20 @@ impl<T: Real> SplitDftPlan<T> {
 
 impl<T: Real> RealDftPlan<T> {
     /// Queues the transform of `signal` into `spectrum`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn forward(&self, signal: &impl Input<T>, spectrum: &mut impl Output<Complex<T>>) -> Result<()> {
         self.0.run(Forward, Some(&[signal.array()]), &[spectrum.array()])
     }
 
     /// Queues the inverse transform of `spectrum` into `signal`. As in NumPy, the imaginary parts
     /// of bin 0 and, for an even length, bin `N/2` are ignored.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn inverse(&self, spectrum: &impl Input<Complex<T>>, signal: &mut impl Output<T>) -> Result<()> {
         self.0.run(Inverse, Some(&[signal.array()]), &[spectrum.array()])
     }
@@ -229,12 +279,22 @@ impl<T: Real> RealDftPlan<T> {
     /// Replaces a signal with its spectrum. As in FFTW, each row of `N` reals starts where its row
     /// of `N/2 + 1` bins will; write it through
     /// [`components_mut`](crate::Buffer::components_mut).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) if the plan's layouts do not allow it, and those
+    /// of [every operation](Arrays#errors).
     pub fn forward_in_place(&self, data: &mut impl Output<Complex<T>>) -> Result<()> {
         self.0.run(Forward, None, &[data.array()])
     }
 
     /// Undoes [`forward_in_place`](Self::forward_in_place). The one or two reals that follow each
     /// row are left with no particular value.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) if the plan's layouts do not allow it, and those
+    /// of [every operation](Arrays#errors).
     pub fn inverse_in_place(&self, data: &mut impl Output<Complex<T>>) -> Result<()> {
         self.0.run(Inverse, None, &[data.array()])
     }

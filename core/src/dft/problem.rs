@@ -61,6 +61,11 @@ pub struct DftProblem {
 
 impl DftShape {
     /// Checks the shape and resolves its layouts, for [`Dft::plan`](super::Dft::plan).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`] or [`Error::TooLarge`] for a shape that cannot be transformed, and
+    /// [`Error::WrongType`] for a precision that is no float.
     pub fn check(&self, precision: ScalarType, storage: DftStorage) -> Result<Checked<DftProblem>> {
         if !precision.is_float() {
             return Err(Error::WrongType { what: "a transform", actual: ElementType::Scalar(precision) });
@@ -180,6 +185,10 @@ impl DftProblem {
     ///
     /// A complex signal lies where its spectrum will. Each row of a real signal starts where its
     /// row of the spectrum will, and its strides count scalars.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`] or [`Error::Overlap`] if the layouts do not allow work in place.
     pub fn in_place_dimensions(&self) -> Result<Vec<DftDimension>> {
         let refuse =
             |reason: &str| Err(Error::InvalidArgument(format!("this plan cannot work in place: {reason}")));

@@ -10,6 +10,11 @@ pub trait Dft {
     /// Does all that can be done before the data is known, so that no later call compiles.
     ///
     /// Too little memory for the plan's tables and scratch is reported here.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`] for its tables and scratch, [`Error::TooLarge`] past a limit, and the failure of the
+    /// compiler or the driver.
     fn plan(&self, problem: &Checked<DftProblem>) -> Result<Box<dyn RawDftPlan>>;
 }
 
@@ -24,6 +29,11 @@ pub trait RawDftPlan: Send + Sync {
     /// those of bin 0 and, for an even length, bin `N/2` of the halved axis.
     /// An implementation first calls [`DftRequest::expect_problem`].
     /// A [graph](crate::Engine::record) records the calls of typed plans, but not this one.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`] for another plan's request, [`Error::OutOfMemory`] for scratch, and the failure
+    /// of the compiler or the driver.
     fn execute(&self, request: &Checked<DftRequest>) -> Result<()>;
 }
 
@@ -108,6 +118,10 @@ impl DftRequest {
 
     /// Checks the request for the device `owner`. A view with a layout of the caller's may be
     /// longer than it needs to be, and is cut to its span here.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](crate::Arrays#errors) that concern its arguments.
     pub fn check(mut self, owner: Owner) -> Result<Checked<Self>> {
         let problem = &self.problem;
         let (scalar, complex) =
@@ -160,6 +174,10 @@ impl DftRequest {
     }
 
     /// Refuses a request that was checked against another problem than the plan's own.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`] if the problems differ.
     pub fn expect_problem(&self, planned: &DftProblem) -> Result<()> {
         if **self.problem != *planned {
             return Err(Error::InvalidArgument("the request was made for another plan".into()));

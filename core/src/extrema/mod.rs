@@ -78,6 +78,11 @@ pub struct ExtremaRequest {
 
 impl ExtremaRequest {
     /// A request to search `input`, or an error if the search's key does not suit its elements.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) or [`Error::TooLarge`](crate::Error::TooLarge) for
+    /// a key that does not suit the elements or has too many terms.
     pub fn new(input: RawView, search: impl Into<Search>) -> Result<Self> {
         let search = search.into();
         Ok(Self {
@@ -89,6 +94,10 @@ impl ExtremaRequest {
     }
 
     /// Checks the request for the device of `queue`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](crate::Arrays#errors) that concern its arguments.
     pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
         self.input.expect_owner(queue.owner())?;
         self.input.expect_type("the input", |element| element == self.order.element())?;
@@ -101,8 +110,18 @@ impl ExtremaRequest {
 pub trait Extrema {
     /// Finds both extrema in one pass, which costs no more than finding one.
     /// With nothing to compare it is `None`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`](crate::Error::OutOfMemory) for scratch, and the failure of the compiler or the
+    /// driver.
     fn min_max(&self, request: &Checked<ExtremaRequest>) -> Result<Option<MinMax<RawValue>>>;
 
     /// Queues the search of each row, as [`Engine::min_of_rows`](crate::Engine::min_of_rows) describes it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`](crate::Error::OutOfMemory) for scratch, and the failure of the compiler or the
+    /// driver.
     fn min_max_of_rows(&self, request: &Checked<RowExtremaRequest>) -> Result<()>;
 }

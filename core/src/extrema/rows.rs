@@ -74,6 +74,11 @@ impl RowExtremaRequest {
     }
 
     /// Checks the request for the device of `queue`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](crate::Arrays#errors) that concern its arguments; also [`Error::OutOfRange`] for
+    /// columns past the row, [`Error::InvalidArgument`] for no columns or a part of a row.
     pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
         let Checked(search) = self.search.check(queue)?;
         let Rows { len, columns: Range { start, end } } = self.rows;

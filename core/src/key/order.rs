@@ -15,6 +15,11 @@ pub struct Order {
 
 impl Order {
     /// How `search` compares elements of this type, or an error if its key does not suit them.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) or [`Error::TooLarge`](crate::Error::TooLarge) for
+    /// a key that does not suit the elements or has too many terms.
     pub fn new(search: &Search, element: ElementType) -> Result<Self> {
         let form = match &search.by {
             Criterion::Key(key) => Form::Key(typing::settle(&key.0, element, false)?),

@@ -56,6 +56,10 @@ impl Moments {
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`] for bytes that are damaged, of something else, or of a later version.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let refusal = |reason| refusal("moments", reason);
         let [name, count, missing, low, high, a, b, c, d, e, f] = decode(MOMENTS, "moments", bytes)?[..]
@@ -96,6 +100,10 @@ impl Histogram {
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`] for bytes that are damaged, of something else, or of a later version.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         match decode(HISTOGRAM, "a histogram", bytes)?[..] {
             [missing, below, above, ref rest @ ..] if rest.len() % 2 == 1 => {

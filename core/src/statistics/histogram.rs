@@ -12,6 +12,11 @@ const MOST_BINS: usize = 1_000_000;
 
 impl Bins {
     /// `count` bins of equal width from `first` to `last`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`] unless there are two or more finite edges in rising order, and
+    /// [`Error::TooLarge`] past a million bins.
     pub fn uniform(count: usize, first: f64, last: f64) -> Result<Self> {
         at_most("a histogram in bins", count as u128, MOST_BINS as u128)?;
         let edge = |place: usize| match (last - first) / count as f64 {
@@ -23,6 +28,11 @@ impl Bins {
     }
 
     /// The bins between these edges, which are finite and never fall.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`] unless there are two or more finite edges in rising order, and
+    /// [`Error::TooLarge`] past a million bins.
     pub fn from_edges(edges: impl IntoIterator<Item = f64>) -> Result<Self> {
         let edges: Vec<f64> = edges.into_iter().take(MOST_BINS + 2).collect();
         at_most("a histogram in bins", edges.len().saturating_sub(1) as u128, MOST_BINS as u128)?;
@@ -75,6 +85,10 @@ pub struct Histogram {
 
 impl Histogram {
     /// The histogram of these values and those of `other`, which must have the same edges.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`] if the edges differ, or a count would pass 64 bits.
     pub fn merge(&self, other: &Self) -> Result<Self> {
         if self.edges != other.edges {
             return Err(Error::InvalidArgument("histograms with different edges cannot merge".into()));
@@ -95,6 +109,10 @@ impl Histogram {
 
 impl Engine {
     /// Counts the values in each of `bins`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors).
     pub fn histogram<T: Scalar>(&self, input: &impl Input<T>, bins: &Bins) -> Result<Histogram> {
         self.arrays().histogram(input.array(), bins)
     }

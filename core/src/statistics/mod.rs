@@ -31,11 +31,21 @@ impl Engine {
     ///
     /// The mean is within 1e-13 of exact, relative to the mean magnitude, and the deviation within
     /// 1e-10 relative. The quartiles are exact order statistics, interpolated linearly.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](crate::Arrays#errors).
     pub fn describe<T: Scalar>(&self, input: &impl Input<T>) -> Result<Summary> {
         self.describe_with(input, &DescribeOptions::default())
     }
 
     /// [`describe`](Self::describe), with more quantiles, another method or a sample's deviation.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) for a quantile outside 0 to 1,
+    /// [`Error::TooLarge`](crate::Error::TooLarge) for too many, and those of
+    /// [every operation](crate::Arrays#errors).
     pub fn describe_with<T: Scalar>(
         &self,
         input: &impl Input<T>,
@@ -64,11 +74,19 @@ impl Engine {
     }
 
     /// All but the quantiles, in one read of the data.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](crate::Arrays#errors).
     pub fn moments<T: Scalar>(&self, input: &impl Input<T>) -> Result<Moments> {
         self.arrays().moments(input.array())
     }
 
     /// The [`moments`](Self::moments) of each group, as [`describe_groups`](Self::describe_groups) divides them.
+    ///
+    /// # Errors
+    ///
+    /// As for [`describe_groups`](Self::describe_groups).
     pub fn moments_of_groups<T: Scalar>(
         &self,
         input: &impl Input<T>,
@@ -79,6 +97,12 @@ impl Engine {
     }
 
     /// These quantiles, each from 0 to 1, of the values that are not NaN. With no values, NaN.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) for a quantile outside 0 to 1,
+    /// [`Error::TooLarge`](crate::Error::TooLarge) for too many, and those of
+    /// [every operation](crate::Arrays#errors).
     pub fn quantiles<T: Scalar>(
         &self,
         input: &impl Input<T>,
@@ -90,6 +114,12 @@ impl Engine {
 
     /// The lower and the higher value at each quantile, in the input's own type, which keeps
     /// integers above 2⁵³ whole. `None` if there are no values.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`](crate::Error::InvalidArgument) for a quantile outside 0 to 1,
+    /// [`Error::TooLarge`](crate::Error::TooLarge) for too many, and those of
+    /// [every operation](crate::Arrays#errors).
     pub fn quantile_bounds<T: Scalar>(
         &self,
         input: &impl Input<T>,

@@ -130,6 +130,10 @@ impl Moments {
 
     /// The moments of these values and those of `later`, within the same error bounds.
     /// Both must be of one element type.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`] if the element types differ, or there would be 2⁶³ values.
     pub fn merge(&self, later: &Self) -> Result<Self> {
         let len =
             [later.count(), later.missing, self.missing].into_iter().try_fold(self.count(), u64::checked_add);
@@ -159,6 +163,10 @@ impl Moments {
     ///
     /// If each part but the last covers one power of two of elements, [`BLOCK`](Self::BLOCK) or
     /// more, the result has the bits of the whole.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`] if there are none, and those of [`merge`](Self::merge).
     pub fn merge_tree(parts: &[Self]) -> Result<Self> {
         match parts {
             [] => Err(Error::InvalidArgument("there are no moments to merge".into())),

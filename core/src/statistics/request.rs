@@ -28,6 +28,10 @@ impl Grouping {
 
     /// Refuses the greatest id if there is no such group. Only a backend can read the ids, so it
     /// calls this.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`] if `greatest` is `count` or more.
     pub fn check_id(count: usize, greatest: u32) -> Result<()> {
         if greatest as usize >= count {
             return Err(Error::InvalidArgument(format!(
@@ -56,6 +60,11 @@ impl StatisticsRequest {
     }
 
     /// Checks the request for the device of `queue`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](crate::Arrays#errors) that concern its arguments; also [`Error::InvalidArgument`]
+    /// for a quantile outside 0 to 1, and [`Error::TooLarge`] for too many groups or quantiles.
     pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
         self.input.expect_numbers("the input", queue)?;
         if let Some(Grouping { ids, .. }) = &self.groups {
@@ -167,6 +176,11 @@ impl CountRequest {
     }
 
     /// Checks the request for the device of `queue`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](crate::Arrays#errors) that concern its arguments; also [`Error::InvalidArgument`]
+    /// for thresholds that fall or do not fit the type, and [`Error::TooLarge`] for too many.
     pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
         self.input.expect_numbers("the input", queue)?;
         at_most("the number of thresholds", self.thresholds.len() as u128, MOST_THRESHOLDS)?;
@@ -180,6 +194,11 @@ impl CountRequest {
 /// Statistics of a backend's buffers. No method changes its input.
 pub trait Statistics {
     /// The moments and the order statistics of each group.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidArgument`] for an id that is no group's, [`Error::OutOfMemory`] for scratch, and the failure
+    /// of the compiler or the driver.
     fn summarize(&self, request: &Checked<StatisticsRequest>) -> Result<RawSummaries>;
 
     /// Queues the whole summaries, into the backend's own buffers. With `None`, the default, the engine
@@ -195,5 +214,9 @@ pub trait Statistics {
 
     /// One more count than there are thresholds. Count `k` is of the values whose rank has exactly
     /// `k` thresholds at or below it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OutOfMemory`] for scratch, and the failure of the compiler or the driver.
     fn count_ranks(&self, request: &Checked<CountRequest>) -> Result<Vec<u64>>;
 }

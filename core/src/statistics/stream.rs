@@ -17,6 +17,10 @@ impl Engine {
     ///
     /// Data that does not fit the device streams through it: once for the moments, and two to
     /// six more times for the quartiles. The CPU backend reads data that fits without copying it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`describe_with`](Self::describe_with).
     pub fn describe_host<T: Scalar>(&self, values: &[T], options: &DescribeOptions) -> Result<Summary> {
         check_wanted(1, &options.all_quantiles())?;
         self.within_memory(options, |bytes| self.describe_within(values, options, bytes))
@@ -25,6 +29,10 @@ impl Engine {
     /// [`describe_groups`](Self::describe_groups) for host data of any size, with the same bits.
     ///
     /// If the data does not fit the device, as many groups as do are taken at a time.
+    ///
+    /// # Errors
+    ///
+    /// As for [`describe_groups`](Self::describe_groups).
     pub fn describe_host_groups<T: Scalar>(
         &self,
         values: &[T],
