@@ -75,6 +75,7 @@ impl Array {
     }
 
     /// Every scalar, rounded to `T`. A complex element gives its real part, then its imaginary part.
+    #[allow(clippy::unnecessary_cast, reason = "one of the types is f64")]
     pub fn into_scalars<T: Real>(self) -> Result<Vec<T>> {
         with_scalar!(self.element.scalar(), S => self.converted(|value: S| value as f64))
     }

@@ -37,3 +37,11 @@ pub(crate) fn reserve<T>(values: &mut Vec<T>, more: usize) -> Result<()> {
     let needed = (values.len() as u64).saturating_add(more as u64).saturating_mul(size_of::<T>() as u64);
     values.try_reserve(more).map_err(|_| Error::OutOfMemory { needed })
 }
+
+/// Moves `later` to the end of `all`.
+pub(crate) fn append<T>(all: &mut Vec<T>, later: &mut Vec<T>) -> Result<()> {
+    if all.is_empty() {
+        std::mem::swap(all, later);
+    }
+    reserve(all, later.len()).map(|()| all.append(later))
+}

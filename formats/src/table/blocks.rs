@@ -1,15 +1,16 @@
 //! Cutting a stream into blocks of whole records, which threads parse apart.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr2, memrchr2};
 
+use super::options::TableOptions;
 use super::text::record::{after_line_end, records};
-use super::{MAX_LINE_BYTES, TableOptions};
 use crate::{Error, Result};
 
+pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// Small enough to stay in a core's cache from reading to parsing.
 const BLOCK_BYTES: usize = 1 << 19;
 const SAMPLE_BYTES: usize = 2 * MAX_LINE_BYTES + 4;
@@ -22,7 +23,7 @@ pub struct Blocks<'a> {
     source: Box<dyn Read + Send + 'a>,
     /// Read, but not yet handed out.
     pending: Vec<u8>,
-    is_drained: bool,
+    pub is_drained: bool,
     /// The number of the next line in `source`, counted only for `--lines`.
     line: u64,
     after_return: bool,
@@ -48,29 +49,37 @@ impl<'a> Blocks<'a> {
             .encoding(encoding.transpose()?)
             .bom_override(true)
             .strip_bom(true);
-        let (source, mut start) = (Box::new(decoding.build(file)), Vec::new());
+        let (source, mut start) = (Box::new(decoding.build(file)), vec![0; SAMPLE_BYTES]);
         let mut blocks =
             Self { source, pending: Vec::new(), is_drained: false, line: 1, after_return: false, options };
-        blocks.fill(&mut start, SAMPLE_BYTES)?;
+        let len = blocks.fill(&mut start, 0)?;
+        start.truncate(len);
         Ok(Self { pending: start, ..blocks })
     }
 
-    /// Reads until `text` has `wanted` bytes, or the lines that were asked for end.
-    fn fill(&mut self, text: &mut Vec<u8>, wanted: usize) -> Result<()> {
-        while text.len() < wanted && !self.is_drained {
-            let (from, more) = (text.len(), wanted - text.len());
-            text.reserve(more);
-            self.is_drained = self.source.by_ref().take(more as u64).read_to_end(text)? < more;
-            let Some(lines) = &self.options.lines else { continue };
-            for byte in text.split_off(from) {
+    /// Reads into `text` from `len` on, until it is full or the lines that were asked for end. Returns its new length.
+    fn fill(&mut self, text: &mut [u8], mut len: usize) -> Result<usize> {
+        while len < text.len() && !self.is_drained {
+            let read = match self.source.read(&mut text[len..]) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                read => len..len + read?,
+            };
+            self.is_drained = read.is_empty();
+            let Some(lines) = &self.options.lines else {
+                len = read.end;
+                continue;
+            };
+            for at in read {
+                let byte = text[at];
                 if !std::mem::replace(&mut self.after_return, byte == b'\r') || byte != b'\n' {
-                    text.extend(lines.contains(&self.line).then_some(byte));
+                    text[len] = byte;
+                    len += usize::from(lines.contains(&self.line));
                     self.line += u64::from(matches!(byte, b'\n' | b'\r'));
                 }
             }
             self.is_drained |= self.line > *lines.end();
         }
-        Ok(())
+        Ok(len)
     }
 
     pub fn sample(&self) -> Result<Start<'_>> {
@@ -103,23 +112,26 @@ impl<'a> Blocks<'a> {
         self.pending.drain(..start);
     }
 
-    /// Replaces `block`, and returns whether it is the last. An error's line counts from its start, as 0.
-    pub fn next(&mut self, block: &mut Vec<u8>, delimiter: u8) -> Result<bool> {
-        block.clear();
-        block.append(&mut self.pending);
-        self.fill(block, BLOCK_BYTES)?;
-        while !self.is_drained {
-            if let end @ 1.. = cut(block, delimiter) {
-                self.pending.extend(block.drain(end..));
-                return Ok(false);
-            } else if block.len() > MAX_LINE_BYTES + 2 {
-                let is_quoted = records(block, delimiter).next().is_some_and(|(_, record)| record.open);
+    /// Puts the next block at the start of `buffer`, and returns its length. An error's line counts from there, as 0.
+    pub fn next(&mut self, buffer: &mut Vec<u8>, delimiter: u8) -> Result<usize> {
+        let (mut len, mut wanted) = (self.pending.len(), self.pending.len().max(BLOCK_BYTES));
+        buffer.resize(buffer.len().max(wanted), 0);
+        buffer[..len].copy_from_slice(&self.pending);
+        loop {
+            len = self.fill(&mut buffer[..wanted], len)?;
+            let end = if self.is_drained { len } else { cut(&buffer[..len], delimiter) };
+            if self.is_drained || end > 0 {
+                self.pending = buffer[end..len].into();
+                return Ok(end);
+            } else if len > MAX_LINE_BYTES + 2 {
+                let is_quoted =
+                    records(&buffer[..len], delimiter).next().is_some_and(|(_, record)| record.open);
                 let cause = "a quote is not closed".into();
                 return Err(if is_quoted { Error::Line { number: 0, cause } } else { too_long(0) });
             }
-            self.fill(block, block.len() + BLOCK_BYTES)?;
+            wanted += BLOCK_BYTES;
+            buffer.resize(buffer.len().max(wanted), 0);
         }
-        Ok(true)
     }
 }
 

@@ -7,10 +7,12 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::findings::Question;
 use super::layout::KeySource;
+use super::options::TableOptions;
 use super::text::cell::{is_garbled, text_of};
 use super::text::date::without_time;
-use super::{MAX_GROUPS, TableOptions};
 use crate::{Error, Result};
+
+const MAX_GROUPS: usize = 1 << 21;
 
 /// The groups of all files so far.
 #[derive(Debug, Default)]

@@ -11,7 +11,9 @@ mod findings;
 mod groups;
 mod layout;
 mod options;
+mod parsed;
 mod rows;
+mod simd;
 mod text;
 mod verdicts;
 mod vocabulary;
@@ -24,30 +26,8 @@ use self::groups::Groups;
 use self::layout::Layout;
 pub use self::options::{DateOrder, Doubtful, TableOptions};
 use self::vocabulary::folded;
-use crate::error::reserve;
+use crate::error::append;
 use crate::{Array, Error, Result};
-
-const MAX_LINE_BYTES: usize = 1 << 20;
-const MAX_COLUMNS: usize = 1 << 16;
-const MAX_GROUPS: usize = 1 << 21;
-
-/// Runs `work` with the bit and vector instructions of newer processors, where there are any. They
-/// apply to what is inlined into it.
-fn with_newer_instructions<R>(work: impl FnOnce() -> R) -> R {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(instructions) = pulp::x86::V3::try_new() {
-        return instructions.vectorize(work);
-    }
-    work()
-}
-
-/// Moves `later` to the end of `all`.
-fn append<T>(all: &mut Vec<T>, later: &mut Vec<T>) -> Result<()> {
-    if all.is_empty() {
-        std::mem::swap(all, later);
-    }
-    reserve(all, later.len()).map(|()| all.append(later))
-}
 
 /// What a [`TableReader`] has read.
 #[derive(Clone, Debug, Default)]

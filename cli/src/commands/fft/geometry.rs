@@ -2,7 +2,7 @@
 
 use wavelane::{DftShape, ElementType, Real};
 
-use super::Arguments;
+use super::arguments::Arguments;
 use crate::input::Data;
 
 pub struct Geometry {

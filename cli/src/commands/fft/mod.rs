@@ -1,78 +1,23 @@
 //! `wavelane fft`.
 
+mod arguments;
 mod geometry;
 
-use std::path::PathBuf;
-
-use clap::ValueEnum;
 use serde_json::json;
 use wavelane::{Buffer, Complex, DftShape, Element, ElementType, Engine, Normalization, Real, ScalarType};
 use wavelane_formats::write_npy;
 
+pub use self::arguments::Arguments;
+use self::arguments::Norm;
 use self::geometry::Geometry;
 use crate::Common;
 use crate::choice::Work;
 use crate::destination::{self, Files, Kind};
 use crate::failure::{Failure, Outcome};
-use crate::input::{self, Data, Reading, Source, type_name};
+use crate::input::{self, Data, Source, type_name};
 use crate::output::{self, Output};
 use crate::plot::{MOST_TRACES, Spectrum};
-use crate::profile::{Profiling, Stages};
-
-#[derive(clap::Args)]
-#[command(after_help = "\
-Examples:
-  wavelane fft recording.wav --real -o spectrum.npy --plot spectrum.svg
-  wavelane fft image.npy --axes 0,1 --norm ortho -o spectrum.npy
-  wavelane fft tides.csv --column level --real -o spectrum.npy")]
-pub struct Arguments {
-    /// A .npy array, a WAV file, whose channels are a batch, or a text table; - is standard input
-    file: PathBuf,
-    /// The .npy file to write; - is standard output
-    #[arg(short, long, value_name = "OUT.npy")]
-    output: PathBuf,
-    /// The inverse transform
-    #[arg(long)]
-    inverse: bool,
-    /// The signal is real, and the spectrum has N/2 + 1 bins along the last of the axes
-    #[arg(long)]
-    real: bool,
-    /// The axes to transform, from 0 or negative from the end; the others are a batch
-    #[arg(long, value_delimiter = ',', allow_hyphen_values = true, default_value = "-1")]
-    axes: Vec<i64>,
-    /// Which direction is divided by N
-    #[arg(long, value_enum, default_value_t)]
-    norm: Norm,
-    /// The length N of a real inverse's signal; the bins are cut or padded with zeros to suit it [default: 2 × (bins − 1)]
-    #[arg(long, value_name = "N", requires_all = ["real", "inverse"])]
-    length: Option<usize>,
-    /// Evaluate all N² terms instead of a fast transform
-    #[arg(long)]
-    direct: bool,
-    /// Pass over a table's empty rows, since no sample is missing there
-    #[arg(long)]
-    skip_empty_rows: bool,
-    /// Draw the spectrum of a forward transform along one axis
-    #[arg(long, value_name = "FILE.svg", value_parser = destination::svg_path, conflicts_with = "inverse")]
-    plot: Option<PathBuf>,
-    #[command(flatten)]
-    profiling: Profiling,
-    #[command(flatten)]
-    reading: Reading,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Norm {
-    /// The inverse
-    #[default]
-    Backward,
-    /// Both, by √N
-    Ortho,
-    /// The forward transform
-    Forward,
-    /// Neither
-    None,
-}
+use crate::profile::Stages;
 
 pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     let mut stages = Stages::start(&common.devices, &arguments.profiling)?;

@@ -4,7 +4,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Map, Number, Value, json};
 use wavelane::Summary;
 
-use super::Arguments;
+use super::arguments::Arguments;
 use super::compute::Results;
 use crate::failure::Outcome;
 use crate::output::{self, Format};

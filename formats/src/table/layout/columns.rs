@@ -2,9 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::header::Header;
 use super::sample::Line;
-use super::table::Table;
+use super::table::{Header, Table};
 use crate::table::findings::{Findings, Question};
 use crate::table::text::cell::{Kind, is_garbled, is_year, whole_number};
 use crate::table::vocabulary::{Role, folded, is_other_temperature, role_of, without_unit};

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::sample::Line;
-use super::table::Table;
+use super::table::{Header, Table};
 use crate::table::findings::Question;
 use crate::table::text::aligned::{Alignment, words};
 use crate::table::text::cell::{Kind, quoted, text_of, whole_number};
@@ -13,15 +13,6 @@ use crate::table::vocabulary::{Role, is_caption, is_metadata, is_prose, is_unit,
 
 /// Rows of units, and the like, that may lie between a header and the data.
 const MAX_LINES_BELOW_HEADER: usize = 5;
-
-pub struct Header {
-    /// Among the table's lines.
-    pub index: usize,
-    /// One for each column, or fewer. An unnamed column's is empty.
-    pub names: Vec<String>,
-    /// Whether the names may belong one column further right.
-    pub is_doubtful: bool,
-}
 
 impl Table<'_, '_> {
     /// The lines that could be the header, from the nearest to the rows.
@@ -113,9 +104,8 @@ impl Header {
                 kind.is_datum() && matches!(Kind::of(name.as_bytes()), Kind::Number | Kind::Date)
             })
         };
-        if !is_forced && line.is_filler && has_values() {
-            return None;
-        } else if !is_forced && is_caption(names[0].as_bytes()) && role_of(&names[0]) != Some(Role::Label) {
+        let is_fact = is_caption(names[0].as_bytes()) && role_of(&names[0]) != Some(Role::Label);
+        if !is_forced && (is_fact || (line.is_filler && has_values())) {
             return None;
         } else if delimiter == SPACES {
             let wide_apart = text_of(&text).replace('\t', "  ");

@@ -1,9 +1,10 @@
 //! The columns that rows are grouped by, and those of dates.
 
 use super::columns::Columns;
+use super::dates::Dates;
 use crate::table::findings::{Findings, Question};
 use crate::table::text::cell::{Kind, is_missing};
-use crate::table::text::date::{Dates, Part, is_date};
+use crate::table::text::date::{Part, is_date};
 use crate::table::text::number::value_with;
 use crate::table::vocabulary::{Role, folded};
 use crate::{Error, Result};

@@ -1,9 +1,11 @@
 //! How a table is laid out, judged from its first lines. Every row is later checked against this.
 
 mod columns;
+mod dates;
 mod delimiter;
 mod header;
 mod keys;
+pub mod marks;
 mod sample;
 mod sections;
 mod table;
@@ -12,16 +14,17 @@ use std::collections::HashSet;
 
 use self::columns::Columns;
 pub use self::keys::KeySource;
+use self::marks::Marks;
 use self::sample::Line;
-pub use self::sample::Syntax;
-use super::MAX_COLUMNS;
+use self::sample::Syntax;
 use super::blocks::Start;
 use super::findings::{Findings, Question};
 use super::text::cell::{Kind, quoted, text_of};
 use super::text::record::SPACES;
-use super::verdicts::marks::Marks;
 use super::vocabulary::{folded, is_measure, is_multiplier};
 use crate::{Error, Result, TableOptions};
+
+const MAX_COLUMNS: usize = 1 << 16;
 
 pub struct Layout<'a> {
     pub syntax: Syntax<'a>,
@@ -155,7 +158,7 @@ fn expect_no_split_numbers(columns: &Columns, findings: &mut Findings) {
         goes_on && Kind::of(pair[0]).is_numeric() && !is_fraction(pair[0])
     };
     let is_split = |row: &&&Line| !row.text.ends_with(b",") && row.cells.windows(2).any(may_be_split);
-    if let Some(Line { number, text, .. }) = full.first().filter(|_| full.iter().all(|row| is_split(&row))) {
+    if let Some(Line { number, text, .. }) = full.first().filter(|_| full.iter().all(is_split)) {
         let cause =
             format!("{} has more fields than the header, as if commas had split its numbers", quoted(text));
         let remedy = format!(

@@ -1,12 +1,20 @@
 //! Where a table's rows start, and what their columns hold.
 
-use super::header::Header;
 use super::sample::{Line, Syntax, usual_width};
 use crate::table::findings::Question;
 use crate::table::text::aligned::Alignment;
 use crate::table::text::cell::{Kind, is_year, quoted, text_of, whole_number};
 use crate::table::text::record::{SPACES, is_rule};
 use crate::table::vocabulary::{is_caption, is_prose, role_of, summary_of};
+
+pub struct Header {
+    /// Among the table's lines.
+    pub index: usize,
+    /// One for each column, or fewer. An unnamed column's is empty.
+    pub names: Vec<String>,
+    /// Whether the names may belong one column further right.
+    pub is_doubtful: bool,
+}
 
 pub struct Table<'a, 't> {
     pub syntax: Syntax<'a>,

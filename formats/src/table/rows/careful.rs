@@ -1,36 +1,18 @@
 //! The rules for one record. Whatever the fast path passes over comes here.
 
+use super::parser::{Parser, cell};
 use super::plain;
 use crate::Result;
-use crate::table::MAX_LINE_BYTES;
-use crate::table::blocks::too_long;
+use crate::table::blocks::{MAX_LINE_BYTES, too_long};
 use crate::table::findings::{Finding, Question};
-use crate::table::groups::Coder;
 use crate::table::layout::Layout;
+use crate::table::parsed::{Gap, Suspect};
 use crate::table::text::cell::{Kind, quoted, text_of};
 use crate::table::text::number::{Number, value_with};
 use crate::table::text::record::{SPACES, is_blank, is_rule, record_at};
-use crate::table::verdicts::totals::Suspect;
-use crate::table::verdicts::{Rows, gaps};
 use crate::table::vocabulary::folded;
 
-/// One thread's parser, and what it has made of its current block, whose lines count from 0.
-pub struct Parser<'a> {
-    pub layout: &'a Layout<'a>,
-    pub coder: Coder<'a>,
-    /// The decimal mark, once a number with it needs no second look.
-    pub mark: Option<u8>,
-    /// Whether the record has no line end.
-    pub is_unended: bool,
-    pub rows: Rows,
-}
-
-impl<'a> Parser<'a> {
-    pub fn new(layout: &'a Layout) -> Self {
-        let coder = Coder::new(&layout.keys, layout.syntax.options);
-        Self { layout, coder, mark: layout.marks.trusted, is_unended: false, rows: Rows::default() }
-    }
-
+impl Parser<'_> {
     pub fn parse(&mut self, block: &[u8]) -> Result<()> {
         let (mut at, mut cells, is_plain) = (0, Vec::new(), plain::suits(self.layout));
         // The fast path is tried less often while it finds nothing to do.
@@ -52,24 +34,16 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    pub fn note(&mut self, finding: Finding, text: &[u8]) {
-        self.rows.findings.add(finding, self.rows.line, || quoted(text));
-    }
-
-    fn ask(&mut self, question: Question) {
-        self.rows.findings.ask(self.rows.line, question);
-    }
-
     /// Adds a row, or else says what kind of gap the record is.
     fn record<'t>(&mut self, text: &'t [u8], cells: &mut Vec<&'t [u8]>) -> Option<u8> {
         let (layout, syntax) = (self.layout, &self.layout.syntax);
         let has_cells =
             || layout.width == 1 || (syntax.delimiter != SPACES && text.contains(&syntax.delimiter));
         if is_blank(text, syntax.delimiter) {
-            return Some(if has_cells() { gaps::EMPTY_ROW } else { gaps::BLANK });
+            return Some(if has_cells() { Gap::EMPTY_ROW } else { Gap::BLANK });
         } else if layout.header.as_deref() == Some(text) {
             self.note(Finding::Notice("the header comes again, and the rows below it are read too"), text);
-            return Some(gaps::HEADER);
+            return Some(Gap::HEADER);
         } else if layout.preamble.contains(text) || (is_rule(text) && (text[0] == b'`' || !has_cells())) {
             return Some(0);
         } else if syntax.is_comment(text) {
@@ -80,7 +54,7 @@ impl<'a> Parser<'a> {
                 self.ask(Question::new(cause, "pass --comments keep or --comments skip"));
             }
             self.note(Finding::Notice("a comment is skipped"), text);
-            return Some(gaps::COMMENT);
+            return Some(Gap::COMMENT);
         }
         let question = match syntax.split(text, cells) {
             Ok(()) => self.row(text, cells).err()?,
@@ -88,7 +62,7 @@ impl<'a> Parser<'a> {
         };
         let names = layout.names.iter().map(|name| folded(name));
         if layout.header.is_some() && names.eq(cells.iter().map(|cell| folded(&text_of(cell)))) {
-            return Some(gaps::HEADER);
+            return Some(Gap::HEADER);
         } else if syntax.options.skip_malformed && question.is_skippable {
             self.note(Finding::Notice("a malformed line is skipped"), text);
         } else {
@@ -161,8 +135,4 @@ impl<'a> Parser<'a> {
         }
         Question::malformed(cause)
     }
-}
-
-pub fn cell<'t>(cells: &[&'t [u8]], column: usize) -> &'t [u8] {
-    cells.get(column).copied().unwrap_or_default()
 }

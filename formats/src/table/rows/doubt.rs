@@ -1,10 +1,9 @@
 //! Whether a line may be no row, which only the whole column can settle.
 
-use super::careful::{Parser, cell};
+use super::parser::{Parser, cell};
 use super::screen::SCREEN;
+use crate::table::parsed::{Doubt, Gap};
 use crate::table::text::cell::{Kind, is_year};
-use crate::table::verdicts::gaps;
-use crate::table::verdicts::totals::Doubt;
 use crate::table::vocabulary::{is_caption, is_metadata, summary_of};
 
 impl Parser<'_> {
@@ -44,7 +43,7 @@ impl Parser<'_> {
         let is_worded =
             (words > 3 && !may_be_cut) || is_caption(first) || (words > 0 && b"*([".contains(&first[0]));
         let gap = rows.gaps.last().filter(|gap| gap.row == rows.values.len() && kinds.len() > 1);
-        let is_apart = gap.is_some_and(|gap| gap.has & (gaps::BLANK | gaps::EMPTY_ROW) != 0);
+        let is_apart = gap.is_some_and(|gap| gap.has & (Gap::BLANK | Gap::EMPTY_ROW) != 0);
         let clashes = line.kinds.iter().zip(kinds).any(|(kind, &column)| !kind.suits(column));
         let cannot_be_row =
             clashes && (!fits || layout.value > 0) && (kinds[0].is_datum() || kinds.len() > 2);

@@ -2,6 +2,7 @@
 
 mod careful;
 mod doubt;
+mod parser;
 mod plain;
 mod screen;
 mod value;
@@ -9,13 +10,13 @@ mod value;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use self::careful::Parser;
-use super::append;
+use self::parser::Parser;
 use super::blocks::Blocks;
 use super::findings::Findings;
 use super::groups::Groups;
 use super::layout::Layout;
-use super::verdicts::{Rows, fill};
+use super::parsed::{FINITE, Rows, range_within};
+use crate::error::append;
 use crate::{Error, Result};
 
 /// Beyond this, threads only wait for the one that reads.
@@ -43,14 +44,14 @@ pub fn read(blocks: Blocks, layout: &Layout, groups: &mut Groups, findings: Find
     let take = |block: &mut Vec<u8>| {
         let (blocks, taken) = &mut *locked(&supply);
         let filled = blocks.as_mut()?.next(block, layout.syntax.delimiter);
-        blocks.take_if(|_| !matches!(filled, Ok(false)));
+        blocks.take_if(|blocks| blocks.is_drained || filled.is_err());
         Some((std::mem::replace(taken, *taken + 1), filled))
     };
     let work = || {
         let (mut block, mut parser) = (Vec::new(), Parser::new(layout));
         while let Some((place, filled)) = take(&mut block) {
-            let parsed = filled.and_then(|_| parser.parse(&block));
-            parser.rows.range = fill::range_within(&parser.rows.values, fill::FINITE);
+            let parsed = filled.and_then(|len| parser.parse(&block[..len]));
+            parser.rows.range = range_within(&parser.rows.values, FINITE);
             let waiting = turn.wait_while(locked(&store), |store| store.appended < place);
             let mut store = waiting.unwrap_or_else(PoisonError::into_inner);
             if store.is_open() {

@@ -4,12 +4,12 @@
 
 use wide::u8x32;
 
-use super::careful::Parser;
-use super::screen::SCREEN;
+use super::parser::Parser;
+use super::screen::{SCREEN, Screen};
 use crate::table::layout::Layout;
+use crate::table::simd::with_newer_instructions;
 use crate::table::text::cell::Kind;
 use crate::table::text::record::SPACES;
-use crate::table::with_newer_instructions;
 
 /// A row's 64 bytes, and room to load eight from the last of them.
 type Window = [u8; 72];
@@ -51,12 +51,15 @@ fn rows_inlined<const SPACED: bool, const GROUPED: bool>(
     mut at: usize,
     parser: &mut Parser,
 ) -> usize {
-    let &Layout { width, value, anchor, filled, ref labels, ref syntax, .. } = parser.layout;
+    let layout @ &Layout { width, value, ref labels, ref syntax, .. } = parser.layout;
     // Until the mark is known, only whole numbers are read here.
     let (delimiter, mark, screen) = (syntax.delimiter, parser.mark.unwrap_or(b'0'), &*SCREEN);
+    let labels = labels.strip_prefix(&[0]).unwrap_or(labels);
+    let rules = |column| [layout.filled == Some(column), layout.anchor == Some(column)];
+    let first_rules = rules(0);
     let before = parser.rows.values.len();
     let mut values = std::mem::take(&mut parser.rows.values);
-    'rows: while let Some(window) = text[at..].first_chunk::<72>() {
+    while let Some(window) = text[at..].first_chunk::<72>() {
         let [mut stops, mut delimiters, mut letters] = masks(window, 0, delimiter);
         if stops == 0 {
             let more = masks(window, 32, delimiter).map(|mask| mask << 32);
@@ -77,22 +80,17 @@ fn rows_inlined<const SPACED: bool, const GROUPED: bool>(
             break;
         }
         let fields = Fields::<SPACED> { window, starts, ends, last: width - 1 };
+        // The first column is spelled out, since its place takes no search.
+        let mut is_doubtful = value > 0 && fields.may_label(0, first_rules, screen, &mut letters);
         for &column in labels {
-            let (start, end) = fields.place(column);
-            let is_doubtful = match &window[start..end] {
-                [] => Some(column) == filled,
-                [first, ..] if Some(column) == anchor && !first.is_ascii_digit() => true,
-                label => screen.passes(if SPACED { label } else { label.trim_ascii_end() }),
-            };
-            if is_doubtful {
-                break 'rows;
-            }
-            letters &= !((1 << end) - (1 << start));
+            is_doubtful |= fields.may_label(column, rules(column), screen, &mut letters);
         }
         // Other letters before the value may be a label in place of a number.
         let place = fields.place(value);
-        let Some(number) = short_number(window, place, mark).filter(|_| letters & ((1 << place.0) - 1) == 0)
-        else {
+        if is_doubtful || letters & ((1 << place.0) - 1) != 0 {
+            break;
+        }
+        let Some(number) = short_number(window, place, mark) else {
             break;
         };
         if GROUPED {
@@ -122,7 +120,9 @@ impl<'a, const SPACED: bool> Fields<'a, SPACED> {
     #[inline(always)]
     fn place(&self, column: usize) -> (usize, usize) {
         let (mut starts, mut ends) = (self.starts, self.ends);
-        let (start, end) = if column == self.last {
+        let (start, end) = if column == 0 {
+            (0, ends.trailing_zeros())
+        } else if column == self.last {
             ((starts | 1).ilog2(), (ends | 1).ilog2())
         } else {
             for _ in 0..column {
@@ -135,6 +135,22 @@ impl<'a, const SPACED: bool> Fields<'a, SPACED> {
             start += 1;
         }
         (start, end)
+    }
+
+    /// Whether the cell may make its row a total. It also takes the cell's own out of `letters`.
+    #[inline(always)]
+    fn may_label(
+        &self,
+        column: usize,
+        [is_filled, is_date]: [bool; 2],
+        screen: &Screen,
+        letters: &mut u64,
+    ) -> bool {
+        let (start, end) = self.place(column);
+        *letters &= if column == 0 { !0 << end } else { !((1 << end) - (1 << start)) };
+        (start == end && is_filled)
+            || (is_date && !self.window[start].is_ascii_digit())
+            || screen.passes_in(self.window, start, end)
     }
 
     #[inline(always)]

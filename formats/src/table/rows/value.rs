@@ -1,10 +1,10 @@
 //! One cell as a number, with the evidence that it gives about its column.
 
-use super::careful::{Parser, cell};
+use super::parser::{Parser, cell};
 use crate::table::findings::{Finding, Question, argument};
+use crate::table::layout::marks::read;
 use crate::table::text::cell::{is_garbled, is_listed, is_missing, quoted, text_of};
 use crate::table::text::number::{Number, is_flag, is_word, leading_number};
-use crate::table::verdicts::marks::read;
 use crate::table::vocabulary::{is_measure, is_multiplier};
 
 impl Parser<'_> {

@@ -3,11 +3,9 @@
 use chrono::format::{Parsed, StrftimeItems, parse};
 use chrono::{DateTime, Datelike};
 
-use super::cell::quoted;
-use crate::table::findings::Question;
-use crate::{DateOrder, TableOptions};
+use crate::DateOrder;
 
-const ORDERS: [(DateOrder, &str); 4] = [
+pub const ORDERS: [(DateOrder, &str); 4] = [
     (DateOrder::DayFirst, "dmy"),
     (DateOrder::MonthFirst, "mdy"),
     (DateOrder::YearFirst, "ymd"),
@@ -22,7 +20,7 @@ pub enum Part {
 }
 
 /// The year, the month and the day. A year below 100 lacks its century, and a day of 0 is absent.
-fn read(cell: &[u8], order: DateOrder) -> Option<[u32; 3]> {
+pub fn read(cell: &[u8], order: DateOrder) -> Option<[u32; 3]> {
     let text = str::from_utf8(without_time(cell)).ok()?;
     if order == DateOrder::Unix
         && text.len() > 8
@@ -94,68 +92,4 @@ pub fn is_time(cell: &[u8]) -> bool {
     let hours = cell.iter().take_while(|byte| byte.is_ascii_digit()).count();
     matches!((hours, &cell[hours..]), (1 | 2, [b':', b'0'..=b'5', b'0'..=b'9', rest @ ..])
         if !rest.iter().any(|byte| b",;".contains(byte)))
-}
-
-/// Takes one part from each date of a column.
-pub struct Dates {
-    part: Part,
-    /// Those that the user and the first rows leave open.
-    orders: Vec<(DateOrder, &'static str)>,
-    century: Option<u16>,
-}
-
-impl Dates {
-    pub fn new(part: Part, cells: &[&[u8]], options: &TableOptions) -> Self {
-        let readable = |&(order, _): &_| cells.iter().filter(|cell| read(cell, order).is_some()).count();
-        let most = ORDERS.iter().map(readable).max();
-        let mut orders: Vec<_> = ORDERS.into_iter().filter(|order| Some(readable(order)) == most).collect();
-        // With points or a month's name the day comes first. Digits are a date unless that is too early.
-        let is_usual = |cell: &&[u8]| match without_time(cell) {
-            digits if digits.iter().all(u8::is_ascii_digit) => digits >= b"185",
-            date => date.iter().any(|byte| *byte == b'.' || byte.is_ascii_alphabetic()),
-        };
-        if let Some(wanted) = options.date_order {
-            orders = ORDERS.into_iter().filter(|&(order, _)| order == wanted).collect();
-        } else if cells.iter().all(is_usual) {
-            orders.truncate(1);
-        }
-        Self { part, orders, century: options.century }
-    }
-
-    pub fn part_of(&self, cell: &[u8]) -> Result<u32, Question> {
-        let readings = |orders: &[(DateOrder, &'static str)]| -> Vec<_> {
-            orders
-                .iter()
-                .filter_map(|&(order, name)| Some((read(cell, order)?[self.part as usize], name)))
-                .collect()
-        };
-        let about = |cause| format!("the date {} {cause}", quoted(cell));
-        let choose = |cause, readings: &[(u32, &str)]| {
-            let names: Vec<_> = readings.iter().map(|&(_, name)| name).collect();
-            let lacks_century = self.part == Part::Year && self.century.is_none() && readings[0].0 < 100;
-            let century = if lacks_century { ", and --century 2000" } else { "" };
-            Question::new(
-                about(cause),
-                format!("pass --date-order {}{century}", names.join(" or --date-order ")),
-            )
-        };
-        match (&readings(&self.orders)[..], self.part, self.century.map(u32::from)) {
-            ([], ..) => Err(match &readings(&ORDERS[..3])[..] {
-                [] => Question::malformed(format!("{} is not a date", quoted(cell))),
-                others => choose("is in another order", others),
-            }),
-            (all @ [(first, _), ..], ..) if all.iter().any(|(part, _)| part != first) => {
-                Err(choose("can be read in several ways", all))
-            }
-            ([(0, _), ..], Part::Day, _) => Err(Question::malformed(about("has no day"))),
-            ([(..100, _), ..], Part::Year, None) => Err(Question::new(
-                about("lacks its century"),
-                "give the first year of the hundred, as --century 2000",
-            )),
-            ([(year @ ..100, _), ..], Part::Year, Some(first)) => {
-                Ok(first + (year + 100 - first % 100) % 100)
-            }
-            ([(part, _), ..], ..) => Ok(*part),
-        }
-    }
 }

@@ -1,12 +1,11 @@
 //! Fill values: numbers that stand in for a missing one, such as −999.
 
-use super::Rows;
 use crate::table::findings::{Finding, Question};
 use crate::table::layout::Layout;
+use crate::table::parsed::{FINITE, Rows, range_within};
 use crate::table::text::cell::text_of;
 use crate::table::text::number::value_with;
 use crate::table::vocabulary::{is_temperature, words};
-use crate::table::with_newer_instructions;
 
 /// In degrees Fahrenheit, the lowest of any scale.
 const ABSOLUTE_ZERO: f64 = -459.67;
@@ -26,10 +25,6 @@ const DIGITS: [&str; 11] = [
 ];
 const PHRASES: [&str; 7] =
     ["missing", "nodata", "no data", "fill value", "fillvalue", "fehlwert", "manquant"];
-
-pub const FINITE: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
-
-pub type Range = Option<(f64, f64)>;
 
 /// The significant digits.
 fn digits_of(value: f64) -> String {
@@ -53,26 +48,6 @@ fn is_conventional(value: f64) -> bool {
             && DIGITS.iter().any(|known| digits == *known || (size > 1e18 && digits.starts_with(known))))
         || (digits == "1" && (1e20..1e39).contains(&size))
         || [-128.0, -127.0, 255.0].contains(&value)
-}
-
-/// The least and the greatest value strictly between `bounds`.
-pub fn range_within(values: &[f64], (floor, ceiling): (f64, f64)) -> Range {
-    // Integers that sort as the values do, since the compiler vectorises no minimum of floats.
-    let ordered = |bits: i64| bits ^ (bits >> 63 & i64::MAX);
-    let (low, high) = with_newer_instructions(
-        #[inline(always)]
-        || {
-            let (mut low, mut high) = (i64::MAX, i64::MIN);
-            for &value in values {
-                let (is_within, key) = ((floor < value) & (value < ceiling), ordered(value.to_bits() as i64));
-                low = low.min(if is_within { key } else { i64::MAX });
-                high = high.max(if is_within { key } else { i64::MIN });
-            }
-            (low, high)
-        },
-    );
-    let value = |key| f64::from_bits(ordered(key) as u64);
-    (low <= high).then(|| (value(low), value(high)))
 }
 
 fn number(text: &str) -> Option<f64> {

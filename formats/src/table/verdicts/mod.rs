@@ -1,35 +1,15 @@
 //! What only a whole column can settle.
 
-pub mod fill;
-pub mod gaps;
-pub mod marks;
-pub mod totals;
+mod fill;
+mod gaps;
+mod totals;
 
-use self::gaps::Gap;
-use self::totals::Suspect;
-use super::findings::{Finding, Findings, Question, argument};
+use super::findings::{Finding, Question, argument};
 use super::layout::Layout;
-
-/// The rows of a block or of a file.
-#[derive(Default)]
-pub struct Rows {
-    pub values: Vec<f64>,
-    /// Each row's group; in a block, its code.
-    pub ids: Vec<u32>,
-    /// As in a [`Column`](super::Column).
-    pub residues: Vec<i16>,
-    /// The least and the greatest finite value.
-    pub range: fill::Range,
-    pub gaps: Vec<Gap>,
-    pub suspects: Vec<Suspect>,
-    pub findings: Findings,
-    pub skipped: u64,
-    /// The next line's number.
-    pub line: u64,
-}
+use super::parsed::Rows;
 
 pub fn settle(rows: &mut Rows, layout: &Layout) {
-    layout.marks.settle(&mut rows.findings, layout);
+    layout.marks.settle(&mut rows.findings, &layout.title());
     fill::blank_marked(rows, layout);
     settle_units(rows, layout);
     let spare = totals::settle(rows, layout);
@@ -41,17 +21,6 @@ pub fn settle(rows: &mut Rows, layout: &Layout) {
     remove(&mut rows.ids, &spare);
     remove(&mut rows.residues, &spare);
     rows.skipped += spare.len() as u64;
-}
-
-impl Rows {
-    /// Makes the chosen rows missing, if any may be.
-    fn blank(&mut self, is_chosen: impl Fn(usize, f64) -> bool, any: bool) {
-        if any {
-            let chosen = self.values.iter_mut().enumerate().filter(|(row, value)| is_chosen(*row, **value));
-            chosen.for_each(|(_, value)| *value = f64::NAN);
-            self.range = fill::range_within(&self.values, fill::FINITE);
-        }
-    }
 }
 
 fn remove<T>(rows: &mut Vec<T>, spare: &[usize]) {

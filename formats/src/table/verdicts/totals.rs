@@ -2,36 +2,15 @@
 
 use std::collections::HashMap;
 
-use super::Rows;
 use crate::Doubtful;
 use crate::table::findings::{Finding, Question};
 use crate::table::layout::Layout;
+use crate::table::parsed::{Doubt, Rows, Suspect};
 use crate::table::text::cell::Kind;
 use crate::table::vocabulary::Summary;
 
 /// How many times over the column may be added up. Past that, nothing more is proved.
 const EFFORT: usize = 64;
-
-pub enum Doubt {
-    /// With the label's words.
-    Labelled(Summary, String),
-    /// It is unlike the others, as with words for its date.
-    Odd,
-    /// It lacks the label that the others have.
-    Unlabelled,
-    /// Words, which are a footer if no row follows.
-    Note { may_be_row: bool },
-}
-
-pub struct Suspect {
-    pub row: usize,
-    pub doubt: Doubt,
-    /// How finely its value is written.
-    pub decimals: Option<usize>,
-    /// Why it cannot be read as a row.
-    pub fault: Option<Box<Question>>,
-    pub text: String,
-}
 
 /// Whether `value` is that summary of `values`, as far as it is written.
 fn agrees(summary: Summary, value: f64, decimals: Option<usize>, values: &[f64]) -> bool {

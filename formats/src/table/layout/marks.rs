@@ -1,7 +1,7 @@
 //! Whether a point or a comma marks the decimals. Only the column itself can prove that.
 
+use super::sample::Syntax;
 use crate::table::findings::{Finding, Findings, Question};
-use crate::table::layout::{Layout, Syntax};
 use crate::table::text::number::{Number, is_word, leading_number};
 
 /// What the first rows show.
@@ -80,7 +80,7 @@ impl Marks {
         }
     }
 
-    pub fn settle(&self, findings: &mut Findings, layout: &Layout) {
+    pub fn settle(&self, findings: &mut Findings, title: &str) {
         let shown = |mark| {
             [false, true]
                 .iter()
@@ -114,7 +114,6 @@ impl Marks {
             ),
             _ => return,
         };
-        findings
-            .ask(seen.line, Question::new(format!("{} in {} {cause}", seen.detail, layout.title()), remedy));
+        findings.ask(seen.line, Question::new(format!("{} in {} {cause}", seen.detail, title), remedy));
     }
 }

@@ -1,0 +1,55 @@
+//! The options of `wavelane stats`.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use crate::destination;
+use crate::input::Reading;
+use crate::profile::Profiling;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  wavelane stats readings.txt --by station --plot stations.svg
+  wavelane stats 2019.csv.gz 2020.csv.gz --column TMAX --by year --by month --format csv
+  wavelane stats samples.npy --quantiles 0.01,0.99 --profile")]
+pub struct Arguments {
+    /// Text tables, .npy arrays or WAV files, plain or in gzip. Several count as one; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Also summarise each group of rows; repeatable. year, month and day can come from a date
+    #[arg(long, value_name = "COLUMN")]
+    pub by: Vec<String>,
+    /// More quantiles, each from 0 to 1
+    #[arg(long, value_name = "Q,…", value_delimiter = ',', value_parser = quantile)]
+    pub quantiles: Vec<f64>,
+    /// How a quantile between two values is taken, as in NumPy
+    #[arg(long, value_enum, default_value_t)]
+    pub method: Method,
+    /// The deviation divides by the count less this: 1 for a sample's
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub ddof: u64,
+    /// Draw a histogram, or with --by a box for each group
+    #[arg(long, value_name = "FILE.svg", value_parser = destination::svg_path)]
+    pub plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub profiling: Profiling,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Method {
+    #[default]
+    Linear,
+    Lower,
+    Higher,
+    Nearest,
+    Midpoint,
+}
+
+fn quantile(text: &str) -> Result<f64, &'static str> {
+    let quantile = text.trim().parse().ok().filter(|quantile| (0.0..=1.0).contains(quantile));
+    quantile.ok_or("a quantile lies from 0 to 1, as 0.95 does")
+}
