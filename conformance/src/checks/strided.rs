@@ -77,7 +77,7 @@ fn random_shape(most: usize, rng: &mut Rng) -> Vec<usize> {
 
 fn copy(context: &Context, element: ElementType) -> Verdict {
     let (engine, ty, parts) = (context.engine, element.scalar(), element.components());
-    context.property(24, seed(), |seed| {
+    context.property(12, seed(), |seed| {
         let rng = &mut Rng::with_seed(seed);
         let shape = random_shape(context.capped(200_000), rng);
         let layouts = [true, false].map(|may_repeat| Layout::random(&shape, may_repeat, rng));

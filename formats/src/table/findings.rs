@@ -43,7 +43,10 @@ impl Question {
     }
 
     pub fn malformed(cause: String) -> Self {
-        Self { is_skippable: true, ..Self::new(cause, "to pass over such lines, pass --skip-malformed") }
+        Self {
+            is_skippable: true,
+            ..Self::new(cause, "pass over such lines with --skip-malformed, or choose a table with --lines")
+        }
     }
 
     pub fn or_skip(self) -> Self {
@@ -91,6 +94,12 @@ impl Findings {
         for (finding, seen) in std::mem::take(&mut later.0) {
             self.add_times(finding, seen.count, first_line + seen.line, || seen.detail);
         }
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = (&String, &Seen)> + Clone {
+        self.0.iter().filter_map(
+            |(finding, seen)| if let Finding::Unit(unit) = finding { Some((unit, seen)) } else { None },
+        )
     }
 
     pub fn has_questions(&self) -> bool {

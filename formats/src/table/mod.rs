@@ -37,6 +37,8 @@ pub struct Column {
     pub name: String,
     /// Its place in the first file, from 1.
     pub number: usize,
+    /// The unit that every value has beside it, if they have one.
+    pub unit: Option<String>,
     /// One for each row. A missing value is NaN.
     pub values: Vec<f64>,
     /// Each row's index in `group_keys`. Empty without [`TableOptions::by`].
@@ -50,6 +52,20 @@ pub struct Column {
 }
 
 impl Column {
+    /// Requires that values with this unit can stand beside these.
+    ///
+    /// # Errors
+    ///
+    /// If both have a unit, and they differ.
+    pub fn expect_unit(&self, unit: Option<&str>) -> Result<()> {
+        let Some((first, unit)) = self.unit.as_deref().zip(unit).filter(|(first, unit)| first != unit) else {
+            return Ok(());
+        };
+        Err(Error::Invalid(format!(
+            "its values are in {unit}, but the first file's are in {first}; \
+                 to read the numbers as they stand, pass --flag {unit:?} --flag {first:?}"
+        )))
+    }
     /// The values that are not missing as `i64` or `u64`, if all are written as whole numbers that
     /// fit one of those, and some are past 2⁵³, where [`values`](Self::values) has them rounded.
     pub fn integers(&self) -> Option<Array> {
@@ -110,6 +126,9 @@ impl TableReader {
         verdicts::settle(&mut rows, &layout);
         let mut notices = rows.findings.conclude()?;
         notices.extend(groups.lookalikes());
+        let unit = rows.findings.units().next().map(|(unit, _)| unit.clone());
+        column.expect_unit(unit.as_deref())?;
+        column.unit = column.unit.take().or(unit);
 
         column.skipped += layout.skipped + rows.skipped;
         if !rows.residues.is_empty() {

@@ -10,7 +10,7 @@ const DATES: &str = "date datum fecha datetime timestamp epoch unixtime";
 /// These tell only at the start of a name: "rain in the last hour" is no time.
 const TIMES: &str = "data time zeit tid tijd heure hora hour hr hh hhmm \
     minute doy yyyymmdd yearmoda aaaammjj aaaamm aaaammjjhh klo aika 年月日 年月日時";
-const LABELS: &str = "id uid idx index row serial zip station stn stations site name item product category city country region code \
+const LABELS: &str = "id uid idx index row serial zip sku key rank week station stn stations site name item product category city country region code \
     number no nr flag flags quality qc qn attributes kvalitet";
 const PLACES: &str = "lat latitude lon long longitude elevation altitude";
 const TEMPERATURES: &str = "temp temps tavg tave tmean tmax tmin tair t2m tmp";
@@ -21,7 +21,7 @@ const DWD_TEMPERATURES: &str = "mo_tt mo_tx mo_tn mx_tx mx_tn tmk txk tnk tgk tt
 const OTHER_TEMPERATURES: &str = "dew soil wet apparent feels chill taupunkt boden";
 const VALUES: &str = "value values val wert valeur valor reading measurement";
 const UNITS: &str = "c f k degc degf degk degt deg degree degrees celsius fahrenheit kelvin mm cm m km in inch inches \
-    ft mi hpa pa kpa mb mbar bar psi ns us µs μs ms s sec min h hours days percent pct kt kts knots mph kmh utc gmt \
+    ft mi hpa pa kpa mb mbar bar psi ns us µs μs ms s sec secs second seconds min mins minute minutes h hours bytes kilobytes megabytes gigabytes days percent pct kt kts knots mph kmh utc gmt \
     lst mg g kg lb lbs oz l ml b kb gb tb kib mib gib hz khz mhz ghz v mv w kw kwh mwh ppm ppb okta oktas usd eur gbp";
 /// What loggers write where others have a unit.
 const NO_UNITS: &str = "ts rn avg smp tot unit units text string float";
@@ -30,11 +30,12 @@ const MULTIPLIERS: &str = "K k M m G T P B b bn mn Mio thousand million billion 
 const PROSE: &str = "a an the of at in on for from to by and is are was with data daily monthly hourly records \
     der die das von für und de du des la le les et";
 const METADATA: &str = "source title author note notes report exported generated created updated printed version \
-    device model operator project location height start end unit units rate interval experiment serial instrument sensor file quelle stand";
+    device model operator project location height start end unit units copyright rate interval experiment serial instrument sensor file quelle stand";
 const SUMMARIES: [(Summary, &str); 8] = [
     (
         Summary::Total,
-        "total totals subtotal sum summe gesamt gesamtergebnis ergebnis totaal totale totalt summa somme",
+        "total totals subtotal sum summe gesamtsumme zwischensumme gesamt gesamtergebnis ergebnis totaal totale totalt summa somme \
+        合計 合计 总计 итого всего",
     ),
     (Summary::Mean, "mean average averages avg mittel mittelwert durchschnitt moyenne promedio média"),
     (Summary::Median, "median"),
@@ -42,7 +43,7 @@ const SUMMARIES: [(Summary, &str); 8] = [
     (Summary::Min, "min minimum"),
     (Summary::Max, "max maximum"),
     (Summary::Count, "count anzahl"),
-    (Summary::Whole, "all overall annual year 合計 合计 总计 итого всего"),
+    (Summary::Whole, "all overall"),
 ];
 const SPELLED_OUT: &str = "standard deviation";
 
@@ -58,7 +59,7 @@ pub enum Role {
 }
 
 /// What a row's label says that it is.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Summary {
     Total,
     Mean,
@@ -100,7 +101,7 @@ pub fn role_of(written: &str) -> Option<Role> {
         .iter()
         .any(|id| written.strip_suffix(id).is_some_and(|stem| stem.ends_with(char::is_lowercase)));
     let starts_as_label =
-        ["qn_", "days of accumulation", "unnamed:"].iter().any(|start| name.starts_with(start));
+        ["qn_", "id_", "days of accumulation", "unnamed:"].iter().any(|start| name.starts_with(start));
     if let Some((_, part)) = calendar.into_iter().find(|&(list, _)| is_among(list)) {
         Some(Role::Calendar(part))
     } else if ends_in(LABELS) || is_id || starts_as_label || name == "#" {

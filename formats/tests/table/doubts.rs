@@ -1,6 +1,6 @@
 //! What a file proves is read, and what it leaves open is asked about.
 
-use crate::{NAN, assert_all_read, assert_all_refused, column_of, keys, read};
+use crate::{NAN, assert_all_read, assert_all_refused, column_of, keys, read, read_all};
 
 /// Each case is a file, its options, a part of the question, the answer, and the values that then follow.
 fn assert_all_asked(cases: &[(&str, &str, &str, &str, &[f64])]) {
@@ -232,4 +232,60 @@ fn every_option_that_is_needed_is_named_at_once() {
         (format!("{:?}", column.values), &keys(&column)[0]),
         ("[1.479, NaN, NaN, 3.0]".into(), &"Zürich/1".into())
     );
+}
+
+#[test]
+fn a_name_whose_value_happens_to_fit_is_not_dropped() {
+    assert_all_read(&[
+        ("class,x\nYear 1,28\nYear 2,30\nYear 3,29\n", "", "x", &[28.0, 30.0, 29.0]),
+        ("plan,x\nMonthly,10\nQuarterly,30\nAnnual,40\n", "", "x", &[10.0, 30.0, 40.0]),
+        ("site,x\na,10.26\nb,20.26\nMax,20.3\nMin,10.3\n", "", "x", &[10.26, 20.26]),
+    ]);
+    for label in ["Mean Girls", "All About Eve", "Total Recall", "Mean"] {
+        let file = format!("film,x\nUp,7\nJaws,9\n{label},8\nBig,6\n");
+        assert_all_asked(&[(&file, "", "line 4: ", "totals=keep", &[7.0, 9.0, 8.0, 6.0])]);
+    }
+    assert_all_asked(&[
+        ("name,x\nTom,10\nAnn,20\nMax,20\nBo,5\n", "", "line 4: ", "totals=keep", &[10.0, 20.0, 20.0, 5.0]),
+        ("firm,x\nShell,10\nTotal,10\nBP,7\n", "", "line 3: ", "totals=keep", &[10.0, 10.0, 7.0]),
+    ]);
+}
+
+#[test]
+fn what_programs_print_is_read() {
+    let boxed =
+        "┌──────┬─────┐\n│ city │ x │\n├──────┼─────┤\n│ Oslo │ 1.5 │\n│ Rome │ 2.5 │\n└──────┴─────┘\n";
+    for (file, pairs, name) in [
+        ("\"mpg\" \"x\"\n\"Mazda\" 21 1.5\n\"Fiat\" 14 2.5\n", "column=x", "x"),
+        ("\"x\"\n\"1\" 1.5\n\"2\" 2.5\n", "column=x", "x"),
+        (",0\n0,1.5\n1,2.5\n", "column=2", "0"),
+        ("0    1.5\n1    2.5\ndtype: float64\n", "column=2", ""),
+        ("Price,x,High\nTicker,AB,AB\nDate,,\n2020-01-02,1.5,76\n2020-01-03,2.5,75\n", "column=x", "x"),
+        ("PRICE\n-----\n1.5\n2.5\n", "", "PRICE"),
+        ("Gain,10\n\ncity,x\na,1.5\nb,2.5\n", "", "x"),
+        (boxed, "", "x"),
+    ] {
+        assert_all_read(&[(file, pairs, name, &[1.5, 2.5])]);
+    }
+}
+
+#[test]
+fn near_misses_are_asked_about() {
+    assert_all_refused(&[
+        ("10.5\n14.5\n3 errors\n4\n", "", "line 3: "),
+        ("city,2020\nOslo,5\nRome,7\n\ncity,2021\nOslo,500\nRome,700\n", "", "another table"),
+        ("Oslo 1\nRome 2\n\n1 20 3\n4 50 6\n7 80 9\n", "column=2", "--lines"),
+        (&column_of("1.5|2.5|-999.900024"), "", "--missing -999.900024 "),
+        ("# Missing data = -1\nsite,x\na,-1\nb,4\n", "", "--missing -1 "),
+        ("userid,status\n1001,ok\n1005,bad\n", "", "--column"),
+        ("rain\nT\n1\n2\n", "", "line 2: "),
+        ("k,v\na,1.5-\nb,2.5\nc,3.5\n", "", "line 2: "),
+        ("x\n1\n###\n3\n", "even=yes", "line 3: it has no value"),
+        ("Run 3\n\nOslo 10.3\nRome 14.5\n", "", "line 1: "),
+        ("sample,400,410\na,0.5,0.25\nb,0.6,0.35\n", "column=3", "--header 1"),
+        ("date,x\n01/13/2020,1\n13/01/2020,2\n", "by=month", "mixed"),
+        (&format!("site,x\n{}b,12.500\n", "a,850\n".repeat(4500)), "", "line 4502: "),
+        ("a 5 seconds\nb 7 minutes\n", "", "one unit"),
+    ]);
+    assert!(read_all(&[b"x\n5ms\n", b"x\n5s\n"], "").unwrap_err().contains("--flag"));
 }

@@ -106,6 +106,10 @@ fn read_both(arguments: &Arguments) -> Outcome<[Data; 2]> {
     };
     match sources.map(read) {
         [Err(a), Err(b)] => Err(a.and(b)),
+        [Ok(Data::Table(a)), Ok(Data::Table(b))] => {
+            a.expect_unit(b.unit.as_deref()).map_err(|error| input::failure(&arguments.b, error))?;
+            Ok([a, b].map(Data::Table))
+        }
         [a, b] => Ok([a?, b?]),
     }
 }

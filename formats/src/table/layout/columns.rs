@@ -185,14 +185,14 @@ impl<'a> Columns<'a> {
         let may_be_index = |column: usize| {
             let counts =
                 |from| self.cells(column).map(whole_number).eq((from..).take(self.rows.len()).map(Some));
-            let is_first = column == 0 && self.names.len() > 1;
+            let (name, is_first) = (folded(&self.names[column]), column == 0);
+            let may_be_years = is_first || ["", "fy"].contains(&&*name) || name.contains("year");
+            let counts_rows = is_first
+                && ((self.rows.len() > 1 && (counts(0) || counts(1)))
+                    || (name.ends_with("id") && is_whole(0)));
             self.roles[column].is_none()
-                && ((is_first && self.rows.len() > 1 && (counts(0) || counts(1)))
-                    || ((is_first
-                        || self.names[column].is_empty()
-                        || folded(&self.names[column]).ends_with("year"))
-                        && self.names.len() > 1
-                        && self.mostly(column, is_year)))
+                && self.names.len() > 1
+                && (counts_rows || (may_be_years && self.mostly(column, is_year)))
         };
         let (numeric, best) = (among(&is_numeric), choices.iter().find(|choice| !choice.is_empty()));
         let (cause, offered) = match best.map_or(&[][..], Vec::as_slice) {

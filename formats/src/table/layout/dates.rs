@@ -2,7 +2,7 @@
 
 use crate::table::findings::Question;
 use crate::table::text::cell::quoted;
-use crate::table::text::date::{ORDERS, Part, read, without_time};
+use crate::table::text::date::{ORDERS, Part, is_date, read, without_time};
 use crate::{DateOrder, TableOptions};
 
 /// Takes one part from each date of a column.
@@ -25,7 +25,9 @@ impl Dates {
         };
         if let Some(wanted) = options.date_order {
             orders = ORDERS.into_iter().filter(|&(order, _)| order == wanted).collect();
-        } else if cells.iter().all(is_usual) {
+        } else if cells.iter().all(is_usual) || most < Some(cells.iter().filter(|cell| is_date(cell)).count())
+        {
+            // If no one order reads them all, a row in another must not pass.
             orders.truncate(1);
         }
         Self { part, orders, century: options.century }
@@ -51,7 +53,7 @@ impl Dates {
         match (&readings(&self.orders)[..], self.part, self.century.map(u32::from)) {
             ([], ..) => Err(match &readings(&ORDERS[..3])[..] {
                 [] => Question::malformed(format!("{} is not a date", quoted(cell))),
-                others => choose("is in another order", others),
+                others => choose("is in another order, or the orders are mixed", others).or_skip(),
             }),
             (all @ [(first, _), ..], ..) if all.iter().any(|(part, _)| part != first) => {
                 Err(choose("can be read in several ways", all))

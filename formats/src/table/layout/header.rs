@@ -32,30 +32,39 @@ impl Table<'_, '_> {
         let distinct = |header: &Header| {
             HashSet::<_>::from_iter(header.names.iter().filter(|name| !is_unit(name))).len()
         };
+        let is_full = |header: &Header| {
+            HashSet::<_>::from_iter(header.names.iter().filter(|name| !name.is_empty())).len()
+                == self.kinds.len()
+        };
         let merit = |header: &Header| (header.has_name(wanted), distinct(header) + known(header));
         let mut question = None;
         let header = self.headers_above().reduce(|lower, upper| {
             let (low, up) = (&self.lines[lower.index], &self.lines[upper.index]);
             let is_adjacent = self.lines[upper.index + 1..lower.index].iter().all(|line| !line.is_blank);
-            let has_units =
-                lower.names.iter().zip(&self.kinds).any(|(name, kind)| kind.is_datum() && is_unit(name));
+            let over_data = || {
+                lower.names.iter().zip(&self.kinds).filter(|(_, kind)| kind.is_datum()).map(|(name, _)| name)
+            };
+            let has_units = over_data().any(|name| is_unit(name));
+            let is_label = |name: &str| !name.contains(' ') && role_of(name).is_some();
+            let has_figures = over_data().all(|name| name.starts_with(char::is_numeric));
             let may_be_row = is_adjacent
-                && !(low.is_filler || up.is_filler || has_units || up.has_data || is_metadata(up.cells[0]))
-                && low.kinds[0].suits(self.kinds[0])
-                && (lower.names[0].contains(' ') || role_of(&lower.names[0]).is_none())
-                && !low.has_known_name(&self.kinds)
-                && distinct(&upper) == lower.names.len();
+                && !(low.is_filler || up.is_filler || up.has_data || is_metadata(up.cells[0]))
+                && (low.kinds[0].suits(self.kinds[0]) || (self.kinds.len() == 1 && !up.text.contains(&b' ')))
+                && (has_figures || !has_units)
+                && !(is_label(&lower.names[0]) || low.has_known_name(&self.kinds))
+                && is_full(&upper);
             let yields = match (low.is_filler, up.is_filler) {
                 (true, false) => known(&upper) > known(&lower),
                 (false, true) => false,
                 _ => has_units && (is_adjacent || distinct(&lower) == 0),
             };
-            if may_be_row && merit(&upper) == merit(&lower) {
+            let is_better = (yields || may_be_row) && merit(&upper) > merit(&lower);
+            if may_be_row && !is_better && !lower.has_name(wanted) {
                 let cause = format!("{} may be the header, or a row below it", quoted(low.text));
                 let remedy = format!("pass --header {} or --header {}", low.number, up.number);
                 question = Some((low.number, Question::new(cause, remedy)));
             }
-            if (yields || may_be_row) && merit(&upper) > merit(&lower) { upper } else { lower }
+            if is_better { upper } else { lower }
         });
         self.question = self.question.take().or(question);
         header
@@ -68,8 +77,13 @@ impl Table<'_, '_> {
         };
         let over_data =
             || line.cells.iter().zip(&self.kinds).filter(|(_, kind)| kind.is_datum()).map(|(cell, _)| *cell);
-        let is_unlabelled =
-            line.cells.first().is_some_and(|cell| cell.is_empty()) && !self.kinds[0].is_numeric();
+        // pandas gives the name of its index a line of its own.
+        let is_index = line.cells.first().is_some_and(|cell| role_of(&text_of(cell)).is_some())
+            && line.cells[1..].iter().all(|cell| cell.is_empty());
+        let is_underline = line.text.len() > 3 && line.text.iter().all(|&byte| byte == b'-');
+        let is_unlabelled = is_index
+            || is_underline
+            || (line.cells.first().is_some_and(|cell| cell.is_empty()) && !self.kinds[0].is_numeric());
         let is_all_words = line.cells.len() == self.kinds.len()
             && over_data().count() > 1
             && over_data().all(|cell| matches!(Kind::of(cell), Kind::Text | Kind::Marked));
@@ -130,9 +144,9 @@ impl Header {
             let is_title = named == 1 && width > 1 && !names[0].is_empty() && role_of(&names[0]).is_none();
             return found(names).filter(|_| is_forced || !is_title);
         }
-        Self::short(table, index, names)
-            .filter(|_| named > 1)
-            .or_else(|| is_forced.then(|| found(names_by(delimiter)?))?)
+        let forced = Self { index, names: names.clone(), is_doubtful: names.len() + 1 == width };
+        let short = Self::short(table, index, names).filter(|short| named > 1 || short.names.len() == width);
+        short.or(is_forced.then_some(forced))
     }
 
     /// Fewer names than fields: either the last fields have no name, or the first has none.
@@ -155,7 +169,8 @@ impl Header {
         });
         // R writes a name for each row, in quotes, and none for their column.
         let may_have_row_names = lacks_one && (is_numbered || (is_quoted && numbers.is_some()));
-        let is_doubtful = if lacks_one && is_numbered && is_quoted {
+        let is_doubtful = if lacks_one && is_quoted && (is_numbered || (is_spaced && kinds[0] == Kind::Text))
+        {
             names.insert(0, String::new());
             return Some(Self { index, names, is_doubtful: false });
         } else if ends_in_notes {

@@ -13,6 +13,7 @@ pub struct Marks {
     pub thousands: Option<u8>,
     /// Whether `1.234` may well have thousands.
     doubts_points: bool,
+    has_whole_numbers: bool,
     /// Whether `+0056,1` may well be a number and a code.
     doubts_commas: bool,
 }
@@ -63,8 +64,8 @@ impl Marks {
         };
         let open = || own.iter().filter(|(_, shown)| *shown == Some(Finding::Separator(b'.')));
         // Whoever writes the zeros of `12.500` would write `850.000` too.
-        let is_uneven =
-            own.iter().any(|(_, shown)| shown.is_none()) && open().any(|(cell, _)| cell.ends_with(b"0"));
+        let has_whole_numbers = own.iter().any(|(_, shown)| shown.is_none());
+        let is_uneven = has_whole_numbers && open().any(|(cell, _)| cell.ends_with(b"0"));
         let is_european = (syntax.delimiter == b';' && !shows(&all, b'.'))
             || (syntax.delimiter != b',' && shows(&all, b','));
         let doubts_points = is_uneven || is_european;
@@ -76,6 +77,7 @@ impl Marks {
                 .into_iter()
                 .find(|&mark| own.iter().any(|(_, shown)| *shown == Some(Finding::Mark(other(mark), true)))),
             doubts_points,
+            has_whole_numbers,
             doubts_commas: syntax.delimiter == b',' && own.iter().any(|(cell, _)| is_padded(cell)),
         }
     }
@@ -87,10 +89,12 @@ impl Marks {
                 .filter_map(|&grouped| findings.0.get(&Finding::Mark(mark, grouped)))
                 .min_by_key(|seen| seen.line)
         };
+        let late_point = findings.0.get(&Finding::Separator(b'.')).filter(|_| self.has_whole_numbers);
+        let doubts_points = self.doubts_points || late_point.is_some_and(|seen| seen.detail.ends_with("0\""));
         let is_proved = |separator| match (shown(separator), shown(other(separator))) {
             _ if self.thousands == Some(separator) => true,
             (_, Some(_)) => false,
-            (own, None) => own.is_some() || (separator == b'.' && !self.doubts_points),
+            (own, None) => own.is_some() || (separator == b'.' && !doubts_points),
         };
         let open = [b'.', b','].into_iter().find_map(|separator| {
             findings.0.get(&Finding::Separator(separator)).filter(|_| !is_proved(separator))

@@ -134,8 +134,9 @@ impl<'a> Layout<'a> {
 /// A column named so, or else the word after the value, as in `900 ms`.
 fn unit_column(columns: &Columns, value: usize, delimiter: u8) -> Option<usize> {
     let is_unit = |cell| is_measure(&text_of(cell)) || is_multiplier(&text_of(cell));
-    let is_named =
-        |column: usize| matches!(&*folded(&columns.names[column]), "unit" | "units" | "einheit" | "unité");
+    let is_named = |column: usize| {
+        matches!(&*folded(&columns.names[column]), "unit" | "units" | "uom" | "einheit" | "unité")
+    };
     let named = columns.matching(|column| is_named(column) && columns.cells(column).any(is_unit));
     // Between commas, a single letter is rather a code of quality.
     let is_long = |cell: &[u8]| delimiter == SPACES || cell.len() > 1;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::sample::{Line, Syntax};
 use super::table::Table;
 use crate::table::findings::{Findings, Question};
-use crate::table::text::cell::{Kind, text_of};
+use crate::table::text::cell::{Kind, is_year, text_of};
 use crate::table::vocabulary::{is_metadata, is_prose, role_of};
 use crate::{Error, Result};
 
@@ -18,12 +18,13 @@ pub fn choose<'a, 't>(
     is_whole: bool,
     findings: &mut Findings,
 ) -> Result<(Table<'a, 't>, Option<usize>)> {
+    let number = lines.iter().find(|line| !line.is_blank).map_or(1, |line| line.number);
     let mut tables = match syntax.options.header.filter(|&number| number > 0) {
         Some(number) => vec![under_header(lines, syntax, number)?],
         None => tables(lines, syntax),
     };
-    let none = "it has no rows with a number near its start; see --delimiter, --lines and --comments keep";
-    let main = tables.first().ok_or_else(|| Error::Invalid(none.into()))?;
+    let cause = "no rows with a number follow; see --delimiter, --lines and --comments keep".into();
+    let main = tables.first().ok_or(Error::Line { number, cause })?;
     let mut rivals = Vec::from_iter((0..tables.len()).filter(|&at| at == 0 || !is_about(&tables[at], main)));
     if let Some(wanted) = &syntax.options.column {
         let has_name = |at: &usize| tables[*at].header.as_ref().is_some_and(|header| header.has_name(wanted));
@@ -78,6 +79,16 @@ fn starts(lines: &[Line]) -> Vec<usize> {
     let (mut starts, mut last_row) = (Vec::new(), None);
     let (mut headings, mut labels) = (HashSet::new(), HashSet::new());
     for (index, line) in lines.iter().enumerate() {
+        // A header may have years for its names.
+        let has_years =
+            line.has_data && line.cells.len() > 1 && line.cells[1..].iter().all(|cell| is_year(cell));
+        if has_years
+            && last_row.is_some()
+            && lines[index - 1].is_blank
+            && role_of(&text_of(line.cells[0])).is_some()
+        {
+            starts.push(index - 1);
+        }
         last_row = if line.has_data { Some(index) } else { last_row };
         let Some(label) = line.cells.first().filter(|_| !line.has_data) else { continue };
         // Where files were joined, their first lines come again.
@@ -116,8 +127,10 @@ fn is_about(table: &Table, main: &Table) -> bool {
             && !is_main
     };
     let has_keys = table.kinds[0] == Kind::Text && (2 * keys >= rows || header.is_some_and(is_key));
-    let is_pairs = table.kinds[0] == Kind::Text && header.is_none();
+    let is_pairs = table.kinds[0] == Kind::Text && header.is_none() && main.header.is_some();
+    let is_title = is_pairs && rows == 1 && main.lines[0].is_blank;
     let is_ragged = !table.rows().all(|row| row.suits(&table.kinds));
     let is_slight = rows < 2 || is_pairs || is_ragged || 10 * rows <= main.rows().count();
-    rows <= MAX_METADATA_ROWS && (has_keys || has_places || (table.kinds != main.kinds && is_slight))
+    rows <= MAX_METADATA_ROWS
+        && (has_keys || has_places || is_title || (table.kinds != main.kinds && is_slight))
 }

@@ -87,6 +87,7 @@ impl<'a, 't> Table<'a, 't> {
         let shares_label = line.cells.len() == kinds.len()
             && line.kinds[0] == Kind::Text
             && role_of(&stem(label)).is_none()
+            && text_of(label).contains(char::is_alphanumeric)
             && self.rows().any(|row| stem(row.cells[0]) == stem(label));
         let is_apart = self.lines[index + 1].is_blank && (!line.has_data || is_prose(&text_of(line.text)));
         let is_title = is_apart || (is_caption(label) && !self.rows().all(|row| is_caption(row.cells[0])));
@@ -111,7 +112,8 @@ impl<'a, 't> Table<'a, 't> {
             width > start + 1 && whole_number(row.cells[start]).is_some_and(counted)
         };
         let has_years = line.cells[start..].iter().all(|cell| is_year(cell)) && !any_below(is_year);
-        let has_positions = is_counted(line) && !below.iter().all(|row| is_counted(row));
+        let has_positions =
+            (is_counted(line) && !below.iter().all(|row| is_counted(row))) || line.cells == [&b""[..], b"0"];
         let label = text_of(line.cells[0]);
         let is_named = start > 0 && (label.is_empty() || (!label.contains(' ') && role_of(&label).is_some()));
         let is_wanted =
@@ -119,8 +121,13 @@ impl<'a, 't> Table<'a, 't> {
         if (has_years && (is_named || is_wanted)) || (has_positions && is_named) {
             return Header::at(self, self.first, true);
         }
+        let numbers = line.cells[start..].iter().map(|cell| whole_number(cell)).collect::<Option<Vec<_>>>();
+        let is_apart = self.lines[self.first + 1].is_blank && start > 0;
+        let is_scale = has_positions
+            || (start > 0
+                && numbers.as_ref().is_some_and(|numbers| numbers.len() > 1 && numbers.is_sorted()));
         let is_over_fractions =
-            has_positions && start == 0 && !any_below(|cell| whole_number(cell).is_some());
+            (is_scale || is_apart) && numbers.is_some() && !any_below(|cell| whole_number(cell).is_some());
         let is_odd = has_years || is_over_fractions || !line.kinds[0].suits(self.kinds[0]);
         if is_odd && self.headers_above().next().is_none() {
             let cause = format!("{} may be the header or a row", quoted(line.text));

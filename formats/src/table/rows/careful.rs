@@ -7,7 +7,7 @@ use crate::table::blocks::{MAX_LINE_BYTES, too_long};
 use crate::table::findings::{Finding, Question};
 use crate::table::layout::Layout;
 use crate::table::parsed::{Gap, Suspect};
-use crate::table::text::cell::{Kind, quoted, text_of};
+use crate::table::text::cell::{Kind, is_missing, quoted, text_of};
 use crate::table::text::number::{Number, value_with};
 use crate::table::text::record::{SPACES, is_blank, is_rule, record_at};
 use crate::table::vocabulary::folded;
@@ -46,7 +46,7 @@ impl Parser<'_> {
             return Some(Gap::HEADER);
         } else if layout.preamble.contains(text) || (is_rule(text) && (text[0] == b'`' || !has_cells())) {
             return Some(0);
-        } else if syntax.is_comment(text) {
+        } else if syntax.is_comment(text) && !(layout.width == 1 && text.len() > 2 && is_missing(text)) {
             let line = syntax.row(text);
             let has_value = line.kinds.get(layout.value).is_some_and(|kind| kind.is_numeric());
             if has_value && line.suits(&layout.kinds[..layout.width]) && syntax.options.comments.is_none() {

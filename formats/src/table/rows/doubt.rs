@@ -18,8 +18,9 @@ impl Parser<'_> {
         let mut filled = cells.iter().filter(|cell| !cell.is_empty());
         let (first, is_alone) = (filled.next()?, filled.next().is_none());
         // As `Source: an agency, 2021` is.
-        let is_credit = is_year(cell(cells, layout.value)) && is_caption(first) && is_metadata(first);
-        let is_faulty = !has_value && (!fits || is_undated || is_alone);
+        let is_credit = is_year(cell(cells, layout.value)) && is_metadata(first);
+        let is_faulty = !has_value
+            && (!fits || is_undated || is_alone || (layout.kinds[0].is_datum() && is_caption(first)));
         if (is_credit && is_undated) || (is_faulty && summary.is_none() && self.is_note(text, first, fits)) {
             Some(Doubt::Note { may_be_row: !is_undated })
         } else if let Some((summary, label)) = summary {

@@ -26,7 +26,8 @@ impl Parser<'_> {
         let (number, evidence) = reading.ok_or_else(|| self.about_text(cell))?;
 
         let is_unit = |unit: &&[u8]| is_measure(&text_of(unit)) || is_multiplier(&text_of(unit));
-        let beside = beside.copied().filter(|unit| is_flag(number.suffix) && is_unit(unit));
+        let beside =
+            beside.copied().filter(|unit| is_flag(number.suffix) && (layout.width == 1 || is_unit(unit)));
         let (suffix, unit) = (beside.unwrap_or(number.suffix), text_of(beside.unwrap_or(number.suffix)));
         // Under the name `unit`, a K is no thousand.
         let is_named = beside

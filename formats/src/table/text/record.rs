@@ -144,6 +144,10 @@ pub fn is_blank(line: &[u8], delimiter: u8) -> bool {
 
 /// Whether the line is drawn across the table, as `-----+-----` is, or is Markdown's fence.
 pub fn is_rule(line: &[u8]) -> bool {
+    let is_box =
+        || str::from_utf8(line).is_ok_and(|text| text.trim().chars().all(|c| ('─'..='╿').contains(&c)));
     let strokes = || line.iter().filter(|byte| b"-=_".contains(byte)).count();
-    (line.iter().all(|byte| b"-=_+|:,; \t".contains(byte)) && strokes() >= 6) || line.starts_with(b"```")
+    (line.iter().all(|byte| b"-=_+|:,; \t".contains(byte)) && strokes() >= 6)
+        || line.starts_with(b"```")
+        || (line.starts_with(b"\xe2") && is_box())
 }

@@ -31,8 +31,13 @@ fn digits_of(value: f64) -> String {
     format!("{:e}", value.abs()).split('e').take(1).collect::<String>().replace('.', "")
 }
 
-/// Whether the number is of a form that archives and loggers use as a fill.
+/// Whether the number is of a form that archives and loggers use as a fill, or was before it went through `f32`.
 fn is_conventional(value: f64) -> bool {
+    let single = (value as f32).to_string().parse().ok().filter(|single: &f64| single.is_finite());
+    has_fill_digits(value) || single.is_some_and(has_fill_digits)
+}
+
+fn has_fill_digits(value: f64) -> bool {
     let (digits, size) = (digits_of(value), value.abs());
     let is_all = |digits: &str, digit| digits.bytes().all(|own| own == digit);
     let (is_nines, is_large) = (is_all(&digits, b'9'), size >= 6000.0 || value <= -600.0);
@@ -46,8 +51,8 @@ fn is_conventional(value: f64) -> bool {
                 || is_all(&digits, digits.as_bytes()[0])))
         || (size > 300.0
             && DIGITS.iter().any(|known| digits == *known || (size > 1e18 && digits.starts_with(known))))
-        || (digits == "1" && (1e20..1e39).contains(&size))
-        || [-128.0, -127.0, 255.0].contains(&value)
+        || (digits == "1" && ((1e20..1e39).contains(&size) || size == 1e99))
+        || [-128.0, -127.0, -88.8, -77.7, 255.0, 9.91e37, f64::MIN].contains(&value)
 }
 
 fn number(text: &str) -> Option<f64> {
@@ -118,7 +123,10 @@ pub fn settle(rows: &mut Rows, layout: &Layout) {
         rest = range_within(&rows.values, bounds);
     }
     suspects.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
-    let (is_alone, mut likely) = (suspects.len() == 1, Vec::new());
+    let is_alone = suspects.len() == 1;
+    let mut likely = Vec::from_iter(
+        declared.iter().filter(|&&(value, is_sure)| value < 0.0 && !is_sure).map(|&(value, _)| value),
+    );
     for suspect in suspects.into_iter().filter(|suspect| !declared.contains(&(*suspect, true))) {
         let is_far = match rest {
             Some(rest) => is_far(suspect, rest, &rows.values),

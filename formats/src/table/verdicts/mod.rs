@@ -4,7 +4,7 @@ mod fill;
 mod gaps;
 mod totals;
 
-use super::findings::{Finding, Question, argument};
+use super::findings::{Question, argument};
 use super::layout::Layout;
 use super::parsed::Rows;
 
@@ -17,6 +17,16 @@ pub fn settle(rows: &mut Rows, layout: &Layout) {
     rows.blank(|row, _| spare.binary_search(&row).is_ok(), !spare.is_empty());
     gaps::settle(rows, &spare, layout);
     fill::settle(rows, layout);
+    let is_hole = |&row: &usize| rows.values[row].is_nan() && spare.binary_search(&row).is_err();
+    if let Some(row) =
+        (0..rows.values.len()).take_while(|_| layout.syntax.options.evenly_spaced).find(is_hole)
+    {
+        let cause = "it has no value, and a transform needs every sample".into();
+        rows.findings.ask(
+            rows.lines_of([row], layout)[0],
+            Question::new(cause, "fill it in, or choose a part with --lines"),
+        );
+    }
     remove(&mut rows.values, &spare);
     remove(&mut rows.ids, &spare);
     remove(&mut rows.residues, &spare);
@@ -32,10 +42,7 @@ fn remove<T>(rows: &mut Vec<T>, spare: &[usize]) {
 
 /// A unit can be dropped only if every value has that same one.
 fn settle_units(rows: &mut Rows, layout: &Layout) {
-    let units = rows.findings.0.iter().filter_map(|(finding, seen)| match finding {
-        Finding::Unit(unit) => Some((unit, seen)),
-        _ => None,
-    });
+    let units = rows.findings.units();
     let Some((_, last)) = units.clone().max_by_key(|(_, seen)| seen.line) else { return };
     if units.clone().count() > 1 || last.count < rows.values.iter().filter(|value| !value.is_nan()).count() {
         let names: Vec<_> = units.map(|(unit, _)| argument(unit.as_bytes())).collect();

@@ -17,17 +17,16 @@ fn agrees(summary: Summary, value: f64, decimals: Option<usize>, values: &[f64])
     let (count, sum) = (values.len() as f64, values.iter().sum::<f64>());
     let rounding = decimals.map_or(0.0, |decimals| 0.5 * 0.1f64.powi(decimals as i32));
     let is = |figure: f64| (value - figure).abs() <= rounding + 1e-9 * figure.abs();
+    let is_end = |end: f64| end == value || (decimals != Some(0) && is(end));
     let squares = || values.iter().map(|value| (value - sum / count).powi(2)).sum::<f64>();
     match summary {
-        Summary::Total => {
-            count > 0.0 && (is(sum) || (is(sum / count) && decimals != Some(0)) || value == sum / count)
-        }
+        Summary::Total => count > 0.0 && is(sum),
         _ if values.len() < 2 => false,
         Summary::Whole => is(sum) || is(sum / count),
         Summary::Mean => is(sum / count),
         Summary::Deviation => is((squares() / count).sqrt()) || is((squares() / (count - 1.0)).sqrt()),
-        Summary::Min => values.iter().copied().reduce(f64::min) == Some(value),
-        Summary::Max => values.iter().copied().reduce(f64::max) == Some(value),
+        Summary::Min => values.iter().copied().reduce(f64::min).is_some_and(is_end),
+        Summary::Max => values.iter().copied().reduce(f64::max).is_some_and(is_end),
         Summary::Count => value == count,
         Summary::Median => {
             let mut sorted = values.to_vec();
@@ -37,8 +36,8 @@ fn agrees(summary: Summary, value: f64, decimals: Option<usize>, values: &[f64])
     }
 }
 
-/// Whether each suspect's value follows from the rows above it, since some earlier summary, or from those below.
-fn arithmetic(values: &[f64], suspects: &[Suspect]) -> Vec<bool> {
+/// How many rows each suspect's value follows from: those above it since some earlier summary, or those below.
+fn arithmetic(values: &[f64], suspects: &[Suspect]) -> Vec<usize> {
     let present = |values: &[f64]| Vec::from_iter(values.iter().copied().filter(|value| !value.is_nan()));
     let (mut data, mut starts, mut taken) = (Vec::new(), vec![0], 0);
     let mut effort = EFFORT * values.len().max(1 << 12);
@@ -47,69 +46,90 @@ fn arithmetic(values: &[f64], suspects: &[Suspect]) -> Vec<bool> {
         let (value, summary) = match suspect.doubt {
             Doubt::Labelled(summary, _) => (values[suspect.row], summary),
             Doubt::Unlabelled => (values[suspect.row], Summary::Whole),
-            _ => return false,
+            _ => return 0,
         };
         let mut follows = |scope: &[f64]| {
             effort = effort.saturating_sub(scope.len() + 1);
-            effort > 0 && agrees(summary, value, suspect.decimals, scope)
+            let (is_worded, decimals) = (
+                matches!(&suspect.doubt, Doubt::Labelled(_, label) if label.contains(' ')),
+                suspect.decimals,
+            );
+            // A row of totals may hold the mean of a column that cannot be added up.
+            let is_mean = || {
+                summary == Summary::Total
+                    && !is_worded
+                    && agrees(Summary::Mean, value, decimals.filter(|&n| n > 0), scope)
+            };
+            (effort > 0 && (agrees(summary, value, decimals, scope) || is_mean())).then_some(scope.len())
         };
         let scopes =
             [starts.last(), starts.first()].into_iter().flatten().chain(starts.iter().rev().take(100));
         let below = &values[taken..suspects.get(place + 1).map_or(values.len(), |next| next.row)];
-        let is_proved = scopes.into_iter().any(|&start| follows(&data[start..]))
-            || (summary == Summary::Total && follows(&present(below)));
-        if !is_proved && !matches!(summary, Summary::Total | Summary::Mean) {
+        let above = scopes.into_iter().find_map(|&start| follows(&data[start..]));
+        let scope = above.or_else(|| (summary == Summary::Total).then(|| follows(&present(below)))?);
+        if scope.is_none() && !matches!(summary, Summary::Total | Summary::Mean) {
             data.extend(present(&[value]));
         } else if starts.last() != Some(&data.len()) {
             starts.push(data.len());
         }
-        is_proved
+        scope.unwrap_or(0)
     });
     agreements.collect()
 }
 
-/// Whether a row under this label is a summary, if that is proved either way. Among all the rows with
-/// the label, `uses` says how many there are and whether the arithmetic of any fails.
-fn is_summary(
-    summary: Summary,
-    label: &str,
-    agrees: bool,
-    (uses, has_failed): (usize, bool),
-) -> Option<bool> {
+/// How the rows with one label have fared.
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    count: usize,
+    has_failed: bool,
+}
+
+/// Whether a row under this label is a summary, if that is proved either way. Its value follows from so many rows
+/// as `scope` says, and `has_company` if it ends the table or another summary like it agrees too.
+fn is_summary(summary: Summary, label: &str, scope: usize, has_company: bool, uses: Uses) -> Option<bool> {
     let is_total = summary == Summary::Total && !label.starts_with("total ") && !label.starts_with("sum ");
-    let may_be_name = matches!(summary, Summary::Min | Summary::Max | Summary::Count);
-    if agrees && (is_total || !has_failed) {
-        // Max Born may have the best score.
-        return (!may_be_name || !label.contains(' ')).then_some(true);
+    if scope > 0 && (is_total || !uses.has_failed) {
+        // Max may tie for the best score, and Mean Girls be an average film.
+        let is_plain =
+            !label.contains(' ') || ["std dev", "all years"].contains(&label) || label.contains("average");
+        let is_sure = match summary {
+            Summary::Total => has_company || scope > 1,
+            _ => has_company && is_plain,
+        };
+        return is_sure.then_some(true);
     }
     // A label that comes again and again without its arithmetic is a category.
-    (!is_total && (may_be_name || summary == Summary::Whole || uses > 1)).then_some(false)
+    let may_be_name = matches!(summary, Summary::Min | Summary::Max | Summary::Count | Summary::Whole);
+    (!is_total && (may_be_name || uses.count > 1)).then_some(false)
 }
 
 /// Returns the rows that are none, in rising order.
 pub fn settle(rows: &mut Rows, layout: &Layout) -> Vec<usize> {
     let options = layout.syntax.options;
     suspect_last_row(rows, layout);
-    let agreements = arithmetic(&rows.values, &rows.suspects);
-    let mut labels = HashMap::<&str, (usize, bool)>::new();
-    for (suspect, &agrees) in rows.suspects.iter().zip(&agreements) {
-        if let Doubt::Labelled(_, label) = &suspect.doubt {
-            let (uses, has_failed) = labels.entry(label).or_default();
-            (*uses, *has_failed) = (*uses + 1, *has_failed || !agrees);
+    let scopes = arithmetic(&rows.values, &rows.suspects);
+    let (mut labels, mut agreeing) = (HashMap::<&str, Uses>::new(), HashMap::<Summary, usize>::new());
+    for (suspect, &scope) in rows.suspects.iter().zip(&scopes) {
+        if let Doubt::Labelled(summary, label) = &suspect.doubt {
+            let uses = labels.entry(label).or_default();
+            *uses = Uses { count: uses.count + 1, has_failed: uses.has_failed || scope == 0 };
+            *agreeing.entry(*summary).or_default() += scope.min(1);
         }
     }
     let lines = rows.lines_of(rows.suspects.iter().map(|suspect| suspect.row), layout);
     let (mut spare, mut end) = (Vec::new(), rows.values.len());
-    for ((suspect, agrees), line) in rows.suspects.iter().zip(agreements).zip(lines).rev() {
+    for ((suspect, scope), line) in rows.suspects.iter().zip(scopes).zip(lines).rev() {
         let (is_last, value) = (suspect.row + 1 == end, rows.values[suspect.row]);
         let is_spare = match &suspect.doubt {
             Doubt::Note { may_be_row } => (is_last || *may_be_row).then_some(is_last),
             _ if options.totals == Some(Doubtful::Keep) => Some(false),
             Doubt::Odd => None,
-            Doubt::Unlabelled => (!agrees || value == 0.0).then_some(false),
+            Doubt::Unlabelled => (scope == 0 || value == 0.0).then_some(false),
             // The total of another column has no number to lose.
             Doubt::Labelled(Summary::Total, _) if value.is_nan() && suspect.fault.is_none() => Some(true),
-            Doubt::Labelled(summary, label) => is_summary(*summary, label, agrees, labels[label.as_str()]),
+            Doubt::Labelled(summary, label) => {
+                is_summary(*summary, label, scope, is_last || agreeing[summary] > 1, labels[label.as_str()])
+            }
         };
         let question =
             match (is_spare.or(options.totals.map(|totals| totals == Doubtful::Skip)), &suspect.fault) {
