@@ -225,7 +225,8 @@ extern "C" {
 // Makes a buffer of `len` zeros.
 wl_status wl_buffer_new(const wl_engine *engine, wl_type element, size_t len, wl_buffer **created);
 
-// Makes a buffer of the caller's `len` elements, `offset` bytes into a device pointer or a cl_mem.
+// Makes a buffer of the caller's `len` elements, `offset` bytes into a device pointer, a cl_mem or,
+// on the CPU backend, the host's memory.
 // They are neither copied nor freed, and must stay until the work queued on them is done.
 // No call may write memory that it also takes through another wrapping.
 wl_status wl_buffer_wrap(const wl_engine *engine,
@@ -235,8 +236,21 @@ wl_status wl_buffer_wrap(const wl_engine *engine,
                          size_t len,
                          wl_buffer **created);
 
-// Makes a view of `len` elements from `start`, with no copy. It keeps the memory alive.
-wl_status wl_buffer_slice(const wl_buffer *buffer, size_t start, size_t len, wl_buffer **created);
+// Makes a view of `len` elements from `start`, along the first axis, with no copy. It keeps the memory alive.
+wl_status wl_buffer_slice(const wl_buffer *buffer,
+                          size_t start,
+                          size_t len,
+                          wl_buffer **created);
+
+// Makes a view with `axes` axes, of these lengths and strides, from the element at `first`. All count in elements.
+// It keeps the memory alive. Every call takes such a view, as its elements in row-major order; those of one call
+// that go element by element have one shape.
+wl_status wl_buffer_strided(const wl_buffer *buffer,
+                            size_t first,
+                            const size_t *lengths,
+                            const ptrdiff_t *strides,
+                            size_t axes,
+                            wl_buffer **created);
 
 // NULL does nothing.
 void wl_buffer_free(wl_buffer *buffer);

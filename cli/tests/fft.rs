@@ -121,7 +121,11 @@ fn a_column_is_a_signal_unless_a_sample_is_missing() {
         read_npy(&output.stdout[..], None).unwrap().into_scalars::<f64>().unwrap(),
         [2.0, 0.0, 1.0, 0.0]
     );
-    assert_refused(&mut in_folder(&folder, "fft in.txt --column wind -o out.npy"), 2, "row 2 has no value");
+    assert_refused(
+        &mut in_folder(&folder, "fft in.txt --column wind -o out.npy"),
+        2,
+        "line 3: it has no value",
+    );
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 }
 

@@ -172,14 +172,18 @@ fn any_values_can_be_plotted() {
 
 #[test]
 fn a_profile_names_each_stage_and_leaves_the_results_alone() {
-    // The CPU backend takes the statistics of a column where it lies.
-    for (command, kernel, transfers) in [("stats", "kernel     moments", false), ("extrema", "kernel ", true)]
-    {
-        let output = wavelane(&[command, SAMPLE, "--profile"]).output().unwrap();
+    // The CPU backend reads a column where it lies, so only a result is transferred.
+    let cases: [(&[&str], _, _); 3] = [
+        (&["stats"], "kernel     moments", false),
+        (&["extrema"], "kernel ", false),
+        (&["sort", "-o", "-"], "kernel ", true),
+    ];
+    for (command, kernel, transfers) in cases {
+        let output = wavelane(command).args([SAMPLE, "--profile"]).output().unwrap();
         let profile = String::from_utf8(output.stderr).unwrap();
         assert!(profile.contains("parsing") && profile.contains(kernel), "{profile}");
         assert_eq!(profile.contains("transfer"), transfers, "{profile}");
-        assert_eq!(output.stdout, stdout(&mut wavelane(&[command, SAMPLE])).as_bytes());
+        assert_eq!(output.stdout, stdout(wavelane(command).arg(SAMPLE)).as_bytes());
     }
 }
 

@@ -15,7 +15,10 @@ fn a_check_saves_the_report_that_it_prints_in_each_form() {
     assert!(
         report["host"]["cores"].as_u64() > Some(0) && report["devices"][0]["memory_bytes"].as_u64() > Some(0)
     );
-    assert_eq!(named(&report, 0, "pass"), ["memory/transfers", "memory/zeroed", "memory/misuse"]);
+    assert_eq!(
+        named(&report, 0, "pass"),
+        ["memory/transfers", "memory/zeroed", "memory/reused", "memory/misuse"]
+    );
 
     let xml = folder.text("a.xml");
     let xml = roxmltree::Document::parse(&xml).unwrap();
