@@ -9,6 +9,8 @@ use crate::table::vocabulary::{is_temperature, words};
 
 /// In degrees Fahrenheit, the lowest of any scale.
 const ABSOLUTE_ZERO: f64 = -459.67;
+/// More fills than any archive uses. Each costs a pass over the column.
+const MAX_SUSPECTS: usize = 16;
 /// The digits of the ends of integer types, also scaled, and of the fills of netCDF, Surfer and well logs.
 const DIGITS: [&str; 11] = [
     "32767",
@@ -108,7 +110,7 @@ pub fn settle(rows: &mut Rows, layout: &Layout) {
 
     // Peels likely fills off both ends, to find the range of the rest.
     let (mut suspects, mut bounds, mut rest) = (Vec::new(), FINITE, rows.range);
-    while let Some((low, high)) = rest {
+    while let Some((low, high)) = rest.filter(|_| suspects.len() < MAX_SUSPECTS) {
         // In tenths of a degree, a reading can be below absolute zero too, so not every one is peeled.
         let is_suspect = |end: f64| {
             is_conventional(end) || proved.contains(&end) || (is_impossible(end) && suspects.len() < 2)
