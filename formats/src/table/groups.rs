@@ -22,7 +22,27 @@ pub struct Groups {
     pub may_have_spare: bool,
 }
 
+/// The keys of a run of one thread's codes.
+pub struct NewKeys {
+    first_code: usize,
+    keys: Vec<Vec<String>>,
+}
+
 impl Groups {
+    /// Turns a thread's `codes` into ids. `known` has the id of each of its earlier codes, and gains the new ones.
+    pub fn translate(&mut self, codes: &mut [u32], new: NewKeys, known: &mut Vec<u32>) -> Result<()> {
+        known.truncate(new.first_code);
+        for key in new.keys {
+            let next = self.ids.len() as u32;
+            known.push(*self.ids.entry(key).or_insert(next));
+        }
+        codes.iter_mut().for_each(|code| *code = known[*code as usize]);
+        if self.ids.len() > MAX_GROUPS {
+            return Err(Error::Invalid(format!("--by makes more groups than the limit of {MAX_GROUPS}")));
+        }
+        Ok(())
+    }
+
     /// A notice of two keys that may be meant as one. Among very many keys, some are bound to be alike.
     pub fn lookalikes(&self) -> Option<String> {
         let keys = BTreeSet::from_iter(
@@ -35,6 +55,7 @@ impl Groups {
             Some(format!("{other:?} and {key:?} are spelled differently, so they are two groups"))
         })
     }
+
     /// The keys of the groups that have rows, for which `ids` are renumbered.
     pub fn into_keys(self, ids: &mut [u32]) -> Vec<Vec<String>> {
         let mut keys = vec![Vec::new(); self.ids.len()];
@@ -58,16 +79,13 @@ pub struct Coder<'a> {
     sources: &'a [KeySource],
     options: &'a TableOptions,
     codes: HashMap<Box<[u8]>, u32, RandomState>,
-    /// The keys of the codes that have no id yet.
     new_keys: Vec<Vec<String>>,
-    ids: Vec<u32>,
     joined: Vec<u8>,
 }
 
 impl<'a> Coder<'a> {
     pub fn new(sources: &'a [KeySource], options: &'a TableOptions) -> Self {
-        let (new_keys, ids, joined) = Default::default();
-        Self { sources, options, codes: HashMap::default(), new_keys, ids, joined }
+        Self { sources, options, codes: HashMap::default(), new_keys: Vec::new(), joined: Vec::new() }
     }
 
     /// The code of the row whose cells `cell` gives.
@@ -91,26 +109,20 @@ impl<'a> Coder<'a> {
         }
         let key = self.sources.iter().map(|source| decoded(source, cell(source.column), self.options));
         self.new_keys.push(key.collect::<Result<_, _>>()?);
-        let code = (self.ids.len() + self.new_keys.len() - 1) as u32;
+        let code = self.codes.len() as u32;
         self.codes.insert(written.into(), code);
         Ok(code)
     }
 
-    /// Turns this thread's codes into ids.
-    pub fn translate(&mut self, codes: &mut [u32], groups: &mut Groups) -> Result<()> {
-        for key in self.new_keys.drain(..) {
-            let next = groups.ids.len() as u32;
-            self.ids.push(*groups.ids.entry(key).or_insert(next));
-        }
-        codes.iter_mut().for_each(|code| *code = self.ids[*code as usize]);
-        if self.ids.len() > 2 * MAX_GROUPS {
+    /// The keys that were coded since the last call.
+    pub fn take_new_keys(&mut self) -> NewKeys {
+        let keys = std::mem::take(&mut self.new_keys);
+        let first_code = self.codes.len() - keys.len();
+        if self.codes.len() > 2 * MAX_GROUPS {
             // Unix times are spellings without end of a few keys.
-            *self = Self::new(self.sources, self.options);
+            self.codes = HashMap::default();
         }
-        if groups.ids.len() > MAX_GROUPS {
-            return Err(Error::Invalid(format!("--by makes more groups than the limit of {MAX_GROUPS}")));
-        }
-        Ok(())
+        NewKeys { first_code, keys }
     }
 }
 

@@ -13,6 +13,7 @@ mod layout;
 mod options;
 mod parsed;
 mod rows;
+mod screen;
 mod simd;
 mod text;
 mod verdicts;

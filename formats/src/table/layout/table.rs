@@ -2,6 +2,7 @@
 
 use super::sample::{Line, Syntax, usual_width};
 use crate::table::findings::Question;
+use crate::table::screen::SCREEN;
 use crate::table::text::aligned::Alignment;
 use crate::table::text::cell::{Kind, is_year, quoted, text_of, whole_number};
 use crate::table::text::record::{SPACES, is_rule};
@@ -36,8 +37,8 @@ impl<'a, 't> Table<'a, 't> {
         let (mut first, mut kinds) = first_row(&lines, from)?;
         if syntax.delimiter == SPACES {
             let rows = lines[first..].iter().filter(|line| line.has_data && line.kinds[0].suits(kinds[0]));
-            let rows =
-                Vec::from_iter(rows.filter(|row| summary_of(row.cells[0]).is_none()).map(|row| row.text));
+            let is_summary = |label| SCREEN.passes(label) && summary_of(label).is_some();
+            let rows = Vec::from_iter(rows.filter(|row| !is_summary(row.cells[0])).map(|row| row.text));
             let rule = lines[..first].last().map_or(&[][..], |line| line.text);
             syntax.alignment = Alignment::under_rule(rule, &rows).or_else(|| Alignment::of(&rows));
         }

@@ -1,8 +1,8 @@
 //! Whether a line may be no row, which only the whole column can settle.
 
 use super::parser::{Parser, cell};
-use super::screen::SCREEN;
 use crate::table::parsed::{Doubt, Gap};
+use crate::table::screen::SCREEN;
 use crate::table::text::cell::{Kind, is_year};
 use crate::table::vocabulary::{is_caption, is_metadata, summary_of};
 

@@ -5,8 +5,8 @@
 use wide::u8x32;
 
 use super::parser::Parser;
-use super::screen::{SCREEN, Screen};
 use crate::table::layout::Layout;
+use crate::table::screen::{SCREEN, Screen};
 use crate::table::simd::with_newer_instructions;
 use crate::table::text::cell::Kind;
 use crate::table::text::record::SPACES;

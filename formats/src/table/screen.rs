@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::table::vocabulary::summary_words;
+use super::vocabulary::summary_words;
 
 pub struct Screen {
     /// Marks the hash of each word's first three bytes, and that of its last three, also with a colon.
