@@ -14,10 +14,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 /// How a panic's message shows `EAGAIN` from starting a thread, and `ENOMEM` from mapping its stacks.
 const REFUSALS: [&str; 3] = ["kind: WouldBlock", "kind: OutOfMemory", "(os error 12)"];
 
-/// A column this large fills faster in huge pages, for it takes far fewer page faults.
-#[cfg(target_os = "linux")]
-const HUGE_FROM: usize = 16 << 20;
-
 /// A temporary folder that would otherwise be left, since no destructor runs.
 pub static FOLDER_TO_REMOVE: OnceLock<PathBuf> = OnceLock::new();
 
@@ -55,12 +51,6 @@ unsafe impl GlobalAlloc for Allocator {
 fn granted(block: *mut u8, bytes: usize) -> *mut u8 {
     if block.is_null() {
         end(format_args!("out of memory on the host: {bytes} more bytes needed"));
-    }
-    #[cfg(target_os = "linux")]
-    if bytes >= HUGE_FROM {
-        let before = block.addr() % 4096;
-        // SAFETY: this advice changes no byte, and a range that it does not suit is only refused.
-        unsafe { libc::madvise(block.wrapping_sub(before).cast(), before + bytes, libc::MADV_HUGEPAGE) };
     }
     block
 }
