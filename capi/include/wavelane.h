@@ -193,7 +193,7 @@ typedef struct WL_ALIGNED(16) {
 // A fault in Wavelane.
 #define WL_INTERNAL_ERROR 8
 
-// wl_type, from here to WL_COMPLEX_F64.
+// wl_type, from here to WL_BOOL.
 #define WL_I8 0
 
 #define WL_U8 1
@@ -217,6 +217,15 @@ typedef struct WL_ALIGNED(16) {
 #define WL_COMPLEX_F32 10
 
 #define WL_COMPLEX_F64 11
+
+#define WL_F16 12
+
+#define WL_BF16 13
+
+#define WL_COMPLEX_F16 14
+
+// One byte. Zero is false, and any other value true.
+#define WL_BOOL 15
 
 #ifdef __cplusplus
 extern "C" {

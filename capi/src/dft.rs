@@ -53,7 +53,7 @@ pub unsafe extern "C" fn wl_plan_dft(
         // SAFETY: the caller says that there are so many lengths.
         let shape = DftShape::new(unsafe { array(lengths, axes, "lengths") }?).batch(batch);
         let (actual, engine) = (element_of(signal)?, &given(engine, "engine")?.engine);
-        if !actual.scalar().is_float() {
+        if !actual.scalar().is_real() {
             return Err(Error::WrongType { what: "a signal", actual });
         }
         let storage = if actual.components() == 1 { DftStorage::Real } else { DftStorage::Interleaved };

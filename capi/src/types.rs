@@ -6,7 +6,7 @@ use crate::status::chosen;
 
 /// The type of a buffer's elements.
 pub type wl_type = u32;
-/// wl_type, from here to WL_COMPLEX_F64.
+/// wl_type, from here to WL_BOOL.
 pub const WL_I8: wl_type = 0;
 pub const WL_U8: wl_type = 1;
 pub const WL_I16: wl_type = 2;
@@ -19,6 +19,11 @@ pub const WL_F32: wl_type = 8;
 pub const WL_F64: wl_type = 9;
 pub const WL_COMPLEX_F32: wl_type = 10;
 pub const WL_COMPLEX_F64: wl_type = 11;
+pub const WL_F16: wl_type = 12;
+pub const WL_BF16: wl_type = 13;
+pub const WL_COMPLEX_F16: wl_type = 14;
+/// One byte. Zero is false, and any other value true.
+pub const WL_BOOL: wl_type = 15;
 
 /// Laid out as hipFloatComplex and cuFloatComplex.
 #[repr(C, align(8))]
@@ -42,5 +47,11 @@ const _: () = assert!(
 pub(crate) fn element_of(code: wl_type) -> Result<ElementType> {
     use ScalarType::*;
     let scalars = [I8, U8, I16, U16, I32, U32, I64, U64, F32, F64].map(ElementType::Scalar);
-    chosen(&[&scalars[..], &[Complex::<f32>::TYPE, Complex::<f64>::TYPE]].concat(), code, "wl_type")
+    let narrow = [
+        ElementType::Scalar(F16),
+        ElementType::Scalar(BF16),
+        ElementType::Complex(F16),
+        ElementType::Scalar(Bool),
+    ];
+    chosen(&[&scalars[..], &[Complex::<f32>::TYPE, Complex::<f64>::TYPE], &narrow].concat(), code, "wl_type")
 }

@@ -26,7 +26,10 @@ impl FillRequest {
     /// Those of [every operation](crate::Arrays#errors) that concern its arguments.
     pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
         self.output.expect_owner(queue.owner())?;
-        self.step.map_or(Ok(()), |_| self.output.expect_numbers("the output", queue))?;
+        if self.step.is_some() {
+            self.output.expect_numbers("the output", queue)?;
+            self.output.expect_type("the output", |element| element.scalar() != crate::ScalarType::Bool)?;
+        }
         Ok(Checked(self))
     }
 }

@@ -4,6 +4,9 @@ use std::fmt;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use bytemuck::Pod;
+use half::{bf16, f16};
+
+use crate::Bool;
 
 /// A machine number type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +23,9 @@ pub enum ScalarType {
     U64,
     F32,
     F64,
+    F16,
+    BF16,
+    Bool,
 }
 
 impl ScalarType {
@@ -35,9 +41,12 @@ impl ScalarType {
         Self::U64,
         Self::F32,
         Self::F64,
+        Self::F16,
+        Self::BF16,
+        Self::Bool,
     ];
 
-    /// The type's name in Rust and in the kernel dialect.
+    /// The type's name. The kernel dialect has the same names, except for the halves and `bool`.
     pub const fn name(self) -> &'static str {
         match self {
             Self::I8 => "i8",
@@ -50,27 +59,40 @@ impl ScalarType {
             Self::U64 => "u64",
             Self::F32 => "f32",
             Self::F64 => "f64",
+            Self::F16 => "f16",
+            Self::BF16 => "bf16",
+            Self::Bool => "bool",
         }
     }
 
     /// Size in bytes.
     pub const fn size(self) -> usize {
         match self {
-            Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 => 2,
+            Self::I8 | Self::U8 | Self::Bool => 1,
+            Self::I16 | Self::U16 | Self::F16 | Self::BF16 => 2,
             Self::I32 | Self::U32 | Self::F32 => 4,
             Self::I64 | Self::U64 | Self::F64 => 8,
         }
     }
 
-    /// Whether this is `f32` or `f64`.
+    /// Whether this is a float of any width.
     pub const fn is_float(self) -> bool {
+        matches!(self, Self::F32 | Self::F64 | Self::F16 | Self::BF16)
+    }
+
+    /// Whether this is `f16` or `bf16`, which are stored in 16 bits and computed with as `f32`.
+    pub const fn is_half(self) -> bool {
+        matches!(self, Self::F16 | Self::BF16)
+    }
+
+    /// Whether this is `f32` or `f64`: the type of a [`Real`].
+    pub const fn is_real(self) -> bool {
         matches!(self, Self::F32 | Self::F64)
     }
 
     /// Whether this type has negative values.
     pub const fn is_signed(self) -> bool {
-        !matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
+        !matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64 | Self::Bool)
     }
 }
 
@@ -84,7 +106,7 @@ impl ScalarType {
 #[macro_export]
 macro_rules! with_scalar {
     ($scalar:expr, $T:ident => $body:expr) => {
-        $crate::with_scalar!(@ $scalar, $T, $body; I8 i8, U8 u8, I16 i16, U16 u16, I32 i32, U32 u32, I64 i64, U64 u64, F32 f32, F64 f64)
+        $crate::with_scalar!(@ $scalar, $T, $body; I8 i8, U8 u8, I16 i16, U16 u16, I32 i32, U32 u32, I64 i64, U64 u64, F32 f32, F64 f64, F16 $crate::f16, BF16 $crate::bf16, Bool $crate::Bool)
     };
     (@ $scalar:expr, $T:ident, $body:expr; $($variant:ident $type:ty),*) => {
         match $scalar {
@@ -120,7 +142,7 @@ impl ElementType {
 
     /// Whether this is the type of a [`Float`].
     pub(crate) const fn is_float(self) -> bool {
-        matches!(self, Self::Scalar(scalar) | Self::Complex(scalar) if scalar.is_float())
+        matches!(self, Self::Scalar(scalar) | Self::Complex(scalar) if scalar.is_real())
     }
 
     /// Numbers in an element: 1 or 2.
@@ -150,9 +172,12 @@ impl fmt::Display for ElementType {
 pub(crate) mod sealed {
     pub trait Sealed {}
 
-    pub trait Precision {
+    pub trait Pair {
         /// An integer as wide and as aligned as HIP's complex type of this precision.
         type PairAlignment: bytemuck::Pod + Send + Sync + std::fmt::Debug + PartialEq;
+    }
+
+    pub trait Precision {
         const EXPONENT_BIAS: i32;
 
         fn exponent_field(self) -> i32;
@@ -176,8 +201,14 @@ pub trait Element: HostElement<Element = Self> + fmt::Debug + PartialEq {
     const TYPE: ElementType;
 }
 
-/// An integer or a float.
-pub trait Scalar: Element + PartialOrd {}
+/// An integer, a float or a [`Bool`].
+pub trait Scalar: Element + PartialOrd {
+    /// The value as an `f64`, which rounds only integers of more than 53 bits.
+    fn nearest_f64(self) -> f64;
+}
+
+/// What a [`Complex`](crate::Complex) is made of: `f32` or `f64`, or for storage alone `f16`.
+pub trait ComplexPart: Scalar + sealed::Pair {}
 
 /// `f32`, `f64`, or a complex number of either.
 pub trait Float: Element {}
@@ -187,7 +218,7 @@ impl Float for f64 {}
 
 /// `f32` or `f64`.
 pub trait Real:
-    Scalar
+    ComplexPart
     + Float
     + sealed::Precision
     + fmt::Display
@@ -203,7 +234,7 @@ pub trait Real:
 }
 
 macro_rules! scalars {
-    ($($scalar:ty => $variant:ident),*) => {$(
+    ($($scalar:ty => $variant:ident),*; |$value:ident| $widened:expr) => {$(
         impl sealed::Sealed for $scalar {}
         impl HostElement for $scalar {
             type Element = Self;
@@ -211,11 +242,30 @@ macro_rules! scalars {
         impl Element for $scalar {
             const TYPE: ElementType = ElementType::Scalar(ScalarType::$variant);
         }
-        impl Scalar for $scalar {}
+        impl Scalar for $scalar {
+            #[inline(always)]
+            fn nearest_f64(self) -> f64 {
+                let $value = self;
+                $widened
+            }
+        }
     )*};
 }
 
-scalars!(i8 => I8, u8 => U8, i16 => I16, u16 => U16, i32 => I32, u32 => U32, i64 => I64, u64 => U64, f32 => F32, f64 => F64);
+scalars!(i8 => I8, u8 => U8, i16 => I16, u16 => U16, i32 => I32, u32 => U32, i64 => I64, u64 => U64, f32 => F32, f64 => F64; |value| value as f64);
+scalars!(f16 => F16, bf16 => BF16; |value| value.to_f32().into());
+scalars!(Bool => Bool; |value| u8::from(value.get()).into());
+
+macro_rules! complex_parts {
+    ($($part:ty: $pair:ty),*) => {$(
+        impl ComplexPart for $part {}
+        impl sealed::Pair for $part {
+            type PairAlignment = $pair;
+        }
+    )*};
+}
+
+complex_parts!(f16: u32, f32: u64, f64: u128);
 
 impl<T: Scalar> sealed::Sealed for [T; 2] {}
 impl<T: Scalar> HostElement for [T; 2] {
@@ -226,7 +276,7 @@ impl<T: Scalar> Element for [T; 2] {
 }
 
 macro_rules! reals {
-    ($($real:ty: $bits:ty, $pair:ty;)*) => {$(
+    ($($real:ty: $bits:ty;)*) => {$(
         impl Real for $real {
             #[inline]
             fn nearest(value: f64) -> Self {
@@ -235,7 +285,6 @@ macro_rules! reals {
         }
 
         impl sealed::Precision for $real {
-            type PairAlignment = $pair;
             const EXPONENT_BIAS: i32 = Self::MAX_EXP - 1;
 
             #[inline]
@@ -257,6 +306,6 @@ macro_rules! reals {
 }
 
 reals! {
-    f32: u32, u64;
-    f64: u64, u128;
+    f32: u32;
+    f64: u64;
 }

@@ -42,6 +42,7 @@ mod info;
 mod kernel;
 mod key;
 mod marker;
+mod narrow;
 mod native;
 mod profile;
 mod queue;
@@ -65,7 +66,7 @@ pub use dft::{
     ArrayDftPlan, Dft, DftDimension, DftPass, DftPlan, DftProblem, DftRequest, DftShape, DftStorage,
     Direction, Layout, Normalization, PlanSummary, RawDftPlan, RealDftPlan, SplitDftPlan,
 };
-pub use element::{Element, ElementType, Float, HostElement, Real, Scalar, ScalarType};
+pub use element::{ComplexPart, Element, ElementType, Float, HostElement, Real, Scalar, ScalarType};
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use extrema::{
@@ -74,11 +75,13 @@ pub use extrema::{
 };
 pub use float_eq::{CompareRequest, Comparison, DistanceRequest, FloatEq, MaskRequest, Tolerance};
 pub use graph::Graph;
+pub use half::{bf16, f16};
 pub use host::HostMemory;
 pub use info::{Capabilities, Component, DeviceInfo, DeviceKind, Vendor};
 pub use kernel::KernelArgument;
 pub use key::{Condition, Key, Order, expression};
 pub use marker::Marker;
+pub use narrow::{Bool, nearest_bf16, nearest_f16};
 pub use native::{NativeEvent, NativeMemory, NativeQueue};
 pub use profile::{Activity, Span};
 pub use queue::Queue;

@@ -1,6 +1,6 @@
 //! The order of numbers, on their bits alone, so that no floating-point mode can change it.
 
-use crate::{Scalar, ScalarType};
+use crate::{Scalar, ScalarType, bf16, f16, nearest_bf16, nearest_f16};
 
 impl ScalarType {
     /// The rank of the number with these bits: its place among this type's values, from 0 to
@@ -9,6 +9,9 @@ impl ScalarType {
     /// The two zeros share a rank, neighbouring floats are 1 apart, and every NaN ranks above the last.
     #[inline]
     pub const fn rank_of(self, bits: u64) -> u64 {
+        if matches!(self, Self::Bool) {
+            return (bits != 0) as u64;
+        }
         let sign = self.sign_bit();
         let steps = if self.is_float() && bits >= sign { sign.wrapping_sub(bits) } else { bits };
         self.zero_rank().wrapping_add(steps) & self.all_bits()
@@ -28,7 +31,11 @@ impl ScalarType {
     /// The rank of the greatest integer, or of +∞.
     #[inline]
     pub const fn last_rank(self) -> u64 {
-        if self.is_float() { 2 * self.zero_rank() } else { self.all_bits() }
+        match self {
+            Self::Bool => 1,
+            _ if self.is_float() => 2 * self.zero_rank(),
+            _ => self.all_bits(),
+        }
     }
 
     #[inline]
@@ -36,6 +43,8 @@ impl ScalarType {
         match self {
             Self::F32 => f32::INFINITY.to_bits() as u64,
             Self::F64 => f64::INFINITY.to_bits(),
+            Self::F16 => f16::INFINITY.to_bits() as u64,
+            Self::BF16 => bf16::INFINITY.to_bits() as u64,
             _ if self.is_signed() => self.sign_bit(),
             _ => 0,
         }
@@ -58,29 +67,54 @@ impl ScalarType {
         i128::from(rank) - i128::from(self.zero_rank())
     }
 
+    /// The `f64` nearest the number with these bits.
+    #[inline]
+    pub fn value_of(self, bits: u64) -> f64 {
+        match self {
+            Self::F16 => f16::from_bits(bits as u16).nearest_f64(),
+            Self::BF16 => bf16::from_bits(bits as u16).nearest_f64(),
+            Self::F32 => f32::from_bits(bits as u32).into(),
+            Self::F64 => f64::from_bits(bits),
+            _ => self.integer_of_rank(self.rank_of(bits)) as f64,
+        }
+    }
+
+    /// The bits that [`Engine::convert`](crate::Engine::convert) gives `value` in this type.
+    #[inline]
+    pub fn bits_of(self, value: f64) -> u64 {
+        match self {
+            Self::F16 => nearest_f16(value).to_bits().into(),
+            Self::BF16 => nearest_bf16(value).to_bits().into(),
+            Self::F32 => (value as f32).to_bits().into(),
+            Self::F64 => value.to_bits(),
+            Self::Bool => (value != 0.0).into(),
+            _ => {
+                let [least, greatest] = [0, self.last_rank()].map(|rank| self.integer_of_rank(rank));
+                (value as i128).clamp(least, greatest) as u64 & self.all_bits()
+            }
+        }
+    }
+
     /// The `f64` nearest the number that has this rank.
     #[inline]
-    pub(crate) fn value_of_rank(self, rank: u64) -> f64 {
-        match self {
-            Self::F32 => f32::from_bits(self.bits_of_rank(rank) as u32).into(),
-            Self::F64 => f64::from_bits(self.bits_of_rank(rank)),
-            _ => self.integer_of_rank(rank) as f64,
+    pub fn value_of_rank(self, rank: u64) -> f64 {
+        if self.is_float() {
+            self.value_of(self.bits_of_rank(rank))
+        } else {
+            self.integer_of_rank(rank) as f64
         }
     }
 
     /// The rank of the least number that is at least `bound`, or above it if `strictly`.
     /// Where there is none, it is one past the last. `bound` is finite.
     pub(crate) fn first_rank_from(self, bound: f64, strictly: bool) -> u128 {
-        let nearest = match self {
-            Self::F32 => self.rank_of((bound as f32).to_bits().into()),
-            Self::F64 => self.rank_of(bound.to_bits()),
-            _ => {
-                let first =
-                    if strictly { (bound.floor() as i128).saturating_add(1) } else { bound.ceil() as i128 };
-                let rank = first.saturating_add(self.zero_rank().into());
-                return rank.clamp(0, i128::from(self.last_rank()) + 1) as u128;
-            }
-        };
+        if !self.is_float() {
+            let first =
+                if strictly { (bound.floor() as i128).saturating_add(1) } else { bound.ceil() as i128 };
+            let rank = first.saturating_add(self.zero_rank().into());
+            return rank.clamp(0, i128::from(self.last_rank()) + 1) as u128;
+        }
+        let nearest = self.rank_of(self.bits_of(bound));
         let value = self.value_of_rank(nearest);
         u128::from(nearest) + u128::from(value < bound || (strictly && value == bound))
     }

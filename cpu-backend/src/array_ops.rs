@@ -52,6 +52,26 @@ macro_rules! convert {
 convert!(i8, u8, i16, u16, i32, u32, i64, u64; |value| value.clamp(Self::MIN.into(), Self::MAX.into()) as Self);
 convert!(f32, f64; |value| i64::try_from(value).map_or(value as u64 as Self, |value| value as Self));
 
+macro_rules! convert_narrow {
+    ($($number:ty: $nearest:expr),*) => {$(
+        impl Convert for $number {
+            fn as_i64(self) -> i64 {
+                wavelane_core::Scalar::nearest_f64(self) as i64
+            }
+
+            fn from_integer(value: i128) -> Self {
+                $nearest(value as f64)
+            }
+
+            fn from_float(value: f64) -> Self {
+                $nearest(value)
+            }
+        }
+    )*};
+}
+
+convert_narrow!(wavelane_core::f16: wavelane_core::nearest_f16, wavelane_core::bf16: wavelane_core::nearest_bf16, wavelane_core::Bool: |value| (value != 0.0).into());
+
 fn widen<'a, T: Convert>(numbers: &'a [u8], room: &'a mut [u64; BLOCK]) -> Wide<'a> {
     let numbers: &[T] = cast_slice(numbers);
     let room = &mut room[..numbers.len()];
@@ -91,6 +111,11 @@ fn fill(request: &FillRequest, start: usize, output: &mut [u8]) {
     let (element, first, step) = (request.output.element(), request.first, request.step.unwrap_or_default());
     let integer = |index: u64| first.get::<u64>().wrapping_add(index.wrapping_mul(step.get()));
     match (request.step.is_some() && element.scalar().is_float(), element.size()) {
+        (true, 2) => {
+            let half = element.scalar();
+            let [first, step] = [first, step].map(|value| half.value_of(value.get::<u16>().into()) as f32);
+            each(output, start, |index| half.bits_of((first + index as f32 * step).into()) as u16);
+        }
         (true, 4) => each(output, start, |index| first.get::<f32>() + index as f32 * step.get::<f32>()),
         (true, _) => each(output, start, |index| first.get::<f64>() + index as f64 * step.get::<f64>()),
         (_, 1) => each(output, start, |index| integer(index) as u8),

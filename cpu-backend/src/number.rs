@@ -1,6 +1,6 @@
 //! What this crate needs of every integer and float.
 
-use wavelane_core::{Scalar, ScalarType};
+use wavelane_core::{Bool, Scalar, ScalarType, bf16, f16};
 
 pub(crate) trait Number: Scalar {
     const SCALAR: ScalarType = Self::TYPE.scalar();
@@ -8,7 +8,6 @@ pub(crate) trait Number: Scalar {
     const GREATEST: Self;
 
     fn bits(self) -> u64;
-    fn nearest_f64(self) -> f64;
 
     #[inline(always)]
     fn is_missing(self) -> bool {
@@ -41,16 +40,12 @@ macro_rules! numbers {
 
             #[inline(always)]
             fn bits(self) -> u64 {
-                <$bits>::from_ne_bytes(self.to_ne_bytes()).into()
-            }
-
-            #[inline(always)]
-            fn nearest_f64(self) -> f64 {
-                self as f64
+                bytemuck::cast::<Self, $bits>(self).into()
             }
         }
     )*};
 }
 
 numbers!(MIN, MAX: i8 as u8, u8 as u8, i16 as u16, u16 as u16, i32 as u32, u32 as u32, i64 as u64, u64 as u64);
-numbers!(NEG_INFINITY, INFINITY: f32 as u32, f64 as u64);
+numbers!(NEG_INFINITY, INFINITY: f32 as u32, f64 as u64, f16 as u16, bf16 as u16);
+numbers!(FALSE, TRUE: Bool as u8);

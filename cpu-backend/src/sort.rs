@@ -20,6 +20,8 @@ struct Ordering {
     sign: u64,
     /// Magnitudes above this are NaN.
     infinity: u64,
+    /// Bits above this count as this, so that all true bytes tie.
+    ceiling: u64,
     bytes: usize,
 }
 
@@ -32,11 +34,13 @@ impl Ordering {
             (false, is_signed) => ([if is_signed { sign } else { 0 }; 2], all),
         };
         let flips = flips.map(|flip| if order == SortOrder::Descending { flip ^ all } else { flip });
-        Self { flips, sign, infinity, bytes: scalar.size() }
+        let ceiling = if scalar == ScalarType::Bool { 1 } else { all };
+        Self { flips, sign, infinity, ceiling, bytes: scalar.size() }
     }
 
     #[inline(always)]
     fn of(self, bits: u64) -> u64 {
+        let bits = bits.min(self.ceiling);
         let nan = 0u64.wrapping_sub((bits & !self.sign > self.infinity).into());
         (bits ^ self.flips[usize::from(bits & self.sign != 0)]) | nan
     }

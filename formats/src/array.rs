@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use bytemuck::Pod;
-use wavelane_core::{Element, ElementType, Real, with_scalar};
+use wavelane_core::{Element, ElementType, Real, Scalar, with_scalar};
 
 use crate::error::reserve;
 use crate::{Error, Result};
@@ -75,9 +75,8 @@ impl Array {
     }
 
     /// Every scalar, rounded to `T`. A complex element gives its real part, then its imaginary part.
-    #[allow(clippy::unnecessary_cast, reason = "one of the types is f64")]
     pub fn into_scalars<T: Real>(self) -> Result<Vec<T>> {
-        with_scalar!(self.element.scalar(), S => self.converted(|value: S| value as f64))
+        with_scalar!(self.element.scalar(), S => self.converted(S::nearest_f64))
     }
 
     /// The elements' bytes, in row-major order.

@@ -15,14 +15,22 @@ pub enum Dialect {
     Fused,
     /// That, inline PTX and a cap on registers.
     Nvidia,
+    /// All that, and the conversion to bf16 of compute capability 8.0.
+    NvidiaAmpere,
 }
 
 impl Dialect {
+    /// Whether this is one of NVIDIA's.
+    pub fn is_nvidia(self) -> bool {
+        matches!(self, Self::Nvidia | Self::NvidiaAmpere)
+    }
+
     /// The whole program for `source`. The compiler's messages count lines from the source's first.
     pub fn program(self, source: &KernelSource, device: &Capabilities) -> String {
         let extensions = match self {
             Self::Portable | Self::Fused => include_str!("portable.h"),
             Self::Nvidia => include_str!("nvidia.h"),
+            Self::NvidiaAmpere => concat!("#define HAS_BF16_HARDWARE\n", include_str!("nvidia.h")),
         };
         let fused = format!("#define HAS_FUSED_HARDWARE {}\n", u8::from(self != Self::Portable));
         let contraction = if source.default_arithmetic { "" } else { "#pragma OPENCL FP_CONTRACT OFF\n" };
@@ -38,7 +46,7 @@ impl Dialect {
         if device.f32_exact_division && !source.default_arithmetic {
             options.push_str(" -cl-fp32-correctly-rounded-divide-sqrt");
         }
-        if self == Self::Nvidia {
+        if self.is_nvidia() {
             options.push_str(&format!(" -cl-nv-maxrregcount={}", nvidia_register_cap(source)));
         }
         options

@@ -25,3 +25,26 @@ FUNCTION u64 wave_match_bit(u32 value, u32 bit) {
 }
 
 FUNCTION void wave_barrier(void) { __asm__ volatile("bar.warp.sync 0xffffffff;" : : : "memory"); }
+
+FUNCTION f32 hardware_f16_to_f32(u32 bits) {
+    f32 value;
+    __asm__("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"((u16)bits));
+    return value;
+}
+#define hardware_f16_to_f32 hardware_f16_to_f32
+
+FUNCTION u32 hardware_f32_to_f16(f32 value) {
+    u16 bits;
+    __asm__("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+}
+#define hardware_f32_to_f16 hardware_f32_to_f16
+
+#ifdef HAS_BF16_HARDWARE
+FUNCTION u32 hardware_f32_to_bf16(f32 value) {
+    u16 bits;
+    __asm__("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+}
+#define hardware_f32_to_bf16 hardware_f32_to_bf16
+#endif

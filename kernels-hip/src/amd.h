@@ -41,3 +41,14 @@ FUNCTION f64 rounded_sqrt(f64 value) { return sqrt(value); }
 FUNCTION f32 rounded_sqrt(f32 value) { return (f32)sqrt((f64)value); }
 #define sqrt rounded_sqrt
 #endif
+
+#ifdef __AMDGCN__
+#define hardware_f16_to_f32(bits) ((f32)__builtin_bit_cast(_Float16, (u16)(bits)))
+
+FUNCTION u32 hardware_f32_to_f16(f32 value) {
+    // Otherwise the compiler may fuse the arithmetic before it with the conversion, and skip the rounding to f32.
+    asm("" : "+v"(value));
+    return __builtin_bit_cast(u16, (_Float16)value);
+}
+#define hardware_f32_to_f16 hardware_f32_to_f16
+#endif

@@ -28,3 +28,26 @@ FUNCTION u64 wave_match_bit(u32 value, u32 bit) {
 }
 
 FUNCTION void wave_barrier() { __syncwarp(); }
+
+FUNCTION f32 hardware_f16_to_f32(u32 bits) {
+    f32 value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"((u16)bits));
+    return value;
+}
+#define hardware_f16_to_f32 hardware_f16_to_f32
+
+FUNCTION u32 hardware_f32_to_f16(f32 value) {
+    u16 bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+}
+#define hardware_f32_to_f16 hardware_f32_to_f16
+
+#if __CUDA_ARCH__ >= 800
+FUNCTION u32 hardware_f32_to_bf16(f32 value) {
+    u16 bits;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+}
+#define hardware_f32_to_bf16 hardware_f32_to_bf16
+#endif

@@ -16,7 +16,6 @@ use opencl3::program::{
 };
 use wavelane_core::{Error, KernelSource, Result};
 use wavelane_driver_support::{CacheKey, DiskCache, file_stamp};
-use wavelane_kernels_cl::Dialect;
 
 use crate::describe::Found;
 use crate::handle::Handle;
@@ -135,7 +134,7 @@ impl Job<'_> {
         // memory twice, yet launches whatever is within the device's limits.
         let is_rusticl_22 = info.platform == "rusticl"
             && info.driver.version.as_ref().is_some_and(|version| version.starts_with("22."));
-        if self.found.dialect == Dialect::Nvidia || is_rusticl_22 {
+        if self.found.dialect.is_nvidia() || is_rusticl_22 {
             return Ok(());
         }
         let ask = |question| {

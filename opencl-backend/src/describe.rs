@@ -95,7 +95,7 @@ fn read(platform: Platform, device: Device) -> Result<Found, ClError> {
         limits.local_memory_bytes = limits.local_memory_bytes.saturating_sub(NVIDIA_RESERVED_LOCAL_BYTES);
         limits.unit_local_memory_bytes = nvidia_unit_local_kib(major, minor) << 10;
         if has("cl_nv_compiler_options") && device.address_bits()? == 64 {
-            dialect = Dialect::Nvidia;
+            dialect = if major >= 8 { Dialect::NvidiaAmpere } else { Dialect::Nvidia };
             (limits.wave_width, limits.wave_operations) = (32, true);
         }
     } else if has("cl_amd_device_attribute_query") && info.kind == DeviceKind::Gpu {

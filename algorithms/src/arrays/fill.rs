@@ -2,8 +2,8 @@
 
 use wavelane_core::{FillRequest, KernelSource, Result, ScalarType};
 
-use crate::kernel::{Any, Kernels, SliceMut, is_double, kernels, word};
-use crate::primitives::{plain_source, rank};
+use crate::kernel::{Any, Kernels, SliceMut, kernels, word};
+use crate::primitives::{half, plain_source, rank};
 use crate::program::Program;
 use crate::tuning::Machine;
 
@@ -23,8 +23,9 @@ kernels! {
 }
 
 fn source(&(bytes, float): &(usize, Option<ScalarType>), machine: &Machine) -> Result<KernelSource> {
-    float.map(is_double).transpose()?;
-    Ok(plain_source(machine)
+    let mantissa_bits = float.map_or(Ok(0), rank::mantissa_bits)?;
+    Ok(half::include(plain_source(machine))
+        .define("MANTISSA_BITS", mantissa_bits)
         .define("DEPTH", machine.tuning.streaming.numbers)
         .define("ELEMENT_BYTES", bytes)
         .define("IS_FLOAT", u8::from(float.is_some()))

@@ -14,7 +14,7 @@ pub(crate) use self::arguments::{Any, Ptr, PtrMut, Real, Slice, SliceMut};
 pub(crate) use self::cache::Kernels;
 pub(crate) use self::declaration::Compiled;
 pub(crate) use self::header::shared;
-pub(crate) use self::source::{blank, is_double, unknown_type, word};
+pub(crate) use self::source::{blank, unknown_type, word};
 
 /// Declares a module's kernels, and lists them in its `KERNELS`.
 ///

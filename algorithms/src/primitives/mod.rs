@@ -1,6 +1,7 @@
 //! What the families' kernels are built from: a wave's primitives, a group's, and a grid's walk over a view.
 
 pub(crate) mod constants;
+pub(crate) mod half;
 pub(crate) mod rank;
 pub(crate) mod tiling;
 

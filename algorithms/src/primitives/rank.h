@@ -12,6 +12,8 @@ typedef RANK rank;
 #if IS_FLOAT
 #define INFINITY_BITS (SIGN_BIT - ((rank)1 << MANTISSA_BITS))
 #define LAST_RANK (2 * INFINITY_BITS)
+#elif IS_BOOL
+#define LAST_RANK ((rank)1)
 #else
 #define LAST_RANK (SIGN_BIT | (SIGN_BIT - 1))
 #endif
@@ -20,6 +22,8 @@ FUNCTION rank rank_of(rank bits) {
 #if IS_FLOAT
     // A negative NaN wraps round to the top.
     return INFINITY_BITS + (bits >= SIGN_BIT ? SIGN_BIT - bits : bits);
+#elif IS_BOOL
+    return bits != 0;
 #elif IS_SIGNED
     return bits ^ SIGN_BIT;
 #else
@@ -34,6 +38,17 @@ FUNCTION bool is_nan(rank position) {
     return false;
 #endif
 }
+
+#if IS_FLOAT && ELEMENT_BYTES <= 4
+// The bits of the f32 that has the same value.
+FUNCTION u32 single_bits(rank bits) {
+#if MANTISSA_BITS == 10
+    return f32_bits(f16_to_f32(bits));
+#else
+    return bits << (23 - MANTISSA_BITS);
+#endif
+}
+#endif
 
 FUNCTION u32x4 load_wide(GLOBAL const stored *from) {
     return *(GLOBAL const u32x4 *)from;

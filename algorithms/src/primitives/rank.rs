@@ -1,7 +1,8 @@
 //! The host's side of `rank.h`.
 
-use wavelane_core::{ElementType, KernelSource, Result, ScalarType};
+use wavelane_core::{ElementType, KernelSource, Result, ScalarType, bf16, f16};
 
+use super::half;
 use crate::kernel::unknown_type;
 use crate::tuning::Machine;
 
@@ -9,7 +10,9 @@ use crate::tuning::Machine;
 pub(crate) fn mantissa_bits(scalar: ScalarType) -> Result<u32> {
     use ScalarType::*;
     match scalar {
-        I8 | U8 | I16 | U16 | I32 | U32 | I64 | U64 => Ok(0),
+        I8 | U8 | I16 | U16 | I32 | U32 | I64 | U64 | Bool => Ok(0),
+        F16 => Ok(f16::MANTISSA_DIGITS - 1),
+        BF16 => Ok(bf16::MANTISSA_DIGITS - 1),
         F32 => Ok(f32::MANTISSA_DIGITS - 1),
         F64 => Ok(f64::MANTISSA_DIGITS - 1),
         _ => Err(unknown_type(scalar)),
@@ -19,11 +22,13 @@ pub(crate) fn mantissa_bits(scalar: ScalarType) -> Result<u32> {
 /// Adds `rank.h` for elements of this type.
 pub(crate) fn include(source: KernelSource, scalar: ScalarType) -> Result<KernelSource> {
     let bits = 8 * scalar.size();
+    let source = if scalar.is_half() { half::include(source) } else { source };
     Ok(source
         .define("ELEMENT_BYTES", scalar.size())
         .define("STORED", format_args!("u{bits}"))
         .define("RANK", format_args!("u{}", bits.max(32)))
         .define("IS_FLOAT", u8::from(scalar.is_float()))
+        .define("IS_BOOL", u8::from(scalar == ScalarType::Bool))
         .define("IS_SIGNED", u8::from(scalar.is_signed()))
         .define("MANTISSA_BITS", mantissa_bits(scalar)?)
         .include(include_str!("rank.h")))
@@ -41,6 +46,6 @@ pub(crate) fn number(element: ElementType, _: &Machine) -> Option<ScalarType> {
 
 /// `element`, if it is a real or complex float.
 pub(crate) fn float(element: ElementType, _: &Machine) -> Option<ElementType> {
-    matches!(element, ElementType::Scalar(scalar) | ElementType::Complex(scalar) if scalar.is_float())
+    matches!(element, ElementType::Scalar(scalar) | ElementType::Complex(scalar) if scalar.is_real())
         .then_some(element)
 }

@@ -21,7 +21,12 @@ fn coding(scalar: ScalarType, order: SortOrder) -> Result<Pass> {
     // The two zeros have a code each, though they share a rank.
     let last_code = scalar.last_rank() + u64::from(is_float);
     let reversal = if order == SortOrder::Descending { all } else { 0 };
+    if scalar == ScalarType::Bool {
+        // No bit of a code is a digit. The truth value that goes last has the codes above `last_code`.
+        return Ok(Pass { flips: [reversal, 0], last_code: reversal.saturating_sub(1), ..Pass::default() });
+    }
     Ok(Pass {
+        digit_mask: u64::MAX,
         flips: [any ^ reversal, negative],
         lowering: (all - last_code) / 2,
         last_code,
@@ -65,7 +70,8 @@ impl Sorting {
 
         let mut coding = coding(self.scalar, self.order)?;
         coding.last_code = self.buckets.map_or(coding.last_code, |buckets| u64::from(buckets.count) - 1);
-        let bits = self.buckets.map_or(8 * widths.key as u32, |buckets| buckets.count.ilog2() + 1);
+        let bits =
+            self.buckets.map_or(self.scalar.last_rank().ilog2() + 1, |buckets| buckets.count.ilog2() + 1);
         let (len, tile_len, radix) = (self.keys.len, tile.len(), 1u32 << tile.digit_bits);
         let tiles = len.div_ceil(tile_len.into());
         let counting_groups =
@@ -98,7 +104,8 @@ impl Sorting {
                 batch_shift: batch_shift.into(),
                 tile_len,
                 shift: place * early_bits,
-                digit_mask: (1 << if is_last { tile.digit_bits } else { early_bits }) - 1,
+                digit_mask: coding.digit_mask
+                    & ((1 << if is_last { tile.digit_bits } else { early_bits }) - 1),
                 is_first: (place == 0).into(),
                 is_last: is_last.into(),
                 writes_keys: sorted.is_some().into(),

@@ -1,7 +1,7 @@
 //! Numbers as text and as JSON.
 
 use serde_json::{Value, json};
-use wavelane::{ElementType, with_scalar};
+use wavelane::{ElementType, Scalar, with_scalar};
 
 /// JSON has no infinities or NaN, so those are strings.
 pub fn number(value: f64) -> Value {
@@ -14,7 +14,7 @@ pub fn exactly(element: ElementType, bytes: &[u8]) -> (String, Value) {
     let part = |at: usize| {
         let (text, wide) = with_scalar!(scalar, T => {
             let value: T = bytemuck::pod_read_unaligned(&bytes[at..at + size]);
-            (format!("{value:?}").to_lowercase(), value as f64)
+            (format!("{value:?}").to_lowercase(), value.nearest_f64())
         });
         let json = if scalar.is_float() { number(wide) } else { text.parse().unwrap_or_default() };
         (text, json)

@@ -16,7 +16,8 @@ impl Engine {
     }
 
     /// Writes `first + index × step` to each element, computed in `T`: integers wrap, and floats
-    /// round the index, the product and the sum.
+    /// round the index, the product and the sum. Halves do that in `f32`, and round once more.
+    /// [`Bool`](crate::Bool) is refused.
     ///
     /// # Errors
     ///

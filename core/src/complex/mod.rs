@@ -7,9 +7,11 @@ mod scaled;
 
 use std::fmt;
 
-use crate::Real;
+use crate::{ComplexPart, Real};
 
 /// A complex number, laid out as `hipFloatComplex` or `hipDoubleComplex`.
+///
+/// `Complex<f16>` is laid out as `__half2`, and has no arithmetic on the host.
 ///
 /// The arithmetic is HIP's plain formulas with each operation rounded separately, so host and
 /// device agree to the bit wherever the device rounds correctly.
@@ -46,7 +48,7 @@ use crate::Real;
 #[repr(C)]
 #[doc(alias("hipComplex", "hipFloatComplex", "hipDoubleComplex"))]
 #[doc(alias("hipCadd", "hipCaddf", "hipCsub", "hipCsubf", "hipCmul", "hipCmulf", "hipCdiv", "hipCdivf"))]
-pub struct Complex<T: Real> {
+pub struct Complex<T: ComplexPart> {
     alignment: [T::PairAlignment; 0],
     /// The real part.
     #[doc(alias("hipCreal", "hipCrealf"))]
@@ -56,13 +58,15 @@ pub struct Complex<T: Real> {
     pub im: T,
 }
 
-impl<T: Real> Complex<T> {
+impl<T: ComplexPart> Complex<T> {
     /// `re + im·i`.
     #[doc(alias("make_hipComplex", "make_hipFloatComplex", "make_hipDoubleComplex"))]
     pub const fn new(re: T, im: T) -> Self {
         Self { alignment: [], re, im }
     }
+}
 
+impl<T: Real> Complex<T> {
     /// The conjugate.
     #[doc(alias("hipConj", "hipConjf"))]
     #[must_use]
@@ -99,13 +103,13 @@ impl<T: Real> Complex<T> {
     }
 }
 
-impl<T: Real> Default for Complex<T> {
+impl<T: ComplexPart> Default for Complex<T> {
     fn default() -> Self {
         bytemuck::Zeroable::zeroed()
     }
 }
 
-impl<T: Real> fmt::Debug for Complex<T> {
+impl<T: ComplexPart> fmt::Debug for Complex<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Complex").field("re", &self.re).field("im", &self.im).finish()
     }
@@ -123,9 +127,9 @@ impl<T: Real> fmt::Display for Complex<T> {
 }
 
 // SAFETY: all zeros is 0 + 0i.
-unsafe impl<T: Real> bytemuck::Zeroable for Complex<T> {}
+unsafe impl<T: ComplexPart> bytemuck::Zeroable for Complex<T> {}
 // SAFETY: two floats fill the alignment exactly, so there is no padding and any bits are valid.
-unsafe impl<T: Real> bytemuck::Pod for Complex<T> {}
+unsafe impl<T: ComplexPart> bytemuck::Pod for Complex<T> {}
 
 // The alignment of the integers that stand in for HIP's is the target's choice.
 const _: () = assert!(align_of::<Complex<f32>>() == 8 && align_of::<Complex<f64>>() == 16);

@@ -67,7 +67,7 @@ impl DftShape {
     /// [`Error::InvalidArgument`] or [`Error::TooLarge`] for a shape that cannot be transformed, and
     /// [`Error::WrongType`] for a precision that is no float.
     pub fn check(&self, precision: ScalarType, storage: DftStorage) -> Result<Checked<DftProblem>> {
-        if !precision.is_float() {
+        if !precision.is_real() {
             return Err(Error::WrongType { what: "a transform", actual: ElementType::Scalar(precision) });
         }
         let axes = self.checked_axes()?;

@@ -9,7 +9,7 @@ use crate::{Error, Result, Scalar, ScalarType};
 ///
 /// # The same bits everywhere
 ///
-/// Integers are summed exactly. Floats are summed in a tree that their indices alone fix:
+/// Integers are summed exactly, and halves as `f32`. Floats are summed in a tree that their indices alone fix:
 ///
 /// 1. The input is cut into blocks of [`BLOCK`](Self::BLOCK) elements.
 /// 2. Element `i` of a block belongs to lane `i % LANES`, which is summed by [`FloatSums::of_lane`],
@@ -94,6 +94,13 @@ impl Moments {
         Self { scalar, missing: 0, ranks, sums: Sums::Integers { count, sum, squares } }
     }
 
+    /// For a backend: the moments of halves or of truth values, from those of the same values as `f32` or `u8`.
+    #[must_use]
+    pub fn narrowed(self, scalar: ScalarType) -> Self {
+        let narrow = |rank| scalar.rank_of(scalar.bits_of(self.scalar.value_of_rank(rank)));
+        Self { scalar, ranks: self.ranks().map_or(NO_RANKS, |ranks| ranks.map(narrow)), ..self }
+    }
+
     /// The moments of `values`, computed plainly on this thread. Every backend gives these bits.
     pub fn of<T: Scalar>(values: &[T]) -> Self {
         let blocks: Vec<Self> = values.chunks(Self::BLOCK).map(Self::of_block).collect();
@@ -111,8 +118,8 @@ impl Moments {
         }
         let lane = |lane: usize| {
             let values = block[lane..].iter().step_by(Self::LANES);
-            if scalar == ScalarType::F32 {
-                return FloatSums::of_f32_lane(values.map(|&value| bytemuck::cast(value)));
+            if scalar != ScalarType::F64 {
+                return FloatSums::of_f32_lane(values.map(|&value| value.nearest_f64() as f32));
             }
             let values = values.map(|&value| bytemuck::cast::<T, f64>(value));
             FloatSums::of_lane(

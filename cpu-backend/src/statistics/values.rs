@@ -1,6 +1,8 @@
 //! Numbers of any type behind one interface, so that what uses it is compiled once.
 
-use wavelane_core::{Moments, ScalarType};
+use bytemuck::cast_slice;
+use half::slice::HalfFloatSliceExt;
+use wavelane_core::{Moments, ScalarType, bf16, f16};
 
 use super::{float_moments, integer_moments};
 use crate::number::Number;
@@ -21,21 +23,33 @@ pub(super) fn kind<T: Number>() -> Kind {
     Kind {
         scalar: T::SCALAR,
         block_moments: |bytes, expects_nan| {
-            let block: &[T] = bytemuck::cast_slice(bytes);
-            if const { T::SCALAR.is_float() } {
+            let block: &[T] = cast_slice(bytes);
+            if const { T::SCALAR.is_half() || matches!(T::SCALAR, ScalarType::Bool) } {
+                moments_of_widened(T::SCALAR, bytes, expects_nan)
+            } else if const { T::SCALAR.is_float() } {
                 float_moments::of_block(block, expects_nan)
             } else {
                 integer_moments::of_block(block)
             }
         },
         ranks: |bytes, ranks| {
-            let values: &[T] = bytemuck::cast_slice(bytes);
+            let values: &[T] = cast_slice(bytes);
             vectorized(
                 #[inline(always)]
                 || ranks.iter_mut().zip(values).for_each(|(rank, value)| *rank = value.rank()),
             );
         },
     }
+}
+
+/// Halves are summed as `f32`, and truth values as `u8`. A block's copy stays in the cache.
+fn moments_of_widened(scalar: ScalarType, bytes: &[u8], expects_nan: bool) -> Moments {
+    let wide = match scalar {
+        ScalarType::F16 => float_moments::of_block(&cast_slice::<u8, f16>(bytes).to_f32_vec(), expects_nan),
+        ScalarType::BF16 => float_moments::of_block(&cast_slice::<u8, bf16>(bytes).to_f32_vec(), expects_nan),
+        _ => integer_moments::of_block(&Vec::from_iter(bytes.iter().map(|&byte| byte.min(1)))),
+    };
+    wide.narrowed(scalar)
 }
 
 #[derive(Clone, Copy)]

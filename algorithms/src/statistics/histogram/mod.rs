@@ -42,10 +42,8 @@ kernels! {
 impl Scale {
     /// There is at least one threshold.
     fn new(scalar: ScalarType, thresholds: &[u64]) -> Self {
-        let value = |rank: u64| match scalar {
-            ScalarType::F32 => f32::from_bits(scalar.bits_of_rank(rank) as u32).into(),
-            ScalarType::F64 => f64::from_bits(scalar.bits_of_rank(rank)),
-            _ => (rank - thresholds[0]) as f64,
+        let value = |rank: u64| {
+            if scalar.is_float() { scalar.value_of_rank(rank) } else { (rank - thresholds[0]) as f64 }
         };
         let even_bins = thresholds.partition_point(|&rank| rank <= scalar.last_rank()).saturating_sub(1);
         Self {

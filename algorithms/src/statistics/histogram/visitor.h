@@ -28,7 +28,7 @@ FUNCTION u32 guess_bin(Scale scale, rank bits) {
 #elif ELEMENT_BYTES == 8
     const f32 distance = (f32)(f64_from_bits(bits) - f64_from_bits(scale.origin_bits));
 #else
-    const f32 distance = f32_from_bits(bits) - f32_from_bits((u32)scale.origin_bits);
+    const f32 distance = f32_from_bits(single_bits(bits)) - f32_from_bits(single_bits((u32)scale.origin_bits));
 #endif
     const f32 place = distance * scale.bins_per_unit;
     const u32 inside = place >= 0 && place < (f32)scale.even_bins ? (u32)place : scale.even_bins;

@@ -38,7 +38,7 @@ FUNCTION wide value_of(rank bits, wide factor) {
 #if ELEMENT_BYTES == 8
     return wide_mul(wide_from_bits(bits), factor);
 #else
-    return wide_of_f32(bits);
+    return wide_of_f32(single_bits(bits));
 #endif
 }
 
@@ -75,7 +75,7 @@ FUNCTION Sums sum_scaled_lane(GLOBAL const stored *block, u32 lane, u32 len, i32
             }
         }
     }
-#if ELEMENT_BYTES == 4
+#if ELEMENT_BYTES <= 4
     own.offsets = wide_sub(own.sum, wide_mul(wide_of_count(count), own.centre));
 #endif
     own.count = count;

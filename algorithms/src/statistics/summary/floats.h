@@ -5,7 +5,7 @@ FUNCTION wide value_of_rank(rank position) {
 #if ELEMENT_BYTES == 8
     return wide_from_bits(bits);
 #else
-    return wide_of_f32(bits);
+    return wide_of_f32(single_bits(bits));
 #endif
 }
 

@@ -42,7 +42,7 @@ impl Job<'_> {
             if data.element().components() > 1 {
                 return Err(Failure::input("statistics take real numbers, and these are complex"));
             }
-            return with_scalar!(data.element().scalar(), T => self.whole(&data.values::<T>()?, |value| value as f64));
+            return with_scalar!(data.element().scalar(), T => self.whole(&data.values::<T>()?, T::nearest_f64));
         };
         if !self.is_single {
             return self.grouped(&values, &group_ids, group_keys, |value| value);
