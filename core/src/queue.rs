@@ -26,6 +26,15 @@ pub trait Queue: Send + Sync {
     /// [`Error::OutOfMemory`](crate::Error::OutOfMemory), and the driver's failure.
     fn allocate(&self, bytes: usize) -> Result<Allocation>;
 
+    /// [`allocate`](Self::allocate), for memory that will be written whole: until then it may hold any bytes.
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    fn allocate_unwritten(&self, bytes: usize) -> Result<Allocation> {
+        self.allocate(bytes)
+    }
+
     /// Copies from the host, after the work queued so far. `data` is finished with on return.
     ///
     /// # Errors

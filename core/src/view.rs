@@ -37,9 +37,17 @@ impl RawView {
     ///
     /// [`Error::OutOfMemory`], [`Error::TooLarge`] past `isize::MAX` bytes, and the driver's failure.
     pub fn allocate(queue: &dyn Queue, element: ElementType, len: usize) -> Result<Self> {
+        Self::allocate_by(|bytes| queue.allocate(bytes), element, len)
+    }
+
+    pub(crate) fn allocate_by(
+        allocate: impl FnOnce(usize) -> Result<Allocation>,
+        element: ElementType,
+        len: usize,
+    ) -> Result<Self> {
         let bytes = len as u128 * element.size() as u128;
         at_most("a buffer in bytes", bytes, isize::MAX as u128)?;
-        Self::of(queue.allocate(bytes as usize)?, element, len)
+        Self::of(allocate(bytes as usize)?, element, len)
     }
 
     /// The first `len` elements of `allocation`.

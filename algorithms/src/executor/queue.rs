@@ -25,11 +25,12 @@ impl Queue for Executor {
     }
 
     fn allocate(&self, bytes: usize) -> Result<Allocation> {
-        if bytes == 0 {
-            return self.stream.allocate(0);
-        }
-        let (allocation, is_new) = self.pool.take(bytes, Term::Lasting, self.stream.is_being_captured()?)?;
+        let (allocation, is_new) = self.take_buffer(bytes)?;
         if is_new { Ok(allocation) } else { self.clear(&allocation).map(|()| allocation) }
+    }
+
+    fn allocate_unwritten(&self, bytes: usize) -> Result<Allocation> {
+        self.take_buffer(bytes).map(|(allocation, _)| allocation)
     }
 
     fn clear(&self, allocation: &Allocation) -> Result<()> {
@@ -161,6 +162,14 @@ unsafe impl Device for Executor {
 }
 
 impl Executor {
+    /// Memory for a buffer, and whether it is new and so reads as zero.
+    fn take_buffer(&self, bytes: usize) -> Result<(Allocation, bool)> {
+        match bytes {
+            0 => Ok((self.stream.allocate(0)?, true)),
+            _ => self.pool.take(bytes, Term::Lasting, self.stream.is_being_captured()?),
+        }
+    }
+
     fn transfer(&self, direction: &str, transfer: impl FnMut() -> Result<()>) -> Result<()> {
         self.expect_free_to_wait()?;
         self.stream.profiled(Activity::Transfer, direction, transfer)

@@ -1,5 +1,6 @@
 //! What the families' kernels are built from: a wave's primitives, a group's, and a grid's walk over a view.
 
+pub(crate) mod bitonic;
 pub(crate) mod constants;
 pub(crate) mod half;
 pub(crate) mod rank;

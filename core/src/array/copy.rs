@@ -68,7 +68,7 @@ impl Arrays<'_> {
     }
 
     pub(super) fn duplicate(self, array: &Array) -> Result<Array> {
-        let duplicate = self.zeros(array.element(), &array.shape)?;
+        let duplicate = self.unwritten(array.element(), &array.shape)?;
         self.copy(array, &duplicate).map(|()| duplicate)
     }
 }

@@ -34,6 +34,12 @@ impl Arrays<'_> {
         Array::strided(&memory, 0, shape, &row_major(shape))
     }
 
+    /// A row-major array for a result that will be written whole, which spares clearing it.
+    pub(crate) fn unwritten(self, element: ElementType, shape: &[usize]) -> Result<Array> {
+        let allocate = |bytes| self.0.queue().allocate_unwritten(bytes);
+        Array::strided(&RawView::allocate_by(allocate, element, count(shape)?)?, 0, shape, &row_major(shape))
+    }
+
     /// A row-major array of the elements whose bytes `data` holds, such as a `Vec`. The CPU backend works on them
     /// where they lie, if they are aligned to their size; any other gets a copy.
     ///

@@ -104,6 +104,10 @@ impl Queue for Recorder {
         self.clear(&allocation).map(|()| allocation)
     }
 
+    fn allocate_unwritten(&self, bytes: usize) -> Result<Allocation> {
+        self.backend.queue().allocate_unwritten(bytes)
+    }
+
     fn clear(&self, allocation: &Allocation) -> Result<()> {
         let allocation = allocation.clone();
         self.keep(move |backend| backend.queue().clear(&allocation))
