@@ -1,10 +1,53 @@
 //! Numbers of any scalar type as the low bits of a `u64`, so that one check serves every type.
 
+use std::cmp::Ordering::{Equal, Greater, Less};
+
 use wavelane_core::Element;
-use wavelane_core::ScalarType::{self, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
+use wavelane_core::ScalarType::{self, BF16, Bool, F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
 
 pub(crate) const FLOATS: [ScalarType; 2] = [F32, F64];
 pub(crate) const SCALARS: [ScalarType; 10] = [F32, F64, I32, U32, I64, U64, I8, U8, I16, U16];
+pub(crate) const HALVES: [ScalarType; 2] = [F16, BF16];
+/// The types that Rust has no primitive for.
+pub(crate) const NARROW: [ScalarType; 3] = [F16, BF16, Bool];
+
+/// The bits in a float's fraction.
+pub(crate) fn fraction_bits(ty: ScalarType) -> i32 {
+    match ty {
+        BF16 => 7,
+        F16 => 10,
+        F32 => 23,
+        _ => 52,
+    }
+}
+
+/// A half's bits of fraction, the exponent of its least normal number, and the bits of its infinity.
+fn format_of(half: ScalarType) -> (i32, i32, u64) {
+    if half == F16 { (10, -14, 0x7c00) } else { (7, -126, 0x7f80) }
+}
+
+fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((1023 + exponent) as u64) << 52)
+}
+
+fn encode_half(half: ScalarType, value: f64) -> u64 {
+    let (fraction, least, infinity) = format_of(half);
+    let exponent = ((value.abs().to_bits() >> 52) as i32 - 1023).clamp(least, 128);
+    let units = (value.abs() / power_of_two(exponent - fraction)).round_ties_even() as u32;
+    let steps = (((exponent - least) as u64) << fraction) + u64::from(units);
+    u64::from(value.is_sign_negative()) << 15 | if value.is_nan() { 0x7fff } else { steps.min(infinity) }
+}
+
+fn decode_half(half: ScalarType, bits: u64) -> f64 {
+    let ((fraction, least, infinity), steps) = (format_of(half), bits & 0x7fff);
+    let binade = (steps >> fraction).saturating_sub(1);
+    let magnitude = match steps.cmp(&infinity) {
+        Less => (steps - (binade << fraction)) as f64 * power_of_two(least + binade as i32 - fraction),
+        Equal => f64::INFINITY,
+        Greater => f64::NAN,
+    };
+    if bits > 0x7fff { -magnitude } else { magnitude }
+}
 
 pub(crate) trait Bits: Copy {
     fn sign_bit(self) -> u64;
@@ -55,6 +98,8 @@ impl Bits for ScalarType {
         match self {
             F32 => (value as f32).to_bits().into(),
             F64 => value.to_bits(),
+            F16 | BF16 => encode_half(self, value),
+            Bool => (value != 0.0).into(),
             _ => value as i64 as u64 & self.all_ones(),
         }
     }
@@ -64,6 +109,8 @@ impl Bits for ScalarType {
         match self {
             F32 => f32::from_bits(bits as u32).into(),
             F64 => f64::from_bits(bits),
+            F16 | BF16 => decode_half(self, bits),
+            Bool => bits.min(1) as f64,
             _ if self.is_signed() => self.rank(bits) as i64 as f64,
             _ => bits as f64,
         }
@@ -75,6 +122,7 @@ impl Bits for ScalarType {
         match (self.is_float(), self.is_signed()) {
             (true, _) if sign > 0 => -rest,
             (_, true) => rest - sign,
+            _ if self == Bool => (bits != 0).into(),
             (_, false) => rest + sign,
         }
     }
@@ -96,6 +144,7 @@ impl Bits for ScalarType {
         match self {
             F32 => format!("{:?}", f32::from_bits(bits as u32)),
             F64 => format!("{:?}", f64::from_bits(bits)),
+            F16 | BF16 => format!("{:?}", self.decode(bits) as f32),
             _ => self.rank(bits).to_string(),
         }
     }
@@ -145,6 +194,15 @@ pub(crate) fn preview(ty: ScalarType, values: &[u64]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn halves_have_their_published_values() {
+        assert_eq!(F16.encode_all([1.0, -65504.0, 65520.0, 6e-8, 0.1]), [0x3c00, 0xfbff, 0x7c00, 1, 0x2e66]);
+        assert_eq!(BF16.encode_all([1.0, -2.0, f32::MAX.into(), 0.1]), [0x3f80, 0xc000, 0x7f80, 0x3dcd]);
+        for half in HALVES {
+            assert!((0..1 << 16).all(|bits| half.is_nan(bits) || half.encode(half.decode(bits)) == bits));
+        }
+    }
 
     #[test]
     fn ranks_are_values_for_integers_and_steps_for_floats() {

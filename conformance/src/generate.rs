@@ -9,7 +9,7 @@ use proptest::test_runner::TestRunner;
 use serde::{Deserialize, Serialize};
 use wavelane_core::{Scalar, ScalarType};
 
-use crate::bits::Bits;
+use crate::bits::{Bits, fraction_bits};
 use crate::context::hash;
 use crate::number::typed;
 
@@ -56,7 +56,7 @@ pub(crate) fn seed() -> BoxedStrategy<u64> {
 pub(crate) fn special_values(ty: ScalarType) -> Vec<u64> {
     let ([least, greatest], sign) = (ty.ends(), ty.sign_bit());
     if ty.is_float() {
-        let (normal, one) = (if ty == ScalarType::F32 { 1 << 23 } else { 1 << 52 }, ty.encode(1.0));
+        let (normal, one) = (1 << fraction_bits(ty), ty.encode(1.0));
         [0, one, one + 1, 1, normal - 1, normal, greatest - 1, greatest, greatest + 1, greatest + normal / 2]
             .into_iter()
             .flat_map(|bits| [bits, bits | sign])

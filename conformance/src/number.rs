@@ -39,24 +39,6 @@ pub(crate) fn largest<T: Real>() -> f64 {
     if is_single::<T>() { f32::MAX.into() } else { f64::MAX }
 }
 
-/// Evaluates `$body` with `$T` as the Rust type of `$ty`, for the calls that have only a typed form.
-macro_rules! with_type {
-    ($ty:expr, $T:ident => $body:expr) => {
-        $crate::number::with_type!(@ $ty, $T, $body, I8 i8 U8 u8 I16 i16 U16 u16 I32 i32 U32 u32 I64 i64 U64 u64 F32 f32 F64 f64)
-    };
-    (@ $ty:expr, $T:ident, $body:expr, $($variant:ident $type:ty)*) => {
-        match $ty {
-            $(wavelane_core::ScalarType::$variant => {
-                type $T = $type;
-                $body
-            })*
-            other => unreachable!("the suite has no tests of {other:?}"),
-        }
-    };
-}
-
-pub(crate) use with_type;
-
 pub(crate) fn typed<T: Scalar>(values: &[u64]) -> Vec<T> {
     values.iter().map(|&bits| from_bits(bits)).collect()
 }

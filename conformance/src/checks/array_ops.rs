@@ -17,7 +17,8 @@ use crate::oracle::complex::Formulas;
 pub(super) fn tests() -> Vec<Test> {
     let mut tests =
         Vec::from(SCALARS.map(|ty| Test::on(ty, "array/convert", move |context| convert(context, ty))));
-    for ty in [ScalarType::U8, ScalarType::I16, ScalarType::I64, F32, F64] {
+    for ty in [ScalarType::U8, ScalarType::I16, ScalarType::I64, F32, F64, ScalarType::F16, ScalarType::BF16]
+    {
         tests.push(Test::on(ty, "array/fill", move |context| fill(context, ty)));
     }
     for ty in FLOATS {
@@ -60,6 +61,9 @@ fn fill(context: &Context, ty: ScalarType) -> Verdict {
     let counted = |index: u64| match ty {
         F32 => (-7.3 + index as f32 * 0.1).to_bits().into(),
         F64 => (-7.3 + index as f64 * 0.1).to_bits(),
+        _ if ty.is_half() => {
+            ty.encode((ty.decode(first) as f32 + index as f32 * ty.decode(step) as f32).into())
+        }
         _ => first.wrapping_add(index.wrapping_mul(step)) & ty.all_ones(),
     };
     // As floats these are a signalling NaN and −0, which any arithmetic would change.

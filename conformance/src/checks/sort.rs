@@ -7,7 +7,7 @@ use wavelane_core::{Error, SortOrder, SortRequest};
 
 use super::Test;
 use crate::array::Array;
-use crate::bits::{Bits, FLOATS, SCALARS, preview};
+use crate::bits::{Bits, FLOATS, NARROW, SCALARS, preview};
 use crate::context::Context;
 use crate::failure::{Verdict, ensure_refused, expect_bits, expect_eq};
 use crate::generate::{Pattern, Recipe, length, offset};
@@ -25,8 +25,8 @@ pub(super) fn tests() -> Vec<Test> {
         Test::on(ty, &format!("sort/{name}"), move |context| random(context, ty, form)).essential(essential)
     };
     let mut tests = Vec::new();
-    for ty in SCALARS {
-        tests.push(test(ty, "keys", Form::Keys, [F32, F64, I16].contains(&ty)));
+    for ty in SCALARS.into_iter().chain(NARROW) {
+        tests.push(test(ty, "keys", Form::Keys, [F32, F64, I16, ScalarType::F16].contains(&ty)));
         tests.push(test(ty, "indices_u32", Form::Indices(U32), ty == F32));
     }
     tests.extend([F32, U8, U64].map(|ty| test(ty, "indices_u64", Form::Indices(U64), false)));

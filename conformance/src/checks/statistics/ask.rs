@@ -3,14 +3,14 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde::{Deserialize, Serialize};
-use wavelane_core::{DescribeOptions, QuantileMethod, Scalar, ScalarType, Summary};
+use wavelane_core::{DescribeOptions, QuantileMethod, Scalar, ScalarType, Summary, with_scalar};
 
 use super::judge;
 use crate::bits::{Bits, preview};
 use crate::context::Context;
 use crate::failure::Verdict;
 use crate::guarded::Guarded;
-use crate::number::{to_bits, typed, with_type};
+use crate::number::{to_bits, typed};
 
 /// What a case asks for besides the quartiles.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -73,7 +73,7 @@ pub(super) fn check(
         input.expect_unchanged()?;
         Ok((judge::Answers { summary, moments, bounds }, engine.download_summaries(&resident)?.remove(0)))
     }
-    let (answers, resident) = with_type!(ty, T => ask::<T>(context, values, offset, options))?;
+    let (answers, resident) = with_scalar!(ty, T => ask::<T>(context, values, offset, options))?;
     let same = || judge::expect_same(&resident, &answers.summary);
     judge::all(context, ty, values, options, &answers)
         .and_then(|()| same().map_err(|failure| failure.within("finished on the device")))

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde::{Deserialize, Serialize};
-use wavelane_core::{DescribeOptions, Moments, Scalar, ScalarType, Summary};
+use wavelane_core::{DescribeOptions, Moments, Scalar, ScalarType, Summary, with_scalar};
 
 use super::ask::Asked;
 use super::judge;
@@ -13,7 +13,7 @@ use crate::context::Context;
 use crate::failure::{Verdict, expect_eq};
 use crate::generate::{Pattern, Recipe, length, offset};
 use crate::guarded::Guarded;
-use crate::number::{typed, with_type};
+use crate::number::typed;
 
 pub(super) const MILLIONS: usize = 4_000_037;
 
@@ -68,7 +68,7 @@ fn check(
     }
     let guarded_ids = Guarded::new(context.engine, ids, offsets[1])?;
     let (summaries, moments) =
-        with_type!(ty, T => ask::<T>(context, values, &guarded_ids, groups, offsets[0], options))?;
+        with_scalar!(ty, T => ask::<T>(context, values, &guarded_ids, groups, offsets[0], options))?;
     guarded_ids.expect_unchanged()?;
     expect_eq("the numbers of summaries and of moments", [summaries.len(), moments.len()], [groups; 2])?;
     let mut members = vec![Vec::new(); groups];

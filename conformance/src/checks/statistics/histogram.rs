@@ -2,14 +2,14 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use wavelane_core::{Bins, Histogram, Scalar, ScalarType};
+use wavelane_core::{Bins, Histogram, Scalar, ScalarType, with_scalar};
 
 use crate::bits::{Bits, preview};
 use crate::context::Context;
 use crate::failure::{Verdict, ensure, expect_eq};
 use crate::generate::{Recipe, length};
 use crate::guarded::Guarded;
-use crate::number::{typed, with_type};
+use crate::number::typed;
 use crate::oracle::statistics::histogram;
 
 pub(super) fn random(context: &Context, ty: ScalarType) -> Verdict {
@@ -37,7 +37,7 @@ pub(super) fn random(context: &Context, ty: ScalarType) -> Verdict {
         edges.retain(|edge| edge.is_finite());
         edges.sort_by(f64::total_cmp);
         let bins = if edges.len() < 2 { Bins::uniform(count, -20.0, 40.0)? } else { Bins::from_edges(edges)? };
-        let [whole, merged] = with_type!(ty, T => ask::<T>(context, &values, recipe.offset, &bins))?;
+        let [whole, merged] = with_scalar!(ty, T => ask::<T>(context, &values, recipe.offset, &bins))?;
 
         let obtained = [&[whole.below], &whole.counts[..], &[whole.above, whole.missing]].concat();
         let expected = histogram(ty, &values, &whole.edges);

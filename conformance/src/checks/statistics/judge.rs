@@ -1,12 +1,12 @@
 //! Holds statistics to their bounds, and to the bits that every device must give.
 
-use wavelane_core::{DescribeOptions, Moments, ScalarType, Summary};
+use wavelane_core::{DescribeOptions, Moments, ScalarType, Summary, with_scalar};
 
 use crate::bits::Bits;
 use crate::context::Context;
 use crate::exact::Statistics;
 use crate::failure::{Verdict, ensure, expect_bits, expect_eq};
-use crate::number::{typed, with_type};
+use crate::number::typed;
 use crate::report::Scope;
 
 pub(super) struct Answers {
@@ -37,7 +37,7 @@ pub(super) fn all(
         expect_eq(&format!("the ranks of the values beside {:?}", options.quantiles), obtained, expected)?;
     }
 
-    let fixed = with_type!(ty, T => Moments::of::<T>(&typed(values)));
+    let fixed = with_scalar!(ty, T => Moments::of::<T>(&typed(values)));
     let ddof = options.ddof;
     let expected =
         [fixed.min(), fixed.max(), fixed.sum(), fixed.mean(), fixed.variance(ddof), fixed.std(ddof)];

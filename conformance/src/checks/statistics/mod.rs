@@ -11,11 +11,11 @@ mod resident;
 use proptest::prelude::*;
 use proptest::sample::select;
 use wavelane_core::DescribeOptions;
-use wavelane_core::ScalarType::{self, F32, F64, I16, I32, U64};
+use wavelane_core::ScalarType::{self, BF16, F16, F32, F64, I16, I32, U64};
 
 use self::ask::{Asked, check, check_floats};
 use super::Test;
-use crate::bits::{Bits, FLOATS, SCALARS};
+use crate::bits::{Bits, FLOATS, HALVES, NARROW, SCALARS};
 use crate::context::Context;
 use crate::failure::Verdict;
 use crate::generate::{Pattern, Recipe, length, offset, signed_unit};
@@ -46,6 +46,15 @@ pub(super) fn tests() -> Vec<Test> {
             tests.push(test(ty, "known", known::integers).essential(essential));
         }
     }
+    for ty in NARROW {
+        tests.extend([
+            test(ty, "random", random).essential(ty == F16),
+            test(ty, "merged", parts::merged).essential(ty == F16),
+            test(ty, "histogram", histogram::random).essential(ty == BF16),
+            test(ty, "groups", groups::random).essential(false),
+        ]);
+    }
+    tests.extend(HALVES.map(|ty| test(ty, "as_f32", as_f32).essential(ty == F16)));
     tests.extend(
         [F32, F64, I16, U64]
             .map(|ty| test(ty, "streamed", parts::streamed).needs_len(parts::STREAMED).essential(ty == F32)),
@@ -53,7 +62,7 @@ pub(super) fn tests() -> Vec<Test> {
     tests.push(test(F32, "groups/many", groups::many).needs_len(70_000));
     tests.push(Test::new("statistics/resident", resident::views_and_strays));
     tests.push(Test::new("statistics/misuse", known::misuse));
-    tests.extend([F32, F64, I32].map(|ty| test(ty, "5_million", millions).large::<f64>(2, MILLIONS)));
+    tests.extend([F32, F64, I32, BF16].map(|ty| test(ty, "5_million", millions).large::<f64>(2, MILLIONS)));
     tests.extend(
         FLOATS.map(|ty| test(ty, "groups/million", groups::million).large::<f64>(6, groups::MILLIONS)),
     );
@@ -68,6 +77,19 @@ fn random(context: &Context, ty: ScalarType) -> Verdict {
     );
     context.property(context.fewer(if ty.is_float() { 64 } else { 24 }), cases, |(len, recipe, asked)| {
         check(context, ty, &recipe.make(ty, len), recipe.offset, &asked.options()).map(drop)
+    })
+}
+
+/// Halves have the statistics, to the bit, of the same values as `f32`.
+fn as_f32(context: &Context, ty: ScalarType) -> Verdict {
+    let cases = (length(context.longest(140_000)), Recipe::any(ty), Asked::any());
+    context.property(context.fewer(12), cases, |(len, recipe, asked)| {
+        let (halves, options) = (recipe.make(ty, len), asked.options());
+        let singles = F32.encode_all(halves.iter().map(|&bits| ty.decode(bits)));
+        judge::expect_same(
+            &check(context, ty, &halves, 0, &options)?,
+            &check(context, F32, &singles, 0, &options)?,
+        )
     })
 }
 
