@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use wavelane_core::{
-    ArrayOps, Backend, Capabilities, ComplexOps, Device, Dft, ElementType, Extrema, FloatEq, Queue, Replay,
-    Result, Sort, Statistics,
+    ArrayOps, Backend, Capabilities, ComplexOps, Device, Dft, ElementType, Extrema, FloatEq, LineOps, Queue,
+    Replay, Result, Sort, Statistics,
 };
 
 use crate::catalogue::precompile;
@@ -112,6 +112,10 @@ impl Backend for DeviceBackend {
 
     fn sort(&self) -> &dyn Sort {
         &*self.executor
+    }
+
+    fn line_ops(&self) -> Option<&dyn LineOps> {
+        Some(&*self.executor)
     }
 
     fn array_ops(&self) -> &dyn ArrayOps {

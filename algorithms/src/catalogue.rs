@@ -12,7 +12,7 @@ use crate::kernel::cache::Listing;
 use crate::lock::lock;
 use crate::statistics::{self, quantiles, segments};
 use crate::tuning::Machine;
-use crate::{arrays, complex, dft, extrema, float_eq, primitives, sort};
+use crate::{arrays, complex, dft, extrema, float_eq, lines, primitives, sort};
 
 /// Each module's `KERNELS`. One that is left out is dead code, which the linter refuses.
 const MODULES: &[&[Listing]] = &[
@@ -25,6 +25,10 @@ const MODULES: &[&[Listing]] = &[
     extrema::kernel::KERNELS,
     float_eq::each::KERNELS,
     float_eq::summary::KERNELS,
+    lines::cumsum::KERNELS,
+    lines::gather::KERNELS,
+    lines::sort::KERNELS,
+    lines::top_k::KERNELS,
     primitives::constants::KERNELS,
     quantiles::floyd_rivest::KERNELS,
     quantiles::radix_select::KERNELS,

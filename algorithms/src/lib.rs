@@ -13,6 +13,7 @@ mod executor;
 mod extrema;
 mod float_eq;
 mod kernel;
+mod lines;
 mod lock;
 mod primitives;
 mod program;

@@ -15,6 +15,7 @@ pub mod extrema;
 pub mod fft;
 pub mod float_eq;
 mod job;
+pub mod lines;
 pub mod memory;
 pub mod sort;
 pub mod statistics;
@@ -37,6 +38,7 @@ pub fn all(len: usize) -> Vec<Benchmark> {
             float_eq::all(&[values.clone(), data::nudged(&values)]),
             statistics::all(&values),
             sort::all(&values),
+            lines::all(&values),
         ];
         families.into_iter().flatten().collect()
     }

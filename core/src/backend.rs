@@ -1,7 +1,8 @@
 //! The seam above the algorithms: what a backend can compute.
 
 use crate::{
-    ArrayOps, ComplexOps, Device, Dft, ElementType, Extrema, FloatEq, Queue, Replay, Result, Sort, Statistics,
+    ArrayOps, ComplexOps, Device, Dft, ElementType, Extrema, FloatEq, LineOps, Queue, Replay, Result, Sort,
+    Statistics,
 };
 
 /// A device's memory and its implementation of each compute trait.
@@ -37,6 +38,12 @@ pub trait Backend: Send + Sync {
 
     /// Filling, conversion, and multiplication broadcast over rows.
     fn array_ops(&self) -> &dyn ArrayOps;
+
+    /// Sorting, top-k, cumulative sums and gathering along an axis. With `None`, the default, those are
+    /// [`Error::Unsupported`](crate::Error::Unsupported).
+    fn line_ops(&self) -> Option<&dyn LineOps> {
+        None
+    }
 
     /// See [`Engine::new_stream`](crate::Engine::new_stream).
     ///
@@ -80,4 +87,8 @@ pub trait Backend: Send + Sync {
 
     /// See [`Engine::trim_scratch`](crate::Engine::trim_scratch).
     fn trim_scratch(&self) {}
+}
+
+pub(crate) fn line_ops_of(backend: &dyn Backend) -> Result<&dyn LineOps> {
+    backend.line_ops().ok_or_else(|| backend.queue().info().unsupported("operations along an axis"))
 }

@@ -37,6 +37,12 @@ frozen! {
     SortRequest { keys, sorted, payload, order }
     Payload { input, output }
 
+    SortRowsRequest { keys, len, order, sorted, indices }
+    TopKRequest { keys, len, k, order, values, indices }
+    CumsumRequest { input, len, inner, output }
+    GatherRequest { input, indices, firsts, len, stride, axes, output }
+    GatherAxis { len, input, indices }
+
     StatisticsRequest { input, groups, quantiles }
     HostStatisticsRequest { scalar, bytes, groups, quantiles }
     DescribeRequest { statistics, method, ddof, counts, figures }

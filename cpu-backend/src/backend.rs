@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use wavelane_core::{
     Activity, Allocation, ArrayOps, Backend, ComplexOps, DeviceInfo, Dft, Error, Extrema, FloatEq,
-    HostMemory, Owner, Queue, Result, Sort, Statistics,
+    HostMemory, LineOps, Owner, Queue, Result, Sort, Statistics,
 };
 
 use crate::budget::Budget;
@@ -73,6 +73,10 @@ impl Backend for CpuBackend {
 
     fn sort(&self) -> &dyn Sort {
         self
+    }
+
+    fn line_ops(&self) -> Option<&dyn LineOps> {
+        Some(self)
     }
 
     fn array_ops(&self) -> &dyn ArrayOps {

@@ -22,6 +22,7 @@ mod extrema;
 mod float;
 mod float_eq;
 mod host;
+mod lines;
 mod memory;
 mod number;
 mod partition;

@@ -1,7 +1,7 @@
 //! A stable radix sort, from the lowest byte up. A payload is gathered by its keys' sorted indices.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use wavelane_core::{Checked, Payload, Result, ScalarType, Sort, SortOrder, SortRequest};
+use wavelane_core::{Checked, Result, ScalarType, Sort, SortOrder, SortRequest};
 
 use crate::CpuBackend;
 use crate::memory::{Span, Temporary, borrow};
@@ -14,7 +14,7 @@ const COMPARED_UP_TO: usize = 512;
 
 /// Maps a key's bits to an integer that rises in the wanted order.
 #[derive(Clone, Copy)]
-struct Ordering {
+pub(crate) struct Ordering {
     /// The bits to flip in a key without its sign bit, and in one with it.
     flips: [u64; 2],
     sign: u64,
@@ -26,7 +26,7 @@ struct Ordering {
 }
 
 impl Ordering {
-    fn new(scalar: ScalarType, order: SortOrder) -> Self {
+    pub fn new(scalar: ScalarType, order: SortOrder) -> Self {
         let sign = 1u64 << (8 * scalar.size() - 1);
         let all = sign | (sign - 1);
         let (flips, infinity) = match (scalar.is_float(), scalar.is_signed()) {
@@ -39,10 +39,10 @@ impl Ordering {
     }
 
     #[inline(always)]
-    fn of(self, bits: u64) -> u64 {
+    pub fn of(self, bits: u64) -> u64 {
         let bits = bits.min(self.ceiling);
         let nan = 0u64.wrapping_sub((bits & !self.sign > self.infinity).into());
-        (bits ^ self.flips[usize::from(bits & self.sign != 0)]) | nan
+        (bits ^ if bits & self.sign == 0 { self.flips[0] } else { self.flips[1] }) | nan
     }
 
     /// `spare` is as long as `items`.
@@ -83,20 +83,35 @@ impl Sort for CpuBackend {
         if keys.is_empty() || outputs.is_empty() {
             return Ok(());
         }
-        let (ordering, is_short) =
-            (Ordering::new(keys.element().scalar(), *order), u32::try_from(keys.len()).is_ok());
-        borrow(&inputs, &outputs, |inputs, outputs| match (payload, ordering.bytes) {
-            (None, 1) => self.sort_keys::<u8>(ordering, inputs[0], outputs[0]),
-            (None, 2) => self.sort_keys::<u16>(ordering, inputs[0], outputs[0]),
-            (None, 4) => self.sort_keys::<u32>(ordering, inputs[0], outputs[0]),
-            (None, _) => self.sort_keys::<u64>(ordering, inputs[0], outputs[0]),
-            (Some(payload), ..=4) if is_short => self.sort_pairs::<u32>(ordering, payload, inputs, outputs),
-            (Some(payload), _) => self.sort_pairs::<u64>(ordering, payload, inputs, outputs),
+        let ordering = Ordering::new(keys.element().scalar(), *order);
+        borrow(&inputs, &outputs, |inputs, outputs| {
+            self.sort_bytes(ordering, keys.len(), payload.is_some(), inputs, outputs)
         })
     }
 }
 
 impl CpuBackend {
+    /// Sorts `len` keys, which are the first input. A payload is the last output, and the second input unless it is indices.
+    pub(crate) fn sort_bytes(
+        &self,
+        ordering: Ordering,
+        len: usize,
+        has_payload: bool,
+        inputs: &[&[u8]],
+        outputs: &mut [&mut [u8]],
+    ) -> Result<()> {
+        match (has_payload, ordering.bytes) {
+            (false, 1) => self.sort_keys::<u8>(ordering, inputs[0], outputs[0]),
+            (false, 2) => self.sort_keys::<u16>(ordering, inputs[0], outputs[0]),
+            (false, 4) => self.sort_keys::<u32>(ordering, inputs[0], outputs[0]),
+            (false, _) => self.sort_keys::<u64>(ordering, inputs[0], outputs[0]),
+            (true, ..=4) if u32::try_from(len).is_ok() => {
+                self.sort_pairs::<u32>(ordering, len, inputs, outputs)
+            }
+            (true, _) => self.sort_pairs::<u64>(ordering, len, inputs, outputs),
+        }
+    }
+
     /// An empty input is the output.
     fn sort_keys<K: Number>(&self, ordering: Ordering, keys: &[u8], sorted: &mut [u8]) -> Result<()> {
         let mut spare = Temporary::new(sorted.len(), &self.budget)?;
@@ -111,11 +126,11 @@ impl CpuBackend {
     fn sort_pairs<W: Number + TryFrom<u64>>(
         &self,
         ordering: Ordering,
-        payload: &Payload,
+        len: usize,
         inputs: &[&[u8]],
         outputs: &mut [&mut [u8]],
     ) -> Result<()> {
-        let (workers, len) = (&*self.workers, payload.output.len());
+        let workers = &*self.workers;
         let Some((moved, sorted)) = outputs.split_last_mut() else { return Ok(()) };
         let bytes = len * size_of::<[W; 2]>();
         let mut pairs = Temporary::new(bytes, &self.budget)?;
@@ -154,7 +169,7 @@ impl CpuBackend {
 }
 
 #[inline(always)]
-fn word_at(words: &[u8], size: usize, index: usize) -> u64 {
+pub(crate) fn word_at(words: &[u8], size: usize, index: usize) -> u64 {
     let word = &words[index * size..][..size];
     match size {
         1 => word[0].into(),

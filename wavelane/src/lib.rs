@@ -108,7 +108,7 @@ pub use wavelane_core::{
     DftShape, Direction, Element, ElementType, Elementwise, Engine, Error, Extremum, Float, Graph, Histogram,
     HostBuffer, HostElement, HostMemory, Input, Kernel, KernelArgument, KernelSource, Key, Layout, MinMax,
     Moments, NanPolicy, NativeEvent, NativeMemory, NativeQueue, Normalization, Output, PlanSummary,
-    QuantileMethod, RawValue, Real, RealDftPlan, Result, Rows, Scalar, ScalarType, Search, SortOrder, Span,
-    SplitDftPlan, Strategy, Summaries, Summary, Tolerance, Transfer, TransferError, Vendor, View, ViewMut,
-    bf16, f16, nearest_bf16, nearest_f16, with_scalar,
+    QuantileMethod, RawValue, Real, RealDftPlan, Result, Rows, Scalar, ScalarType, Search, SortOrder, Sorted,
+    Span, SplitDftPlan, Strategy, Summaries, Summary, Tolerance, Transfer, TransferError, Vendor, View,
+    ViewMut, bf16, f16, nearest_bf16, nearest_f16, with_scalar,
 };

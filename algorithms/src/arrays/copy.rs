@@ -23,6 +23,22 @@ shared! {
     }
 }
 
+impl CopyAxes {
+    pub(crate) fn new(mut axes: Vec<CopyAxis>) -> Self {
+        axes.resize(CopyRequest::MAX_AXES, CopyAxis { len: 1, from: 0, to: 0 });
+        let each = |number: fn(CopyAxis) -> u64| std::array::from_fn(|axis| number(axes[axis]));
+        Self {
+            len: each(|axis| axis.len as u64),
+            reciprocal: each(|axis| u64::MAX / axis.len as u64),
+            from: each(|axis| axis.from as u64),
+            to: each(|axis| axis.to as u64),
+        }
+    }
+}
+
+/// `place_of`, for a kernel that defines `AXES` and has [`CopyAxes`].
+pub(crate) const PLACES: &str = include_str!("places.h");
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {
     bytes: usize,
@@ -78,7 +94,7 @@ fn source(&Variant { bytes, axes, tile }: &Variant, machine: &Machine) -> Result
     }
     let source =
         source.define("TRANSPOSES", u8::from(tile.is_some())).define("AXES", axes).define("DEPTH", depth);
-    Ok(source.define("element", word(bytes)).include(include_str!("copy.h")))
+    Ok(source.define("element", word(bytes)).include(PLACES).include(include_str!("copy.h")))
 }
 
 pub(super) fn plan(kernels: &Kernels, request: &CopyRequest) -> Result<Program> {
@@ -99,14 +115,7 @@ pub(super) fn plan(kernels: &Kernels, request: &CopyRequest) -> Result<Program> 
     });
     let kernel = kernels.get(&Variant { bytes, axes: axes.len().next_power_of_two().max(2), tile })?;
     let count = axes.iter().map(|axis| axis.len as u64).product();
-    axes.resize(CopyRequest::MAX_AXES, CopyAxis { len: 1, from: 0, to: 0 });
-    let each = |number: fn(CopyAxis) -> u64| std::array::from_fn(|axis| number(axes[axis]));
-    let axes = CopyAxes {
-        len: each(|axis| axis.len as u64),
-        reciprocal: each(|axis| u64::MAX / axis.len as u64),
-        from: each(|axis| axis.from as u64),
-        to: each(|axis| axis.to as u64),
-    };
+    let axes = CopyAxes::new(axes);
     let groups = if tile.is_some() { count } else { kernel.tiles(count, machine.tuning.streaming.numbers) };
     let mut program = Program::default();
     let (input, output) = (program.input(&request.input), program.output(&request.output));

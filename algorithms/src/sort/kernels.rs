@@ -3,6 +3,7 @@
 use bytemuck::NoUninit;
 use wavelane_core::{ElementType, KernelSource, Result, ScalarType};
 
+use super::coding::{self, Coding};
 use crate::kernel::{Any, Ptr, PtrMut, Slice, SliceMut, blank, kernels, shared};
 use crate::primitives::{
     CLEAR, COLUMN, include_group, include_wide_group, plain_source, rank, streaming_source,
@@ -13,25 +14,24 @@ use crate::tuning::Machine;
 pub(super) const FEW_ROWS: u32 = 16;
 
 shared! {
-    #[derive(Default, NoUninit)]
+    #[derive(NoUninit)]
     pub(super) struct Pass {
+        coding: Coding,
+        rows: u64,
+        /// Each row's keys, and then its entries in the batches' table, its tiles and its batches.
         len: u64,
+        table_len: u64,
         tiles: u64,
         batches: u64,
         /// A batch is 2 to this power of tiles.
         batch_shift: u64,
-        /// What to exclusive-or any key with, and then one whose top bit is set.
-        flips: [u64; 2],
-        /// Subtracted next, which wraps the NaNs at the bottom round to the top.
-        lowering: u64,
-        last_code: u64,
         digit_mask: u64,
         tile_len: u32,
         shift: u32,
         is_first: u32,
         is_last: u32,
         writes_keys: u32,
-        /// The payload is each key's index.
+        /// The payload is each key's index in its row.
         numbers_payload: u32,
     }
 }
@@ -48,7 +48,9 @@ kernels! {
     variants = |element, machine| Vec::from_iter(Widths::of(element, machine).map(|widths| (widths.key, widths.tile(machine))));
 
     pub(super) kernel sum_counts: SumCounts<()> {
-        table: SliceMut<u64>,
+        tables: SliceMut<u64>,
+        table_len: u64,
+        all_columns: u64,
         rows: u32,
         columns: u32,
     }
@@ -140,9 +142,7 @@ impl Tile {
 }
 
 fn include_pass(source: KernelSource, key_bytes: usize, tile: Tile) -> Result<KernelSource> {
-    let unsigned =
-        [ScalarType::U8, ScalarType::U16, ScalarType::U32, ScalarType::U64][key_bytes.ilog2() as usize];
-    Ok(rank::include(source, unsigned)?
+    Ok(coding::include(source, key_bytes)?
         .define("DIGIT_BITS", tile.digit_bits)
         .define("DEPTH", tile.depth)
         .include(CLEAR)

@@ -1,38 +1,19 @@
 //! A stable radix sort, in which no group waits for another. `pass.h` describes a pass.
 
+pub(crate) mod coding;
 mod double_buffer;
 pub(crate) mod kernels;
 
 use wavelane_core::{Checked, Payload, Result, ScalarType, Sort, SortOrder, SortRequest};
 
+use self::coding::Coding;
 pub(crate) use self::double_buffer::Column;
 use self::double_buffer::DoubleBuffer;
 use self::kernels::{CountDigits, FEW_ROWS, FindStarts, Pass, Scatter, SumCounts, Tile, Widths};
 use crate::executor::Executor;
 use crate::kernel::{Any, Kernels, PtrMut, Slice, SliceMut};
-use crate::primitives::{MOST_PER_GROUP, rank};
+use crate::primitives::MOST_PER_GROUP;
 use crate::program::Program;
-
-/// The fields of a pass that turn a key into its code.
-fn coding(scalar: ScalarType, order: SortOrder) -> Result<Pass> {
-    let (all, sign, is_float) =
-        (scalar.all_bits(), 1 << (8 * scalar.size() - 1), rank::mantissa_bits(scalar)? > 0);
-    let (any, negative) = (if scalar.is_signed() { sign } else { 0 }, if is_float { sign - 1 } else { 0 });
-    // The two zeros have a code each, though they share a rank.
-    let last_code = scalar.last_rank() + u64::from(is_float);
-    let reversal = if order == SortOrder::Descending { all } else { 0 };
-    if scalar == ScalarType::Bool {
-        // No bit of a code is a digit. The truth value that goes last has the codes above `last_code`.
-        return Ok(Pass { flips: [reversal, 0], last_code: reversal.saturating_sub(1), ..Pass::default() });
-    }
-    Ok(Pass {
-        digit_mask: u64::MAX,
-        flips: [any ^ reversal, negative],
-        lowering: (all - last_code) / 2,
-        last_code,
-        ..Pass::default()
-    })
-}
 
 /// Says that `u32` keys in ascending order are the ids of buckets. Only the digits that they need are sorted.
 #[derive(Clone, Copy)]
@@ -46,6 +27,8 @@ pub(crate) struct Buckets {
 /// A sort of one or more keys. Every slice is as long as the keys.
 pub(crate) struct Sorting {
     pub(crate) keys: Slice<Any>,
+    /// How many rows of one length the keys make. Each is sorted alone. With buckets, it is 1.
+    pub(crate) rows: u64,
     pub(crate) scalar: ScalarType,
     pub(crate) buckets: Option<Buckets>,
     pub(crate) order: SortOrder,
@@ -68,27 +51,30 @@ impl Sorting {
         let tile = Tile::new(widths, scatter.group_size(), machine);
         let (count, sum) = (kernels.get(&(widths.key, tile))?, kernels.get(&())?);
 
-        let mut coding = coding(self.scalar, self.order)?;
+        let mut coding = Coding::new(self.scalar, self.order)?;
         coding.last_code = self.buckets.map_or(coding.last_code, |buckets| u64::from(buckets.count) - 1);
         let bits =
             self.buckets.map_or(self.scalar.last_rank().ilog2() + 1, |buckets| buckets.count.ilog2() + 1);
-        let (len, tile_len, radix) = (self.keys.len, tile.len(), 1u32 << tile.digit_bits);
+        let (rows, len, tile_len, radix) =
+            (self.rows, self.keys.len / self.rows, tile.len(), 1u32 << tile.digit_bits);
         let tiles = len.div_ceil(tile_len.into());
         let counting_groups =
             machine.tuning.sort.counting_fillings * machine.filling(machine.tuning.sort.group_size);
-        let batch_shift = tiles.div_ceil(counting_groups).min(MOST_PER_GROUP / u64::from(tile_len)).ilog2();
+        let batch_shift =
+            (rows * tiles).div_ceil(counting_groups).min(MOST_PER_GROUP / u64::from(tile_len)).ilog2();
         let (batches, passes) = (tiles.div_ceil(1 << batch_shift), bits.div_ceil(tile.digit_bits));
         // Even digits make the longest runs to write. Any spare bit goes to the last, which may write no keys.
         let early_bits =
             ((bits - 1) / passes).max(bits.saturating_sub(tile.digit_bits).div_ceil((passes - 1).max(1)));
 
         let keys = Column { element_size: widths.key, input: Some(self.keys), output: self.sorted };
-        let key_buffers = DoubleBuffer::new(program, keys, len, passes);
-        let payload = self.payload.map(|payload| DoubleBuffer::new(program, payload, len, passes));
-        // A row for each tile. Then a row for each batch, one of totals, and the total of those.
+        let key_buffers = DoubleBuffer::new(program, keys, self.keys.len, passes);
+        let payload = self.payload.map(|payload| DoubleBuffer::new(program, payload, self.keys.len, passes));
+        // Counts for each tile. Then for each row of keys: counts for each batch, their totals, and the total of those.
         let (tile_table, batch_counts) =
-            (program.scratch(tiles * u64::from(radix)), batches * u64::from(radix));
-        let batch_table = program.scratch(batch_counts + u64::from(radix) + 1);
+            (program.scratch(rows * tiles * u64::from(radix)), batches * u64::from(radix));
+        let table_len = batch_counts + u64::from(radix) + 1;
+        let batch_table = program.scratch(rows * table_len);
         let (before_tile, before_batch) = (tile_table.read_only(), batch_table.read_only());
 
         for place in 0..passes {
@@ -98,19 +84,21 @@ impl Sorting {
             let values = payload.as_ref().and_then(|payload| payload.read_by(place));
             let moved = payload.as_ref().and_then(|payload| payload.written_by(place)).unwrap_or_default();
             let pass = Pass {
+                coding,
+                rows,
                 len,
+                table_len,
                 tiles,
                 batches,
                 batch_shift: batch_shift.into(),
                 tile_len,
                 shift: place * early_bits,
-                digit_mask: coding.digit_mask
+                digit_mask: coding.significant
                     & ((1 << if is_last { tile.digit_bits } else { early_bits }) - 1),
                 is_first: (place == 0).into(),
                 is_last: is_last.into(),
                 writes_keys: sorted.is_some().into(),
                 numbers_payload: values.is_none().into(),
-                ..coding
             };
             let (sorted, values) = (sorted.unwrap_or_default(), values.unwrap_or_default());
             // SAFETY: the tables have a row for each tile and batch. The scatter reads the very keys that were
@@ -118,18 +106,23 @@ impl Sorting {
             unsafe {
                 program.launch(
                     &count,
-                    batches,
+                    rows * batches,
                     CountDigits { pass, keys, before_tile: tile_table, in_batch: batch_table },
                 );
-                for (start, rows, columns) in [(0, batches as u32, radix), (batch_counts, radix, 1)] {
-                    let table = batch_table.slice(start, (u64::from(rows) + 1) * u64::from(columns));
-                    let groups = if rows <= FEW_ROWS { 1 } else { columns.into() };
-                    program.launch(&sum, groups, SumCounts { table, rows, columns });
+                for (start, height, width) in [(0, batches as u32, radix), (batch_counts, radix, 1)] {
+                    let (tables, all_columns) =
+                        (batch_table.slice(start, rows * table_len - start), rows * u64::from(width));
+                    let groups = if height <= FEW_ROWS { sum.tiles(all_columns, 1) } else { all_columns };
+                    program.launch(
+                        &sum,
+                        groups,
+                        SumCounts { tables, table_len, all_columns, rows: height, columns: width },
+                    );
                 }
-                for first_tile in (0..tiles).step_by(scatter.groups_for(tiles) as usize) {
+                for first_tile in (0..rows * tiles).step_by(scatter.groups_for(rows * tiles) as usize) {
                     let arguments =
                         Scatter { pass, before_tile, before_batch, keys, sorted, values, moved, first_tile };
-                    program.launch(&scatter, tiles - first_tile, arguments);
+                    program.launch(&scatter, rows * tiles - first_tile, arguments);
                 }
             }
             if let Some(Buckets { starts, .. }) = self.buckets.filter(|_| is_last) {
@@ -155,7 +148,7 @@ fn plan(kernels: &Kernels, SortRequest { keys, sorted, payload, order }: &SortRe
         output: Some(program.output(output)),
     });
     let (scalar, sorted) = (keys.element().scalar(), sorted.as_ref().map(|sorted| program.output(sorted)));
-    Sorting { keys: program.input(keys), scalar, buckets: None, order: *order, sorted, payload }
+    Sorting { keys: program.input(keys), rows: 1, scalar, buckets: None, order: *order, sorted, payload }
         .plan(&mut program, kernels)?;
     Ok(program)
 }

@@ -36,7 +36,7 @@ FUNCTION void deliver(Pass pass, LOCAL const u64 *origins, LOCAL const stored *c
         const u64 origin = origins[digit_of(code, pass)];
         if (slot < end || end == TILE) {
             if (writes_keys) {
-                (sorted + local_id() + origin)[step * GROUP_SIZE] = (stored)(decodes ? decoded(code, pass) : code);
+                (sorted + local_id() + origin)[step * GROUP_SIZE] = (stored)(decodes ? decoded(code, pass.coding) : code);
             }
 #if HAS_PAYLOAD
             (moved + local_id() + origin)[step * GROUP_SIZE] = ((LOCAL const payload *)(codes + TILE))[slot];
@@ -66,15 +66,17 @@ KERNEL void scatter(PARAMETERS) {
     const u32 thread = local_id(), lane = thread % LANES, first = (thread - lane) * DEPTH + lane;
     LOCAL u32 *wave_counts = counts + thread / LANES * RADIX;
     LOCAL u16 *wave_slots = next_slots + thread / LANES * RADIX;
-    GLOBAL const u64 *before_digit = before_batch + pass.batches * RADIX;
 
     sorted += sorted_offset;
     moved += moved_offset;
 
-    const u64 tile = first_tile + group_id(), start = tile * TILE, batch = tile >> pass.batch_shift;
-    const u32 end = (u32)min((u64)TILE, pass.len - start);
+    const u64 piece = first_tile + group_id(), row = pass.rows > 1 ? piece / pass.tiles : 0, tile = piece - row * pass.tiles;
+    const u64 batch = tile >> pass.batch_shift, start = row * pass.len + tile * TILE;
+    const u32 end = (u32)min((u64)TILE, pass.len - tile * TILE);
+    before_batch += row * pass.table_len;
+    GLOBAL const u64 *before_digit = before_batch + pass.batches * RADIX;
     for (u32 digit = thread; digit < RADIX; digit += GROUP_SIZE) {
-        origins[digit] = before_digit[digit] + before_batch[batch * RADIX + digit] + before_tile[tile * RADIX + digit];
+        origins[digit] = row * pass.len + before_digit[digit] + before_batch[batch * RADIX + digit] + before_tile[piece * RADIX + digit];
     }
     rank codes[DEPTH];
     load_codes(codes, keys + keys_offset + start, first, LANES, end, pass);
@@ -82,7 +84,7 @@ KERNEL void scatter(PARAMETERS) {
     payload carried[DEPTH];
     if (pass.numbers_payload) {
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
-            carried[step] = PAYLOAD_OF_INDEX(start + first + step * LANES);
+            carried[step] = PAYLOAD_OF_INDEX(tile * TILE + first + step * LANES);
         }
     } else if (end == TILE) {
         UNROLL for (u32 step = 0; step < DEPTH; step++) {

@@ -5,7 +5,7 @@
 // had its top digit, and stood just before the first with its lower digits.
 
 FUNCTION rank lower_digits(rank code, Pass pass) {
-    return (code > (rank)pass.last_code ? NO_RANK : code) & (((rank)1 << pass.shift) - 1);
+    return (code > (rank)pass.coding.last_code ? NO_RANK : code) & (((rank)1 << pass.shift) - 1);
 }
 
 KERNEL void find_starts(PARAMETERS) {
@@ -31,7 +31,7 @@ KERNEL void find_starts(PARAMETERS) {
         group_barrier();
         for (u32 digit = local_id(); digit < RADIX; digit += GROUP_SIZE) {
             const u64 key = (u64)digit << pass.shift | lower;
-            if (key <= pass.last_code + 1) {
+            if (key <= pass.coding.last_code + 1) {
                 starts[key] = before_digit[digit] + before_batch[batch * RADIX + digit] + before_tile[tile * RADIX + digit] + bins[digit];
             }
         }

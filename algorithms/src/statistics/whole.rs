@@ -140,6 +140,7 @@ pub(super) fn plan(
             Sorting {
                 keys: input,
                 scalar,
+                rows: 1,
                 buckets: None,
                 order: SortOrder::Ascending,
                 sorted: Some(copy),

@@ -7,6 +7,7 @@ pub(crate) struct Tuning {
     pub(crate) streaming: StreamingTuning,
     pub(crate) extrema: ExtremaTuning,
     pub(crate) sort: SortTuning,
+    pub(crate) lines: LinesTuning,
     pub(crate) statistics: StatisticsTuning,
     pub(crate) fft: FftTuning,
 }
@@ -48,6 +49,24 @@ pub(crate) struct SortTuning {
     pub(crate) three_groups_thread_bytes: usize,
     /// How many times over the counting groups fill the device.
     pub(crate) counting_fillings: u64,
+}
+
+/// For sorting, top-k and cumulative sums along an axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct LinesTuning {
+    /// A thread's share of a tile, in which no element counts as under 4 bytes. It is also a block in top-k.
+    pub(crate) thread_bytes: u32,
+    /// The least and the most for a sort on the chip, whose tile has under 2¹⁵ slots. Longer rows take the radix sort.
+    pub(crate) sorting_group_sizes: [u32; 2],
+    pub(crate) sorting_resident_threads: u32,
+    /// Top-k holds a tournament in a row that is no longer, has this many keys for each of the `k` rounds, and whose
+    /// length times `k` is at most this.
+    pub(crate) longest_tournament: u64,
+    pub(crate) keys_per_round: u64,
+    pub(crate) most_tournament_work: u64,
+    pub(crate) scanning_group_size: u32,
+    /// How often a group asks for an earlier tile's sum before it computes that itself.
+    pub(crate) polls: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -11,7 +11,11 @@ const ROWS: &[(Vendor, &str, Tuning)] = &[(Vendor::Nvidia, "", HOPPER)];
 const HOPPER: Tuning =
     Tuning { fft: FftTuning { decimated_tile_bytes: usize::MAX, ..GENERIC.fft }, ..GENERIC };
 
-const CPU: Tuning = Tuning { extrema: ExtremaTuning { prefers_chunks: true, ..GENERIC.extrema }, ..GENERIC };
+const CPU: Tuning = Tuning {
+    extrema: ExtremaTuning { prefers_chunks: true, ..GENERIC.extrema },
+    lines: LinesTuning { thread_bytes: 32, sorting_group_sizes: [128; 2], ..GENERIC.lines },
+    ..GENERIC
+};
 
 /// Hopper's numbers, less what AMD's compiler cannot keep in registers. It is unmeasured on any other card.
 const GENERIC: Tuning = Tuning {
@@ -32,6 +36,16 @@ const GENERIC: Tuning = Tuning {
         thread_bytes: [96, 128],
         three_groups_thread_bytes: 128,
         counting_fillings: 2,
+    },
+    lines: LinesTuning {
+        thread_bytes: 128,
+        sorting_group_sizes: [128, 512],
+        sorting_resident_threads: 640,
+        longest_tournament: 4096,
+        keys_per_round: 32,
+        most_tournament_work: 1 << 15,
+        scanning_group_size: 256,
+        polls: 2048,
     },
     statistics: StatisticsTuning {
         summing_bytes: 128,

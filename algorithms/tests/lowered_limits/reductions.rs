@@ -23,6 +23,9 @@ fn few_small_groups_with_no_waves_and_no_doubles() {
         "statistics/groups",
         "statistics/histogram",
         "sort/indices_u32",
+        "lines/sort",
+        "lines/top_k",
+        "lines/cumsum",
         "array/convert",
     ];
     let filter = tests.map(|test| format!("{test}/f32")).join(",");

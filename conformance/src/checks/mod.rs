@@ -8,6 +8,7 @@ mod float_eq;
 mod graph;
 mod large;
 mod launch;
+mod lines;
 pub(crate) mod load;
 pub(crate) mod math;
 mod memory;
@@ -27,6 +28,7 @@ pub(crate) fn all() -> Vec<Test> {
         float_eq::tests,
         statistics::tests,
         sort::tests,
+        lines::tests,
         array_ops::tests,
         strided::tests,
         dft::tests,

@@ -26,15 +26,20 @@ pub(super) fn tests() -> Vec<Test> {
 
 /// Where an array's elements lie in its memory.
 #[derive(Debug)]
-struct Layout {
-    first: usize,
-    strides: Vec<isize>,
-    memory_len: usize,
+pub(super) struct Layout {
+    pub first: usize,
+    pub strides: Vec<isize>,
+    pub memory_len: usize,
 }
 
 impl Layout {
+    pub fn row_major(shape: &[usize]) -> Self {
+        let strides = (0..shape.len()).map(|axis| shape[axis + 1..].iter().product::<usize>() as isize);
+        Self { first: 0, strides: strides.collect(), memory_len: shape.iter().product() }
+    }
+
     /// With the axes in any order, and some reversed, spread out or, if it `may_repeat`, broadcast.
-    fn random(shape: &[usize], may_repeat: bool, rng: &mut Rng) -> Self {
+    pub fn random(shape: &[usize], may_repeat: bool, rng: &mut Rng) -> Self {
         let mut order = Vec::from_iter(0..shape.len());
         rng.shuffle(&mut order);
         let (mut layout, mut step) = (Self { first: 0, strides: vec![0; shape.len()], memory_len: 1 }, 1);
@@ -51,7 +56,7 @@ impl Layout {
     }
 
     /// Each element's place, in row-major order.
-    fn places(&self, shape: &[usize]) -> Vec<usize> {
+    pub fn places(&self, shape: &[usize]) -> Vec<usize> {
         shape.iter().zip(&self.strides).fold(vec![self.first], |places, (&len, &stride)| {
             let along =
                 |place: usize| (0..len).map(move |index| (place as isize + index as isize * stride) as usize);

@@ -31,6 +31,21 @@ pub fn ascending_order<T: Scalar>(keys: &[T]) -> Vec<usize> {
     permutation(T::TYPE.scalar(), &bits, SortOrder::Ascending)
 }
 
+/// The first `k` indices of a stable sort of `keys`.
+pub fn top_k<T: Scalar>(keys: &[T], k: usize, order: SortOrder) -> Vec<usize> {
+    const PIECE: usize = 1 << 16;
+    let first_of = |indices: Vec<usize>| {
+        let bits = Vec::from_iter(indices.iter().map(|&index| to_bits(keys[index])));
+        Vec::from_iter(
+            permutation(T::TYPE.scalar(), &bits, order).into_iter().take(k).map(|place| indices[place]),
+        )
+    };
+    let pieces = (0..keys.len()).into_par_iter().step_by(PIECE);
+    first_of(
+        pieces.flat_map_iter(|first| first_of((first..keys.len().min(first + PIECE)).collect())).collect(),
+    )
+}
+
 fn pair<T: Real>((left, right): (&T, &T), tolerance: Tolerance) -> Pair {
     ulp::pair(T::TYPE.scalar(), &[to_bits(*left)], &[to_bits(*right)], tolerance)
 }

@@ -4,6 +4,7 @@
 //! arithmetic in `wavelane-core`.
 
 pub(crate) mod complex;
+pub(crate) mod cumsum;
 pub(crate) mod dft;
 pub(crate) mod extrema;
 mod fft;

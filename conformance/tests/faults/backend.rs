@@ -46,6 +46,9 @@ pub enum Fault {
     RefusesToSort,
     UnstableSort,
     SortPutsNegativeNansFirst,
+    RunningSumInSequence,
+    TopKTakesTheLastTie,
+    StrayIndexUnreported,
     ConversionWraps,
     IndexProductOverflows,
     PlainSumInF32,
@@ -111,6 +114,10 @@ impl Backend for Faulty {
 
     fn sort(&self) -> &dyn Sort {
         self
+    }
+
+    fn line_ops(&self) -> Option<&dyn LineOps> {
+        Some(self)
     }
 
     fn array_ops(&self) -> &dyn ArrayOps {

@@ -1,6 +1,7 @@
 //! The suite can fail: each planted fault is caught by the test meant for it.
 
 mod backend;
+mod lines;
 mod reductions;
 mod replays;
 
@@ -52,6 +53,9 @@ caught! {
     a_sum_in_32_bits: SumIn32Bits by "statistics/known/i32" saying "the integer sum";
     a_median_one_place_too_far: MedianOneTooFar by "statistics/known/f64" saying "median: expected 2.5";
 
+    a_running_sum_in_sequence: RunningSumInSequence by "lines/cumsum/f64" saying "ULP distance";
+    a_top_k_that_takes_the_last_tie: TopKTakesTheLastTie by "lines/top_k/i16" saying ", index 0";
+    a_stray_index_that_is_not_reported: StrayIndexUnreported by "lines/gather_out_of_range" saying "the index 3 of 3";
     a_dirty_allocation: DirtyAllocation by "memory/zeroed" saying "of a new buffer";
     a_fused_product: FusedProduct by "complex/mul/f64" saying "ULP distance";
     a_division_that_overflows: UnscaledDivision by "complex/div_scaled/f64" saying "ULP distance";

@@ -122,7 +122,7 @@ impl Array {
         Self::strided(&self.span.components(), self.first() * parts, &shape, &strides)
     }
 
-    fn len_of(&self, axis: usize) -> Result<usize> {
+    pub(crate) fn len_of(&self, axis: usize) -> Result<usize> {
         self.shape.get(axis).copied().ok_or_else(|| self.refusal(format_args!("have an axis {axis}")))
     }
 

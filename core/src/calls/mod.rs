@@ -3,11 +3,15 @@
 
 mod array_ops;
 mod complex_ops;
+mod cumsum;
 mod extrema;
 mod float_eq;
+mod gather;
 mod native;
 mod profile;
 mod rows;
 mod sort;
+mod sort_along;
 
 pub use complex_ops::Elementwise;
+pub use sort_along::Sorted;

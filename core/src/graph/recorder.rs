@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::recording::{self, is_recording};
+use crate::backend::line_ops_of;
 use crate::statistics::describe;
 use crate::*;
 
@@ -39,10 +40,13 @@ impl Recorder {
 
 /// Implements methods that only queue work.
 macro_rules! kept {
-    ($family:ident: $($method:ident($request:ty)),*) => {$(
+    ($family:ident: $($methods:tt)*) => {
+        kept!(|backend| backend.$family(); $($methods)*);
+    };
+    (|$backend:ident| $family:expr; $($method:ident($request:ty)),*) => {$(
         fn $method(&self, request: &Checked<$request>) -> Result<()> {
             let request = request.clone();
-            self.keep(move |backend| backend.$family().$method(&request))
+            self.keep(move |$backend| $family.$method(&request))
         }
     )*};
 }
@@ -76,6 +80,11 @@ impl FloatEq for Recorder {
 
 impl Sort for Recorder {
     kept!(sort: sort(SortRequest));
+}
+
+impl LineOps for Recorder {
+    kept!(|backend| line_ops_of(backend)?; sort_rows(SortRowsRequest), top_k(TopKRequest), cumsum(CumsumRequest));
+    refused!(gather(&Checked<GatherRequest>) -> Option<i128>);
 }
 
 impl Statistics for Recorder {
@@ -202,6 +211,10 @@ impl Backend for Recorder {
 
     fn device(&self) -> Option<&dyn Device> {
         self.backend.device().map(|_| self as _)
+    }
+
+    fn line_ops(&self) -> Option<&dyn LineOps> {
+        self.backend.line_ops().map(|_| self as _)
     }
 
     /// Plans are made at once. They keep their own calls.

@@ -65,6 +65,7 @@ fn gather(
     Sorting {
         keys: ids,
         scalar: ScalarType::U32,
+        rows: 1,
         buckets: Some(buckets),
         order: SortOrder::Ascending,
         sorted: None,
@@ -135,6 +136,7 @@ pub(super) fn plan(
         Sorting {
             keys: input,
             scalar,
+            rows: 1,
             buckets: None,
             order: SortOrder::Ascending,
             sorted: Some(by_value),

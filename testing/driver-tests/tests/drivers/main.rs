@@ -14,6 +14,7 @@ mod emulator;
 mod faults;
 mod faulty_kernels;
 mod loader;
+mod look_back;
 mod nvrtc;
 mod opencl;
 mod planted;

@@ -1,0 +1,189 @@
+//! The first `k` of each row in sorted order, in a time that does not depend on the keys.
+//!
+//! They all lie in the `k` blocks whose best keys come first. So one read finds each block's best, the same search
+//! chooses among those, and only the chosen blocks are ranked: by a tournament if they are short, or else by sorting.
+
+use wavelane_core::{KernelSource, Result, ScalarType, SortOrder, TopKRequest};
+
+use super::sort::Rows;
+use super::tile::{RowTiles, Slot, TILE, Tiled};
+use crate::kernel::{Any, Kernels, Ptr, PtrMut, Slice, SliceMut, kernels, word};
+use crate::primitives::{COLUMN, include_group, plain_source, rank};
+use crate::program::Program;
+use crate::sort::coding::{self, Coding};
+use crate::tuning::Machine;
+
+kernels! {
+    /// The variant of each is the size of a key.
+    kernel best_of_blocks: BestOfBlocks<usize> {
+        tiles: RowTiles,
+        coding: Coding,
+        blocks: u64,
+        keys: Slice<Any> as stored | RESTRICT,
+        bests: PtrMut<Any> as stored | RESTRICT,
+    }
+    source = |&bytes, machine: &Machine| {
+        let source = Slot::of(bytes).source(machine.tuning.streaming.group_size, machine);
+        Ok(coding::include(source, bytes)?.include(TILE).include(include_str!("bests.h")))
+    };
+    variants = |element, machine| rank::number(element, machine).map(ScalarType::size);
+
+    kernel pick_blocks: PickBlocks<usize> {
+        count: u64,
+        len: u64,
+        k: u64,
+        coding: Coding,
+        block_bits: u32,
+        keys: Slice<Any> as stored | RESTRICT,
+        chosen: Ptr<u32> | RESTRICT,
+        picked: PtrMut<Any> as stored | RESTRICT,
+    }
+    source = |&bytes, machine| Ok(coding::include(plain_source(machine), bytes)?.include(include_str!("pick.h")));
+    variants = |element, machine| rank::number(element, machine).map(ScalarType::size);
+
+    kernel tournament: Tournament<usize> {
+        rows: u64,
+        coding: Coding,
+        len: u32,
+        k: u32,
+        keys: Slice<Any> as stored | RESTRICT,
+        places: PtrMut<u32> | RESTRICT,
+    }
+    source = tournament_source;
+    variants = |element, machine| rank::number(element, machine).map(ScalarType::size);
+
+    /// The last writes `u64` indices and the values. Any other writes `u32` indices.
+    kernel finish_top_k: FinishTopK<usize> {
+        count: u64,
+        len: u64,
+        k: u64,
+        places_len: u64,
+        block_bits: u32,
+        is_last: u32,
+        keys: Slice<Any> as stored | RESTRICT,
+        places: Ptr<u32> | RESTRICT,
+        chosen: Ptr<u32> | RESTRICT,
+        values: SliceMut<Any> as stored,
+        indices: SliceMut<Any> as u32,
+    }
+    source = |&bytes, machine| Ok(plain_source(machine).define("stored", word(bytes)).include(include_str!("finish.h")));
+    variants = |element, machine| rank::number(element, machine).map(ScalarType::size);
+}
+
+fn tournament_source(&bytes: &usize, machine: &Machine) -> Result<KernelSource> {
+    Ok(coding::include(include_group(plain_source(machine), machine), bytes)?
+        .define("DEPTH", Slot::of(bytes).depth(machine) / 2)
+        .include(COLUMN)
+        .include(include_str!("tournament.h")))
+}
+
+struct Search<'a> {
+    program: Program,
+    kernels: &'a Kernels,
+    coding: Coding,
+    k: u64,
+    /// The size of a key, and the keys in a block.
+    bytes: usize,
+    block: u32,
+}
+
+impl Search<'_> {
+    fn suits_tournament(&self, len: u64) -> bool {
+        let (machine, tuning) = (&self.kernels.machine, self.kernels.machine.tuning.lines);
+        machine.wave_lanes(plain_source(machine).group_size) > 1
+            && (self.k * tuning.keys_per_round..=tuning.longest_tournament).contains(&len)
+            && self.k * len <= tuning.most_tournament_work
+    }
+
+    /// Writes the first `k` of each row: with `values` their `u64` indices, and without them `u32` ones.
+    fn select(&mut self, rows: Rows, values: Option<SliceMut<Any>>, indices: SliceMut<Any>) -> Result<()> {
+        let is_narrowed = rows.len / u64::from(self.block) >= 2 * self.k && !self.suits_tournament(rows.len);
+        let (candidates, chosen) = if is_narrowed { self.narrow(rows)? } else { (rows, Ptr::default()) };
+        let (places, places_len) = self.rank(candidates)?;
+        let (kernel, count) = (self.kernels.get(&self.bytes)?, rows.count() * self.k);
+        let arguments = FinishTopK {
+            count,
+            len: rows.len,
+            k: self.k,
+            places_len,
+            block_bits: if is_narrowed { self.block.ilog2() } else { 0 },
+            is_last: values.is_some().into(),
+            keys: rows.keys,
+            places,
+            chosen,
+            values: values.unwrap_or_default(),
+            indices,
+        };
+        // SAFETY: each of the `k` chosen blocks has a key, and padding loses every tie, so no place is past a row's end.
+        unsafe { self.program.launch(&kernel, kernel.tiles(count, 1), arguments) };
+        Ok(())
+    }
+
+    /// The keys of each row's `k` best blocks in their order, and which blocks those are.
+    fn narrow(&mut self, rows: Rows) -> Result<(Rows, Ptr<u32>)> {
+        let (Rows { keys, len, .. }, Self { coding, k, bytes, block, kernels, .. }) = (rows, &*self);
+        let (coding, k, bytes, block, kernels) = (*coding, *k, *bytes, *block, *kernels);
+        let blocks = len.div_ceil(block.into());
+        let bests = self.program.scratch_elements(bytes, rows.count() * blocks);
+        let tiled = Tiled::new(kernels.get(&bytes)?, block, rows.count(), len);
+        // SAFETY: it reads the rows, and writes one key for each of their blocks.
+        unsafe {
+            tiled.launch(&mut self.program, |tiles| BestOfBlocks {
+                tiles,
+                coding,
+                blocks,
+                keys,
+                bests: bests.base,
+            })
+        };
+
+        let [ranked, ascending] =
+            [(); 2].map(|()| self.program.scratch_elements(size_of::<u32>(), rows.count() * k));
+        self.select(Rows { keys: bests.read_only(), len: blocks, ..rows }, None, ranked)?;
+        Rows { keys: ranked.read_only(), len: k, scalar: ScalarType::U32, order: SortOrder::Ascending }
+            .sort(&mut self.program, kernels, Some(ascending), None)?;
+
+        let (chosen, count) = (ascending.base.read_only().cast(), ascending.len * u64::from(block));
+        let (kernel, picked) = (kernels.get(&bytes)?, self.program.scratch_elements(bytes, count));
+        let arguments = PickBlocks {
+            count,
+            len,
+            k,
+            coding,
+            block_bits: block.ilog2(),
+            keys,
+            chosen,
+            picked: picked.base,
+        };
+        // SAFETY: it reads no key past its row's end, and fills the scratch.
+        unsafe { self.program.launch(&kernel, kernel.tiles(count, 1), arguments) };
+        Ok((Rows { keys: picked.read_only(), len: k * u64::from(block), ..rows }, chosen))
+    }
+
+    /// The places of at least the first `k` of each row in order, and how many each row has.
+    fn rank(&mut self, rows: Rows) -> Result<(Ptr<u32>, u64)> {
+        if !self.suits_tournament(rows.len) {
+            let places = self.program.scratch_elements(size_of::<u32>(), rows.keys.len);
+            rows.sort(&mut self.program, self.kernels, None, Some((places, size_of::<u32>())))?;
+            return Ok((places.base.read_only().cast(), rows.len));
+        }
+        let (kernel, places) = (self.kernels.get(&self.bytes)?, self.program.scratch(rows.count() * self.k));
+        let waves = kernel.group_size() / self.kernels.machine.wave_lanes(kernel.group_size());
+        let (len, k) = (rows.len as u32, self.k as u32);
+        let arguments =
+            Tournament { rows: rows.count(), coding: self.coding, len, k, keys: rows.keys, places };
+        // SAFETY: a row has `k` keys or more, so each winner is one of them.
+        unsafe { self.program.launch(&kernel, rows.count().div_ceil(waves.into()), arguments) };
+        Ok((places.read_only(), self.k))
+    }
+}
+
+pub(super) fn plan(kernels: &Kernels, request: &TopKRequest) -> Result<Program> {
+    let (TopKRequest { keys, len, k, order, values, indices }, mut program) = (request, Program::default());
+    let (scalar, bytes) = (keys.element().scalar(), keys.element().size());
+    let rows = Rows { keys: program.input(keys), len: *len as u64, scalar, order: *order };
+    let (values, indices) = (program.output(values), program.output(indices));
+    let (coding, block) = (Coding::new(scalar, *order)?, Slot::of(bytes).depth(&kernels.machine));
+    let mut search = Search { program, kernels, coding, k: *k as u64, bytes, block };
+    search.select(rows, Some(values), indices).map(|()| search.program)
+}

@@ -1,0 +1,59 @@
+// A wave finds the first `k` of a short row. Each lane has every WAVE_LANES-th key, and knows only the best that
+// it has left. Each round takes the best of those, and then the whole wave searches that lane's keys again, in the cache.
+
+typedef struct {
+    rank code;
+    u32 index;
+} Entry;
+
+#define NO_INDEX (~0u)
+
+FUNCTION Entry wave_best(Entry own) {
+    Entry best;
+    best.code = (rank)wave_min(own.code, sizeof(rank));
+    best.index = (u32)wave_min(own.code == best.code ? own.index : NO_INDEX, sizeof(u32));
+    return best;
+}
+
+KERNEL void tournament(PARAMETERS) {
+    const u32 lane = local_id() % WAVE_LANES;
+    for (u64 first_row = (u64)group_id() * WAVES; first_row < rows; first_row += (u64)group_count() * WAVES) {
+        // A wave past the end does the last row again, so that the whole group takes one path.
+        const u64 row = first_row + local_id() / WAVE_LANES;
+        GLOBAL const stored *line = keys + keys_offset + min(row, rows - 1) * len;
+
+        Entry own = {GREATEST_CODE, lane};
+        for (u32 start = 0; start < len; start += DEPTH * WAVE_LANES) {
+            rank bits[DEPTH];
+            load_column(bits, line, start + lane, WAVE_LANES, len, decoded(GREATEST_CODE, coding));
+            UNROLL for (u32 step = 0; step < DEPTH; step++) {
+                const rank code = tied_code(bits[step], coding);
+                own.index = code < own.code ? start + lane + step * WAVE_LANES : own.index;
+                own.code = min(code, own.code);
+            }
+        }
+        for (u32 round = 0; round < k; round++) {
+            const Entry winner = wave_best(own);
+            if (lane == 0 && row < rows) {
+                places[row * k + round] = winner.index;
+            }
+            if (round + 1 == k) {
+                break;
+            }
+            Entry next = {GREATEST_CODE, NO_INDEX};
+            for (u32 start = 0; start < len; start += WAVE_LANES * WAVE_LANES) {
+                const u32 index = start + lane * WAVE_LANES + winner.index % WAVE_LANES;
+                const rank code = tied_code(line[index < len ? index : winner.index], coding);
+                const bool is_left = index < len && (code > winner.code || (code == winner.code && index > winner.index));
+                if (is_left && (code < next.code || next.index == NO_INDEX)) {
+                    next.code = code;
+                    next.index = index;
+                }
+            }
+            next = wave_best(next);
+            if (lane == winner.index % WAVE_LANES) {
+                own = next;
+            }
+        }
+    }
+}
