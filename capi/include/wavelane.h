@@ -29,6 +29,9 @@ typedef struct wl_buffer wl_buffer;
 // An open device and one stream on it. Work is queued in order, and only a call that returns data waits.
 typedef struct wl_engine wl_engine;
 
+// Recorded calls, which one call queues again. It keeps alive the buffers and plans that they use.
+typedef struct wl_graph wl_graph;
+
 // A transform, compiled and ready to run any number of times.
 typedef struct wl_plan wl_plan;
 
@@ -43,6 +46,9 @@ typedef uint32_t wl_complex_op;
 
 // Which direction divides by N.
 typedef uint32_t wl_normalization;
+
+// Makes the calls to record, and returns WL_OK or a failure. It must not throw or longjmp.
+typedef wl_status (*wl_work)(void *context);
 
 // What elements are compared by.
 typedef uint32_t wl_key;
@@ -339,6 +345,21 @@ wl_status wl_native_queue(const wl_engine *engine,
 
 // Waits for the queued work, and reports its failure if it had one.
 wl_status wl_synchronize(const wl_engine *engine);
+
+// Calls `work` once with `context`, and records what it queues from this thread on the engine's buffers and plans.
+//
+// None of that runs. A call that waits, or moves data to or from the host, fails there with WL_INVALID_ARGUMENT.
+// If `work` returns a failure, so does this, with no graph, and wl_last_error stays as `work` left it.
+wl_status wl_record(const wl_engine *engine,
+                    wl_work work,
+                    void *context,
+                    wl_graph **created);
+
+// Queues the recorded calls, which read and write their buffers as those are then.
+wl_status wl_graph_replay(const wl_graph *graph);
+
+// NULL does nothing.
+void wl_graph_free(wl_graph *graph);
 
 // Finds both extrema. NaN is skipped, or with `nan_wins` the first is both.
 wl_status wl_min_max(const wl_buffer *input, wl_key key, bool nan_wins, wl_extrema *result);

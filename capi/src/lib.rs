@@ -10,6 +10,7 @@ pub mod buffer;
 pub mod complex;
 pub mod dft;
 pub mod engine;
+pub mod graph;
 pub mod reductions;
 pub mod status;
 pub mod types;

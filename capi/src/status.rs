@@ -32,6 +32,10 @@ pub extern "C" fn wl_last_error() -> *const c_char {
     LAST_ERROR.try_with(|message| message.borrow().as_ptr()).unwrap_or(c"".as_ptr())
 }
 
+pub(crate) fn last_error() -> String {
+    LAST_ERROR.try_with(|message| message.borrow().to_string_lossy().into()).unwrap_or_default()
+}
+
 /// The library's version, as "0.1.0".
 #[unsafe(no_mangle)]
 pub extern "C" fn wl_version() -> *const c_char {

@@ -100,6 +100,35 @@ static void views(void) {
     wl_buffer_free(whole);
 }
 
+static wl_status reads(void *data) {
+    return wl_read(floats, WL_F32, data, len);
+}
+
+static wl_status returns(void *status) {
+    return *(wl_status *)status;
+}
+
+static void graphs(void) {
+    float data[4];
+    wl_status status = WL_OK;
+    wl_graph *empty, *graph;
+    TRY(wl_record(cpu, returns, &status, &empty));
+    TRY(wl_graph_replay(empty));
+    graph = empty;
+    REFUSED(WL_INVALID_ARGUMENT, "cannot be recorded", wl_record(cpu, reads, data, &graph));
+    REQUIRE(graph == NULL);
+    status = 99;
+    REQUIRE(wl_record(cpu, returns, &status, &graph) == 99 && graph == NULL);
+    NEEDS("engine", wl_record(NULL, reads, data, &graph));
+    NEEDS("work", wl_record(cpu, NULL, data, &graph));
+    NEEDS("created", wl_record(cpu, reads, data, NULL));
+    NEEDS("graph", wl_graph_replay(NULL));
+    // No failure left the thread recording.
+    TRY(reads(data));
+    wl_graph_free(empty);
+    wl_graph_free(NULL);
+}
+
 int main(void) {
     TRY(wl_open("cpu", &cpu));
     TRY(wl_buffer_new(cpu, WL_F32, len, &floats));
@@ -110,6 +139,7 @@ int main(void) {
     nulls();
     wrong_arguments();
     views();
+    graphs();
 
     // Buffers and plans outlive their engine's handle, and still work after all those failures.
     wl_close(cpu);
