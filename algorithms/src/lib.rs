@@ -20,6 +20,9 @@ mod program;
 mod sort;
 mod statistics;
 mod tuning;
+#[cfg(doctest)]
+#[path = "kernel/wrong_arguments.rs"]
+mod wrong_arguments;
 
 pub use backend::DeviceBackend;
 pub use catalogue::representative_kernels;
