@@ -1,10 +1,13 @@
 //! Programs reach the device whole, or not at all.
 
-use std::sync::Mutex;
 use std::sync::mpsc::channel;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use wavelane_core::{DescribeOptions, Error, Input, Result, SortOrder};
+use wavelane_core::{
+    Complex, DescribeOptions, DftRequest, DftShape, DftStorage, Direction, Error, Input, Result, ScalarType,
+    SortOrder,
+};
 
 use crate::spy::{Card, MEMORY_BYTES, alone};
 
@@ -85,5 +88,22 @@ fn resident_statistics_and_replays_never_wait() -> Result<()> {
     );
     graph.replay()?;
     assert_eq!(card.take_calls(), called);
+    Ok(())
+}
+
+#[test]
+fn a_raw_plan_is_refused_in_a_recording_and_runs_outside_one() -> Result<()> {
+    let (_alone, card) = (alone(), Card::watched_by(|_| ()));
+    let engine = card.open();
+    let problem = Arc::new(DftShape::new([8]).check(ScalarType::F32, DftStorage::Interleaved)?);
+    let (plan, data) = (engine.backend().dft().plan(&problem)?, engine.zeros::<Complex<f32>>(8)?);
+    let request = DftRequest::new(problem, Direction::Forward, None, vec![data.raw().clone()]);
+    let request = request.check(engine.backend().queue().owner())?;
+    card.take_calls();
+    let refusal = engine.record(|| plan.execute(&request));
+    assert!(matches!(refusal, Err(Error::InvalidArgument(why)) if why.contains("raw plan")));
+    assert_eq!(card.take_calls(), [""; 0]);
+    plan.execute(&request)?;
+    assert_eq!(card.take_calls().len(), 1);
     Ok(())
 }

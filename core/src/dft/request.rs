@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{DftProblem, DftStorage, Direction};
+use crate::graph::recording::is_recording;
 use crate::{Checked, ElementType, Error, Owner, RawView, Result};
 
 /// Fourier transforms on a backend's buffers.
@@ -28,7 +29,7 @@ pub trait RawDftPlan: Send + Sync {
     /// A real inverse ignores the imaginary parts that a real signal's spectrum cannot have:
     /// those of bin 0 and, for an even length, bin `N/2` of the halved axis.
     /// An implementation first calls [`DftRequest::expect_problem`].
-    /// A [graph](crate::Engine::record) records the calls of typed plans, but not this one.
+    /// That refuses a call while a [graph](crate::Engine::record) is being recorded, which takes only an engine's plans.
     ///
     /// # Errors
     ///
@@ -173,14 +174,19 @@ impl DftRequest {
         Ok(Checked(self))
     }
 
-    /// Refuses a request that was checked against another problem than the plan's own.
+    /// Refuses a request that was checked against another problem than the plan's own, or that would run at once
+    /// in the middle of a recording.
     ///
     /// # Errors
     ///
-    /// [`Error::InvalidArgument`] if the problems differ.
+    /// [`Error::InvalidArgument`] if the problems differ, or this thread is recording a graph on the views' engine.
     pub fn expect_problem(&self, planned: &DftProblem) -> Result<()> {
         if **self.problem != *planned {
             return Err(Error::InvalidArgument("the request was made for another plan".into()));
+        } else if self.spectrum.iter().any(|view| is_recording(view.allocation().owner())) {
+            return Err(Error::InvalidArgument(
+                "a raw plan cannot be recorded in a graph: use the engine's own plans".into(),
+            ));
         }
         Ok(())
     }
