@@ -42,13 +42,14 @@ impl Engine {
     }
 
     /// The device memory in this engine's pool: freed buffers and scratch, kept so that a warm call
-    /// allocates nothing and freeing does not wait.
+    /// allocates nothing and freeing does not wait. Whatever is past the limit is freed first.
     pub fn idle_scratch_bytes(&self) -> u64 {
         self.backend().idle_scratch_bytes()
     }
 
     /// Keeps at most `bytes` in the pool from now on; at first, half the device's memory. A call that needs
-    /// more still gets it, and waits for its work to free it again.
+    /// more still gets it, and waits for its work to free it again. Dropping a buffer does not wait: what that takes
+    /// past the limit is freed when the engine next waits, or asks the driver for memory.
     pub fn limit_idle_scratch(&self, bytes: u64) {
         self.backend().limit_idle_scratch(bytes);
     }

@@ -1,7 +1,8 @@
 //! Device memory that buffers and scratch come from, and go back to.
 //!
 //! A block may go back as soon as the work on it is queued, because the next borrower's work is queued
-//! behind that. So freeing neither waits nor calls the driver.
+//! behind that. So freeing neither waits nor calls the driver. The driver's own freeing waits for the device, so a
+//! buffer that takes the pool past its limit stays until the engine next waits or allocates.
 
 use std::sync::{Arc, Mutex, Weak};
 
@@ -87,7 +88,7 @@ impl Pool {
             }
             None => self.allocate(bytes)?,
         };
-        self.lend(&mut block, bytes, is_captured)?;
+        self.lend(&mut block, bytes, term, is_captured)?;
         Ok((block, is_new))
     }
 
@@ -96,6 +97,7 @@ impl Pool {
         self: &Arc<Self>,
         block: &mut Allocation,
         bytes: usize,
+        term: Term,
         is_captured: bool,
     ) -> Result<()> {
         let loan = Loan { pool: Arc::downgrade(self), bytes: block.bytes() as u64 };
@@ -107,6 +109,9 @@ impl Pool {
             let loan = loan;
             if let Some(pool) = loan.pool.upgrade() {
                 pool.take_back(block, is_captured);
+                if term == Term::Call {
+                    pool.keep_to_limit();
+                }
             }
         })
     }
@@ -118,17 +123,18 @@ impl Pool {
         }
         state.idle_bytes += block.bytes() as u64;
         state.idle.push(block);
-        let (limit, is_over) = (state.limit, state.is_over(state.limit));
-        drop(state);
-        if is_over {
-            self.trim(limit);
-        }
+    }
+
+    /// Frees what is past the limit, which may wait.
+    pub(super) fn keep_to_limit(&self) {
+        let limit = lock(&self.state).limit;
+        self.trim(limit);
     }
 
     fn allocate(&self, bytes: usize) -> Result<Allocation> {
         // Sizes that never recur would otherwise fill the pool to its limit.
-        let most_lent_bytes = lock(&self.state).most_lent_bytes;
-        self.trim((2 * most_lent_bytes).max(NEGLIGIBLE_BYTES));
+        let State { most_lent_bytes, limit, .. } = *lock(&self.state);
+        self.trim((2 * most_lent_bytes).max(NEGLIGIBLE_BYTES).min(limit));
         match self.stream.allocate(bytes) {
             Err(Error::OutOfMemory { .. })
                 if bytes as u64 <= self.stream.info().capabilities.max_allocation_bytes =>
@@ -162,6 +168,7 @@ impl Pool {
     }
 
     pub(crate) fn idle_bytes(&self) -> u64 {
+        self.keep_to_limit();
         lock(&self.state).idle_bytes
     }
 

@@ -41,11 +41,11 @@ impl Queue for Executor {
     }
 
     fn write(&self, to: &Allocation, offset: usize, data: &[u8]) -> Result<()> {
-        self.transfer("upload", || self.staging.write(&self.stream, to, offset, data))
+        self.waited(self.transfer("upload", || self.staging.write(&self.stream, to, offset, data)))
     }
 
     fn read(&self, from: &Allocation, offset: usize, data: &mut [u8]) -> Result<()> {
-        self.transfer("download", || self.staging.read(&self.stream, from, offset, data))
+        self.waited(self.transfer("download", || self.staging.read(&self.stream, from, offset, data)))
     }
 
     fn copy(
@@ -68,17 +68,17 @@ impl Queue for Executor {
 
     fn synchronize(&self) -> Result<()> {
         self.expect_free_to_wait()?;
-        self.stream.synchronize()
+        self.waited(self.stream.synchronize())
     }
 
     fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
         self.expect_free_to_wait()?;
-        self.stream.time(work)
+        self.waited(self.stream.time(work))
     }
 
     fn profile(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Vec<Span>> {
         self.expect_free_to_wait()?;
-        self.stream.profiler.record(work)
+        self.waited(self.stream.profiler.record(work))
     }
 
     fn marker(&self) -> Result<Box<dyn Marker>> {
@@ -114,7 +114,7 @@ impl Queue for Executor {
         let was_pooled = allocation.is_lent();
         self.stream.claim(allocation, from)?;
         // Wrapped memory stays its owner's, and must never be lent to anyone else.
-        if was_pooled { self.pool.lend(allocation, allocation.bytes(), false) } else { Ok(()) }
+        if was_pooled { self.pool.lend(allocation, allocation.bytes(), Term::Lasting, false) } else { Ok(()) }
     }
 
     fn native(&self) -> Option<NativeQueue> {
@@ -168,6 +168,11 @@ impl Executor {
             0 => Ok((self.stream.allocate(0)?, true)),
             _ => self.pool.take(bytes, Term::Lasting, self.stream.is_being_captured()?),
         }
+    }
+
+    /// After a call that has waited anyway, the pool can free what it has too much of.
+    fn waited<R>(&self, outcome: Result<R>) -> Result<R> {
+        outcome.inspect(|_| self.pool.keep_to_limit())
     }
 
     fn transfer(&self, direction: &str, transfer: impl FnMut() -> Result<()>) -> Result<()> {

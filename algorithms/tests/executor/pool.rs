@@ -31,12 +31,12 @@ fn it_keeps_to_its_limit_and_is_emptied_by_a_trim_or_the_engine_s_end() -> Resul
     let (_alone, card) = (alone(), Card::watched_by(|_| ()));
     let engine = card.open();
     let churn = || (0..7).map(|_| engine.zeros::<u8>(128 * MIB)).collect::<Result<Vec<_>>>().map(drop);
-    churn()?;
+    churn().and_then(|()| engine.synchronize())?;
     assert_eq!(card.used_bytes(), MEMORY_BYTES / 2);
     engine.limit_idle_scratch(200 << 20);
     assert_eq!(card.used_bytes(), 128 * MIB);
     churn()?;
-    assert_eq!((card.used_bytes(), engine.idle_scratch_bytes()), (128 * MIB, 128 << 20));
+    assert_eq!((engine.idle_scratch_bytes(), card.used_bytes()), (128 << 20, 128 * MIB));
     engine.trim_scratch();
     assert_eq!(card.used_bytes(), 0);
 
@@ -46,6 +46,29 @@ fn it_keeps_to_its_limit_and_is_emptied_by_a_trim_or_the_engine_s_end() -> Resul
     assert_eq!(card.used_bytes(), MIB);
     drop(survivor);
     assert_eq!(card.used_bytes(), 0);
+    Ok(())
+}
+
+#[test]
+fn a_buffer_past_the_limit_is_dropped_with_no_call_and_freed_at_the_next_wait_or_allocation() -> Result<()> {
+    let (_alone, card) = (alone(), Card::watched_by(|_| ()));
+    let engine = card.open();
+    let small = engine.zeros::<u8>(1)?;
+    engine.limit_idle_scratch(0);
+    let next_calls: [(&dyn Fn() -> Result<()>, [&str; 2]); 3] = [
+        (&|| engine.synchronize(), ["wait", "free"]),
+        (&|| engine.download(&small).map(drop), ["read", "free"]),
+        (&|| engine.zeros::<u8>(MIB).map(drop), ["free", "allocate"]),
+    ];
+    for (next_call, expected) in next_calls {
+        let buffer = engine.zeros::<u8>(64 * MIB)?;
+        card.take_calls();
+        drop(buffer);
+        assert_eq!(card.take_calls(), [""; 0]);
+        next_call()?;
+        assert_eq!(card.take_calls(), expected);
+        assert!(card.used_bytes() < 2 * MIB);
+    }
     Ok(())
 }
 
