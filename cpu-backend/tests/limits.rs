@@ -1,7 +1,7 @@
 //! Memory limits, and calls from other people's threads.
 
 use rayon::prelude::*;
-use wavelane_core::{Complex, DftShape, Engine, Error};
+use wavelane_core::{Complex, DescribeOptions, DftShape, Engine, Error};
 use wavelane_cpu_backend::{CpuBackend, CpuLimits};
 
 fn engine(limits: CpuLimits) -> Engine {
@@ -15,6 +15,15 @@ fn buffers_share_the_limit_and_give_it_back() {
     assert!(matches!(cpu.zeros::<u8>(600), Err(Error::OutOfMemory { needed: 600, .. })));
     drop(first);
     assert!(cpu.zeros::<u8>(1000).is_ok());
+}
+
+#[test]
+fn many_quantiles_are_found_with_no_room_for_a_copy() {
+    let values = Vec::from_iter((0..=1u32 << 20).rev());
+    let options = DescribeOptions::default().quantiles((0..512).map(|step| f64::from(step) / 512.0));
+    let summary =
+        engine(CpuLimits::default().memory_bytes(2 << 20)).describe_host(&values, &options).unwrap();
+    assert_eq!(summary.quantiles, Vec::from_iter((0..512).map(|step| f64::from(step << 11))));
 }
 
 #[test]

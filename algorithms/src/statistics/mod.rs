@@ -7,12 +7,13 @@ pub(crate) mod moments;
 pub(crate) mod quantiles;
 mod segmented;
 pub(crate) mod segments;
+mod streaming;
 pub(crate) mod summary;
 mod whole;
 
 use wavelane_core::{
-    Checked, CountRequest, DescribeRequest, Error, ExtremaRequest, Grouping, RawSummaries, Result, Search,
-    Statistics, StatisticsRequest,
+    Checked, CountRequest, DescribeRequest, Error, ExtremaRequest, Grouping, HostStatisticsRequest,
+    RawSummaries, Result, Search, Statistics, StatisticsRequest,
 };
 
 use self::segmented::{Route, Segmented};
@@ -71,6 +72,14 @@ impl Statistics for Executor {
             summary::plan(&mut program, &self.kernels, &segmented, request)?;
             self.submit(program)
         }))
+    }
+
+    fn summarize_in_chunks(
+        &self,
+        request: HostStatisticsRequest,
+        chunk_len: usize,
+    ) -> Option<Result<RawSummaries>> {
+        Some(streaming::summarize(self, request, chunk_len))
     }
 
     fn count_ranks(&self, request: &Checked<CountRequest>) -> Result<Vec<u64>> {

@@ -162,6 +162,11 @@ fn the_load_test_keeps_to_its_memory_and_finds_one_wrong_bit() {
 }
 
 conformance_test!(
+    a_backend_that_takes_no_chunks_still_describes_host_data_of_any_size,
+    backend = Faulty::new(Fault::None),
+    Options::default().filter("statistics/streamed")
+);
+conformance_test!(
     the_macro_passes_a_sound_backend,
     backend = Faulty::new(Fault::None),
     Options::default().filter("memory")

@@ -93,6 +93,10 @@ impl Statistics for Recorder {
         count_ranks(&Checked<CountRequest>) -> Vec<u64>
     );
 
+    fn summarize_in_chunks(&self, _: HostStatisticsRequest, _: usize) -> Option<Result<RawSummaries>> {
+        Some(refused())
+    }
+
     fn describe(&self, request: &Checked<DescribeRequest>) -> Option<Result<()>> {
         let request = request.clone();
         Some(self.keep(move |backend| describe(backend, &request)))

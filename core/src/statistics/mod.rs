@@ -5,11 +5,11 @@ mod encoding;
 mod finish;
 mod float_sums;
 mod histogram;
+mod host;
 mod moments;
 mod quantile;
 mod request;
 mod resident;
-mod stream;
 mod summary;
 
 pub(crate) use finish::describe;

@@ -212,6 +212,18 @@ pub trait Statistics {
         None
     }
 
+    /// The same for data that is too much for the device, which may hold `chunk_len` values at a time: a power of two,
+    /// from [`Moments::BLOCK`]. There are no groups. The default reads the data where it is, if the backend can.
+    /// With `None`, the engine sorts a copy on the host.
+    fn summarize_in_chunks(
+        &self,
+        request: HostStatisticsRequest,
+        chunk_len: usize,
+    ) -> Option<Result<RawSummaries>> {
+        let _ = chunk_len;
+        self.summarize_on_host(request)
+    }
+
     /// One more count than there are thresholds. Count `k` is of the values whose rank has exactly
     /// `k` thresholds at or below it.
     ///

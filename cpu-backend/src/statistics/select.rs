@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use wavelane_core::{Moments, Result, ScalarType};
+use wavelane_core::{Error, Moments, Result, ScalarType};
 
 use super::thresholds::{Thresholds, shift_for};
 use super::values::{BATCH, Values};
@@ -49,6 +49,18 @@ pub(super) struct Selection<'a> {
 impl Selection<'_> {
     /// The ranks at `positions` among the sorted values. The positions rise, and there is a value at each.
     pub fn ranks_at(&self, moments: &Moments, positions: &[u64]) -> Result<Vec<u64>> {
+        match self.all_at_once(moments, positions) {
+            // Fewer at a time need no copy of the values.
+            Err(Error::OutOfMemory { .. }) if positions.len() > MOST_COUNTED_POSITIONS => {
+                let batches =
+                    positions.chunks(MOST_COUNTED_POSITIONS).map(|batch| self.all_at_once(moments, batch));
+                Ok(batches.collect::<Result<Vec<_>>>()?.concat())
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn all_at_once(&self, moments: &Moments, positions: &[u64]) -> Result<Vec<u64>> {
         let [least, greatest] = moments.ranks().unwrap_or_default();
         let mut found = vec![least; positions.len()];
         let mut open = vec![Bucket { count: moments.count(), least, greatest }];

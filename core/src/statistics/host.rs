@@ -1,22 +1,19 @@
-//! Statistics of host data, which passes through the device in chunks if it does not fit.
+//! Statistics of host data: how much of it a backend is given at a time.
 
 use std::ops::Range;
 
 use super::request::check_wanted;
 use super::{
-    CountRequest, DescribeOptions, Grouping, HostStatisticsRequest, Moments, QuantilePosition, RawSummaries,
-    Summary,
+    DescribeOptions, Grouping, HostStatisticsRequest, Moments, QuantilePosition, RawSummaries, Summary,
 };
-use crate::{Buffer, Engine, Error, Input, RawView, Result, Scalar};
-
-/// Thresholds that one pass shares among the positions still sought.
-const THRESHOLDS_PER_PASS: u64 = 1 << 14;
+use crate::rank::rank_of;
+use crate::{Engine, Error, Result, Scalar};
 
 impl Engine {
     /// [`describe_with`](Self::describe_with) for host data of any size, with the same bits.
     ///
     /// Data that does not fit the device streams through it: once for the moments, and two to
-    /// six more times for the quartiles. The CPU backend reads data that fits without copying it.
+    /// six more times for the quartiles. The CPU backend reads the data where it is.
     ///
     /// # Errors
     ///
@@ -118,22 +115,28 @@ impl Engine {
         if values.len() <= capacity {
             return Ok(self.describe_at_once(values, None, options)?.remove(0));
         }
+        let (bytes, quantiles) = (bytemuck::cast_slice(values), &options.all_quantiles());
+        let request = HostStatisticsRequest { scalar: T::TYPE.scalar(), bytes, groups: None, quantiles };
         // A power of two, so that each chunk is a whole branch of the moments' tree.
-        let mut stream = Stream { engine: self, values, chunk: self.zeros(1 << capacity.ilog2())? };
-        let mut parts = Vec::new();
-        stream.pass(|chunk| {
-            parts.push(self.arrays().moments(&chunk.clone().into())?);
-            Ok(())
-        })?;
-        let moments = Moments::merge_tree(&parts)?;
-        let positions = options
-            .all_quantiles()
-            .into_iter()
-            .map(|quantile| QuantilePosition::new(moments.count(), quantile));
-        let positions: Vec<u64> = positions.flat_map(|position| [position.lower, position.upper]).collect();
-        let ranks = stream.select(&positions, moments.ranks().unwrap_or_default())?;
-        Ok(options.summaries::<T>(&RawSummaries::new(vec![moments], ranks.as_chunks().0.to_vec())).remove(0))
+        let found = self.backend().statistics().summarize_in_chunks(request, 1 << capacity.ilog2());
+        Ok(options.summaries::<T>(&found.unwrap_or_else(|| by_sorting(values, quantiles))?).remove(0))
     }
+}
+
+/// For a backend that can neither read the host's memory nor take it in chunks.
+fn by_sorting<T: Scalar>(values: &[T], quantiles: &[f64]) -> Result<RawSummaries> {
+    let (moments, mut sorted) = (Moments::of(values), Vec::new());
+    let no_room = |_| Error::OutOfMemory { device: "the host".into(), needed: size_of_val(values) as u64 };
+    sorted.try_reserve_exact(values.len()).map_err(no_room)?;
+    sorted.extend(values);
+    sorted.sort_unstable_by_key(|&value: &T| rank_of(value));
+    let neighbours = quantiles.iter().map(|&quantile| {
+        let position = QuantilePosition::new(moments.count(), quantile);
+        [position.lower, position.upper]
+            .map(|at| if moments.count() > 0 { rank_of(sorted[at as usize]) } else { 0 })
+    });
+    let neighbours = neighbours.collect();
+    Ok(RawSummaries::new(vec![moments], neighbours))
 }
 
 /// Runs of groups that have at most `capacity` values, or are a single group.
@@ -153,59 +156,4 @@ fn batches(ids: &[u32], groups: usize, capacity: usize) -> Result<Vec<Range<u32>
         }
     }
     Ok(batches)
-}
-
-struct Stream<'a, T> {
-    engine: &'a Engine,
-    values: &'a [T],
-    chunk: Buffer<T>,
-}
-
-impl<T: Scalar> Stream<'_, T> {
-    fn pass(&mut self, mut visit: impl FnMut(&RawView) -> Result<()>) -> Result<()> {
-        for values in self.values.chunks(self.chunk.len()) {
-            let mut view = self.chunk.slice_mut(..values.len())?;
-            self.engine.write(values, &mut view)?;
-            visit(view.raw())?;
-        }
-        Ok(())
-    }
-
-    /// The ranks at these positions among the sorted values, all of which lie within `ends`.
-    /// Each pass counts the values in parts of each position's range, and keeps one part.
-    fn select(&mut self, positions: &[u64], ends: [u64; 2]) -> Result<Vec<u64>> {
-        let (engine, mut ranges) = (self.engine, vec![ends; positions.len()]);
-        loop {
-            let mut open: Vec<[u64; 2]> = ranges.iter().copied().filter(|[low, high]| low < high).collect();
-            open.sort_unstable();
-            open.dedup();
-            if open.is_empty() {
-                return Ok(ranges.into_iter().map(|[rank, _]| rank).collect());
-            }
-            let parts = (THRESHOLDS_PER_PASS / open.len() as u64).max(4);
-            let starts = |[low, high]: [u64; 2]| {
-                let width = (high - low) / parts + 1;
-                (1..=(high - low) / width).map(move |part| low + part * width)
-            };
-            let thresholds: Vec<u64> = open.into_iter().flat_map(starts).collect();
-            // How many values lie below each threshold.
-            let mut below = vec![0; thresholds.len()];
-            self.pass(|chunk| {
-                let request = CountRequest::new(chunk.clone(), thresholds.clone()).check(engine.queue())?;
-                let mut passed = 0;
-                for (total, count) in
-                    below.iter_mut().zip(engine.backend().statistics().count_ranks(&request)?)
-                {
-                    passed += count;
-                    *total += passed;
-                }
-                Ok(())
-            })?;
-            for (&position, [low, high]) in positions.iter().zip(&mut ranges) {
-                let next = below.partition_point(|&count| count <= position);
-                *low = thresholds[..next].last().map_or(*low, |&start| start.max(*low));
-                *high = thresholds.get(next).map_or(*high, |&end| (end - 1).min(*high));
-            }
-        }
-    }
 }
