@@ -24,7 +24,7 @@ const MODULES: &[&[Listing]] = &[
     dft::kernel::KERNELS,
     extrema::kernel::KERNELS,
     float_eq::each::KERNELS,
-    float_eq::summary::KERNELS,
+    float_eq::kernels::KERNELS,
     lines::cumsum::KERNELS,
     lines::gather::KERNELS,
     lines::sort::KERNELS,

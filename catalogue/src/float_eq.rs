@@ -1,16 +1,17 @@
-//! Equality within 4 ULP.
+//! Equality within 4 ULP, and closeness within PyTorch's tolerances for bf16.
 
 use std::cell::OnceCell;
 
 use wavelane_conformance::exact;
-use wavelane_core::{Buffer, Element, Engine, Real, Result, Tolerance};
+use wavelane_core::{Buffer, Closeness, Element, Engine, Real, Result, Tolerance, bf16, f16};
 
 use crate::benchmark::Benchmark;
 use crate::check::{same, same_elements};
-use crate::data::Data;
+use crate::data::{self, Data};
 use crate::job::Rig;
 
 const TOLERANCE: Tolerance = Tolerance::ulps(4);
+const CLOSENESS: Closeness = Closeness::within(1.6e-2, 1e-5);
 
 /// The left values, and as many right ones.
 pub type Pairs<T> = [Data<T>; 2];
@@ -72,4 +73,38 @@ pub fn summary<T: Real>(pairs: &Pairs<T>) -> Benchmark {
         )
     })
     .moving(size_of::<[T; 2]>())
+}
+
+/// The differences of halves that are equal, nearly equal and unrelated, and of wider types.
+pub fn tensors(len: usize) -> Vec<Benchmark> {
+    let near =
+        |index| data::draw::<f32>(index) * (1.0 + data::other_random(index) as i64 as f32 / 2f32.powi(69));
+    let halves = |value: fn(usize) -> f32| Data::of(len, move |index| bf16::from_f32(value(index)));
+    let (left, singles) = (halves(data::draw), data::uniform::<f32>(len));
+    let f16s = [data::draw, near].map(|value| Data::of(len, move |index| f16::from_f32(value(index))));
+    vec![
+        differences("equal", &left, &halves(data::draw)),
+        differences("near", &left, &halves(near)),
+        differences("unrelated", &left, &halves(|index| data::draw(!index >> 1))),
+        differences("against_f32", &left, &singles),
+        differences("near", &f16s[0], &f16s[1]),
+        differences("near", &singles, &Data::of(len, near)),
+    ]
+}
+
+/// The mismatches and the worst errors. `kind` says how the two are related.
+pub fn differences<T: Element, U: Element>(kind: &str, left: &Data<T>, right: &Data<U>) -> Benchmark {
+    let (len, left, right, known) = (left.count(), left.clone(), right.clone(), OnceCell::new());
+    let set_up = move |rig: &mut Rig| {
+        let (left, right) = (rig.input(&left)?, rig.input(&right)?);
+        Ok(move |engine: &Engine| engine.differences(&left, &right, CLOSENESS))
+    };
+    Benchmark::new::<T, _, _>(format!("differences/{kind}"), len, set_up, move |rig, found| {
+        same(
+            "the differences",
+            found,
+            known.get_or_init(|| exact::differences::<T, U>(rig.given(0), rig.given(1), CLOSENESS)),
+        )
+    })
+    .moving(size_of::<T>() + size_of::<U>())
 }

@@ -55,7 +55,7 @@ pub fn all(len: usize) -> Vec<Benchmark> {
     ];
     let keys = Data::of(len, move |index| whole(index) as u16);
     let memory = memory::all(&data::uniform(len));
-    [memory, of_floats::<f32>(len), of_floats::<f64>(len), others, sort::all(&keys)]
+    [memory, of_floats::<f32>(len), of_floats::<f64>(len), others, sort::all(&keys), float_eq::tensors(len)]
         .into_iter()
         .flatten()
         .collect()

@@ -140,9 +140,14 @@ impl ElementType {
         }
     }
 
-    /// Whether this is the type of a [`Float`].
+    /// Whether this is a [`Real`], or a complex number of one.
     pub(crate) const fn is_float(self) -> bool {
         matches!(self, Self::Scalar(scalar) | Self::Complex(scalar) if scalar.is_real())
+    }
+
+    /// Whether this is a real or complex float of any width.
+    pub const fn has_floats(self) -> bool {
+        matches!(self, Self::Scalar(scalar) | Self::Complex(scalar) if scalar.is_float())
     }
 
     /// Numbers in an element: 1 or 2.
@@ -210,9 +215,11 @@ pub trait Scalar: Element + PartialOrd {
 /// What a [`Complex`](crate::Complex) is made of: `f32` or `f64`, or for storage alone `f16`.
 pub trait ComplexPart: Scalar + sealed::Pair {}
 
-/// `f32`, `f64`, or a complex number of either.
+/// A float of any width, or a complex number.
 pub trait Float: Element {}
 
+impl Float for f16 {}
+impl Float for bf16 {}
 impl Float for f32 {}
 impl Float for f64 {}
 

@@ -33,6 +33,8 @@ frozen! {
     MaskRequest { pairs, mask }
     DistanceRequest { pairs, distances }
     Tolerance { ulps, equal_nan }
+    DifferencesRequest { left, right, closeness }
+    Closeness { ulps, rtol, atol, equal_nan }
 
     SortRequest { keys, sorted, payload, order }
     Payload { input, output }

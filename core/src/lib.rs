@@ -74,7 +74,10 @@ pub use extrema::{
     Extrema, ExtremaRequest, Extremum, MinMax, NanPolicy, RawValue, RowExtremaRequest, RowOutput, Rows,
     Search, Strategy,
 };
-pub use float_eq::{CompareRequest, Comparison, DistanceRequest, FloatEq, MaskRequest, Tolerance};
+pub use float_eq::{
+    Closeness, CompareRequest, Comparison, Differences, DifferencesRequest, DistanceRequest, FloatEq,
+    MaskRequest, PairAt, Tolerance,
+};
 pub use graph::Graph;
 pub use half::{bf16, f16};
 pub use host::HostMemory;

@@ -1,10 +1,9 @@
 //! A result for each pair.
 
-use wavelane_core::{CompareRequest, ElementType, KernelSource, RawView, Result};
+use wavelane_core::{CompareRequest, ElementType, KernelSource, RawView, Result, ScalarType};
 
 use super::pairs::{self, Terms};
 use crate::kernel::{Any, Kernels, Slice, SliceMut, kernels};
-use crate::primitives::rank;
 use crate::primitives::tiling::{Extent, GRID_STRIDE, Tiling};
 use crate::program::Program;
 use crate::tuning::Machine;
@@ -14,18 +13,18 @@ kernels! {
     kernel compare_each: CompareEach<(ElementType, bool)> {
         extent: Extent,
         terms: Terms,
-        left: Slice<Any> as stored | RESTRICT,
-        right: Slice<Any> as stored | RESTRICT,
+        left: Slice<u8> | RESTRICT,
+        right: Slice<u8> | RESTRICT,
         results: SliceMut<Any> as result,
     }
     source = source;
     variants = |element, machine| {
-        rank::float(element, machine).into_iter().flat_map(|element| [(element, false), (element, true)])
+        pairs::float(element, machine).into_iter().flat_map(|element| [(element, false), (element, true)])
     };
 }
 
 fn source(&(element, distances): &(ElementType, bool), machine: &Machine) -> Result<KernelSource> {
-    Ok(pairs::include(Tiling::paired(element.size(), machine).source(machine), element)?
+    Ok(pairs::include(Tiling::paired(element.size(), machine).source(machine), [element; 2], machine)?
         .define("WRITES_DISTANCES", u8::from(distances))
         .include(include_str!("each_visitor.h"))
         .include(GRID_STRIDE)
@@ -47,7 +46,18 @@ pub(super) fn plan(kernels: &Kernels, pairs: &CompareRequest, results: &RawView)
         program.launch(
             &kernel,
             groups,
-            CompareEach { extent, terms: (*tolerance).into(), left, right, results },
+            CompareEach {
+                extent,
+                terms: Terms::new(
+                    (*tolerance).into(),
+                    [pairs.left.element(); 2],
+                    ScalarType::F32,
+                    tiling.lanes,
+                ),
+                left,
+                right,
+                results,
+            },
         )
     };
     Ok(program)

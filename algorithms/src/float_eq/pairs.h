@@ -1,54 +1,172 @@
-// What every comparison shares: two inputs of COMPONENTS numbers an element, and the verdict on one pair.
+// What every comparison shares: two inputs, each of any type, and the distance between two of their numbers.
+//
+// A `Type` is always a constant, so the compiler keeps only the code for that one.
 
 typedef struct {
-    GLOBAL const stored *left;
-    GLOBAL const stored *right;
-    rank ulps;
-    bool equal_nan;
+    u32 bytes; // of a number
+    u32 parts;
+    u32 mantissa_bits; // 0 unless it is a float
+    bool is_signed;
+    bool is_bool;
+} Type;
+
+FUNCTION Type left_type(void) {
+    const Type type = {LEFT_TYPE};
+    return type;
+}
+
+FUNCTION Type right_type(void) {
+    const Type type = {RIGHT_TYPE};
+    return type;
+}
+
+typedef struct {
+    GLOBAL const u8 *left;
+    GLOBAL const u8 *right;
+    Terms terms;
 } Pairs;
+
+// From the kernel's parameters.
+#define PAIRS {left + left_offset * size_of(left_type()), right + right_offset * size_of(right_type()), terms}
 
 typedef struct {
     u32x4 left;
     u32x4 right;
 } Packet;
 
+FUNCTION u32 size_of(Type type) {
+    return type.bytes * type.parts;
+}
+
+FUNCTION u32x4 load_side(Type type, GLOBAL const u8 *from, u64 index, u32 count) {
+    const u32 bytes = count * size_of(type);
+    from += index * size_of(type);
+    if (bytes == 16) {
+        return *(GLOBAL const u32x4 *)from;
+    }
+    if (bytes == 8) {
+        const u32x2 words = *(GLOBAL const u32x2 *)from;
+        return make_u32x4(words.x, words.y, 0, 0);
+    }
+    return make_u32x4(bytes == 4 ? *(GLOBAL const u32 *)from : bytes == 2 ? *(GLOBAL const u16 *)from : *from, 0, 0, 0);
+}
+
+// `count` is 1, or LANES at an index aligned to that.
+FUNCTION Packet load_pairs(Pairs pairs, u64 index, u32 count) {
+    const Packet packet = {load_side(left_type(), pairs.left, index, count), load_side(right_type(), pairs.right, index, count)};
+    return packet;
+}
+
+FUNCTION u32 word_of(u32x4 words, u32 word) {
+    return word == 0 ? words.x : word == 1 ? words.y : word == 2 ? words.z : words.w;
+}
+
+// A float's bits, or an integer extended to 64 bits. The imaginary part of a real number is 0.
+FUNCTION u64 number_of(Type type, u32x4 words, u32 lane, u32 part) {
+    if (part >= type.parts) {
+        return 0;
+    }
+    const u32 byte = (lane * type.parts + part) * type.bytes;
+    if (type.bytes == 8) {
+        return (u64)word_of(words, byte / 4 + 1) << 32 | word_of(words, byte / 4);
+    }
+    const u32 spare = 32 - 8 * type.bytes, top = word_of(words, byte / 4) << (spare - byte % 4 * 8);
+    return type.is_bool ? top >> spare != 0 : type.is_signed && type.mantissa_bits == 0 ? (u64)(i64)((i32)top >> spare) : top >> spare;
+}
+
+FUNCTION bool is_negative_integer(Type type, u64 number) {
+    return type.is_signed && (i64)number < 0;
+}
+
+// For a type that f32 holds.
+FUNCTION f32 single_of(Type type, u64 number) {
+    return type.mantissa_bits == 0    ? (f32)(i32)number
+           : type.mantissa_bits == 7  ? bf16_to_f32((u32)number)
+           : type.mantissa_bits == 10 ? f16_to_f32((u32)number)
+                                      : f32_from_bits((u32)number);
+}
+
+FUNCTION wide wide_of(Type type, u64 number) {
+    if (type.mantissa_bits == 0) {
+        const bool is_negative = is_negative_integer(type, number);
+        return wide_from_bits(wide_bits(wide_of_count(is_negative ? 0 - number : number)) | (u64)is_negative << 63);
+    }
+    return type.bytes == 8 ? wide_from_bits(number) : wide_of_f32(f32_bits(single_of(type, number)));
+}
+
+// The bits of the nearest float that has so many `bits` in all, and so many in its mantissa.
+FUNCTION u32 narrowed(wide value, u32 bits, u32 mantissa_bits) {
+    const u64 magnitude = wide_bits(value) << 1 >> 1, infinity = ((u64)1 << (bits - 1)) - ((u64)1 << mantissa_bits);
+    const u32 field = (u32)(magnitude >> 52), least = 1025 - (1u << (bits - 2 - mantissa_bits)), binade = max(field, least);
+    const u32 dropped = min(52 - mantissa_bits + binade - field, 54u);
+    const u64 digits = magnitude << 12 >> 12 | (u64)1 << 52;
+    const u64 kept = (digits + ((u64)1 << (dropped - 1)) - 1 + (digits >> dropped & 1)) >> dropped;
+    const u64 rounded = min(((u64)(binade - least) << mantissa_bits) + kept, infinity);
+    return (u32)(wide_bits(value) >> 63) << (bits - 1) | (u32)(rounded + (magnitude > (u64)0x7ff << 52));
+}
+
+// A distance, or the bits of a float of the type in whose steps distances count. Both are shifted up by
+// STEP_SHIFT, which lets halves be treated as whole words.
+typedef STEPS steps;
+
+#define STEP_SHIFT (STEP_BYTES == 2 ? 16 : 0)
+#define STEP_SIGN ((steps)1 << (8 * sizeof(steps) - 1))
+#define STEP_INFINITY (STEP_SIGN - ((steps)1 << (STEP_MANTISSA_BITS + STEP_SHIFT)))
+
+// The bits of `number` as a float of that type. Integers that count in ones stay as they are.
+FUNCTION steps position_of(Type type, u64 number) {
+    if (type.mantissa_bits == STEP_MANTISSA_BITS) {
+        return (steps)number << STEP_SHIFT;
+    }
+    if (STEP_BYTES == 8) {
+        return (steps)wide_bits(wide_of(type, number));
+    }
+    if (type.bytes < 4 || type.mantissa_bits == 23) {
+        const f32 single = single_of(type, number);
+        return STEP_BYTES == 4 ? f32_bits(single) : (STEP_MANTISSA_BITS == 7 ? f32_to_bf16(single) : f32_to_f16(single)) << 16;
+    }
+    return narrowed(wide_of(type, number), 8 * STEP_BYTES, STEP_MANTISSA_BITS) << STEP_SHIFT;
+}
+
+FUNCTION bool is_nan(steps position) {
+    return STEP_MANTISSA_BITS > 0 && position << 1 > STEP_INFINITY << 1;
+}
+
+FUNCTION steps distance_between(Terms terms, steps left, steps right) {
+    if (STEP_MANTISSA_BITS > 0) {
+        const steps gap = left - right;
+        return (left ^ right) >= STEP_SIGN ? left + right + (steps)terms.sign : gap >= STEP_SIGN ? 0 - gap : gap;
+    }
+    const bool is_left_negative = is_negative_integer(left_type(), left);
+    if (is_left_negative == is_negative_integer(right_type(), right)) {
+        return max(left, right) - min(left, right);
+    }
+    // Only an i64 and a u64 can be too far apart to count.
+    const steps upper = is_left_negative ? right : left, gap = is_left_negative ? right - left : left - right;
+    return gap < upper ? ~(steps)0 : gap;
+}
+
+FUNCTION steps limit_of(Terms terms) {
+    return (steps)min(terms.ulps, (u64)(~(steps)0 >> STEP_SHIFT)) << STEP_SHIFT;
+}
+
+// On one pair, by ULP.
 typedef struct {
-    rank distance; // meaningless if `nan`
+    steps distance; // meaningless if `nan`
     bool nan;
     bool equal;
 } Verdict;
 
-// From the kernel's parameters.
-#define PAIRS \
-    {left + left_offset * COMPONENTS, right + right_offset * COMPONENTS, (rank)min(terms.ulps, (u64)NO_RANK), terms.equal_nan != 0}
-
-FUNCTION Packet load_pairs(Pairs pairs, u64 index) {
-    Packet packet = {load_wide(pairs.left + index * COMPONENTS), load_wide(pairs.right + index * COMPONENTS)};
-    return packet;
-}
-
-// Adds one component to the verdict on an element.
-FUNCTION Verdict judge(Verdict verdict, Pairs pairs, rank left, rank right) {
-    const rank low = min(rank_of(left), rank_of(right)), high = max(rank_of(left), rank_of(right));
-    verdict.distance = max(verdict.distance, high - low);
-    verdict.nan |= is_nan(high);
-    verdict.equal &= is_nan(high) ? pairs.equal_nan & is_nan(low) : high - low <= pairs.ulps;
-    return verdict;
-}
-
-FUNCTION Verdict judge_lane(Pairs pairs, Packet packet, u32 lane) {
+FUNCTION Verdict judge(Terms terms, Packet packet, u32 lane) {
     Verdict verdict = {0, false, true};
-    UNROLL for (u32 part = 0; part < COMPONENTS; part++) {
-        const u32 number = lane * COMPONENTS + part;
-        verdict = judge(verdict, pairs, lane_of(packet.left, number), lane_of(packet.right, number));
-    }
-    return verdict;
-}
-
-FUNCTION Verdict judge_element(Pairs pairs, u64 index) {
-    Verdict verdict = {0, false, true};
-    UNROLL for (u32 part = 0; part < COMPONENTS; part++) {
-        verdict = judge(verdict, pairs, pairs.left[index * COMPONENTS + part], pairs.right[index * COMPONENTS + part]);
+    UNROLL for (u32 part = 0; part < PARTS; part++) {
+        const steps left = position_of(left_type(), number_of(left_type(), packet.left, lane, part));
+        const steps right = position_of(right_type(), number_of(right_type(), packet.right, lane, part));
+        const steps distance = distance_between(terms, left, right);
+        const bool nan = is_nan(left) | is_nan(right);
+        verdict.distance = max(verdict.distance, distance);
+        verdict.nan |= nan;
+        verdict.equal &= nan ? (terms.equal_nan != 0) & is_nan(left) & is_nan(right) : distance <= limit_of(terms);
     }
     return verdict;
 }

@@ -1,114 +1,102 @@
 //! How two arrays differ, in one read.
 
-use std::cmp::Reverse;
+use wavelane_core::{
+    Allocation, Closeness, Comparison, Differences, PairAt, Queue, RawValue, RawView, Result, ScalarType,
+};
 
-use bytemuck::{Pod, Zeroable};
-use wavelane_core::{Allocation, CompareRequest, Comparison, ElementType, KernelSource, Queue, Result};
-
-use super::pairs::{self, Terms};
+use super::kernels::{
+    COUNTERS, Compare, Conclude, Conclusion, INFINITY_MISMATCHES, MISMATCHES, NAN_MISMATCHES, NamedPair,
+    Variant,
+};
+use super::pairs::Terms;
 use crate::executor::Executor;
-use crate::kernel::{Any, PtrMut, Slice, SliceMut, kernels, shared};
-use crate::primitives::tiling::{Extent, GRID_STRIDE, Tiling};
-use crate::primitives::{COUNTERS, Counter, REDUCE, rank};
 use crate::program::Program;
-use crate::tuning::Machine;
 
-shared! {
-    /// What one group of threads found, besides the histogram.
-    #[derive(Pod, Zeroable)]
-    struct Findings {
-        mismatches: u64,
-        /// The greatest distance plus 1, so that 0 means no pair.
-        worst: u64,
-        worst_index: u64,
-        first_mismatch: u64,
-    }
-}
+/// The conclusion follows the counters in one allocation, so that one download brings both.
+const CONCLUSION_PLACE: usize = (COUNTERS * size_of::<u64>()).div_ceil(size_of::<Conclusion>());
+const WORDS_EACH: usize = size_of::<Conclusion>() / size_of::<u64>();
+const WORDS: usize = (CONCLUSION_PLACE + 1) * WORDS_EACH;
 
-kernels! {
-    kernel compare: Compare<ElementType> {
-        extent: Extent,
-        terms: Terms,
-        left: Slice<Any> as stored | RESTRICT,
-        right: Slice<Any> as stored | RESTRICT,
-        histogram: PtrMut<Counter>,
-        findings: SliceMut<Findings>,
-    }
-    source = source;
-    variants = rank::float;
-}
+/// Without `f64`, values span less than 2³⁰⁰, so a greater tolerance changes nothing. It would overflow a `wide`.
+const MOST_SOFTWARE_TOLERANCE: f64 = 1e120;
 
-fn source(&element: &ElementType, machine: &Machine) -> Result<KernelSource> {
-    Ok(pairs::include(Tiling::wide(element.size(), machine).source(machine), element)?
-        .define("BINS", Comparison::BINS)
-        .include(COUNTERS)
-        .include(REDUCE)
-        .include(include_str!("summary_visitor.h"))
-        .include(GRID_STRIDE)
-        .include(include_str!("summary_kernel.h")))
-}
-
-/// The findings follow the histogram in one allocation, so that one download brings both.
-const FIRST_FINDINGS: u64 = (Comparison::BINS * size_of::<Counter>()).div_ceil(size_of::<Findings>()) as u64;
-const WORDS_EACH: u64 = size_of::<Findings>() as u64 / 8;
-
-/// A histogram that runs on from call to call, which saves the command that would clear it.
-/// After a failure it is dropped unread, so no call sees a part of another's counts.
+/// Counters that run on from call to call, which saves the command that would clear them.
+/// After a failure they are dropped unread, so no call sees a part of another's counts.
 pub(super) struct RunningCounts {
     memory: Allocation,
-    last_read: [u64; Comparison::BINS],
+    last_read: [u64; COUNTERS],
 }
 
-/// There are pairs to compare.
+impl RunningCounts {
+    pub(super) fn new(executor: &Executor) -> Result<Self> {
+        Ok(Self { memory: executor.allocate(WORDS * size_of::<u64>())?, last_read: [0; COUNTERS] })
+    }
+}
+
+/// There are pairs to compare. Unless it `measures`, only the result's summary is whole.
 pub(super) fn compare(
     executor: &Executor,
-    CompareRequest { left, right, tolerance }: &CompareRequest,
-    idle: Option<RunningCounts>,
-) -> Result<(Comparison, RunningCounts)> {
-    let (kernel, mut program) = (executor.kernels.get(&left.element())?, Program::default());
-    let tiling = Tiling::wide(left.element().size(), &executor.kernels.machine);
-    let (left, right) = (program.input(left), program.input(right));
-    let (extent, groups) = tiling.reduce(&kernel, &[left.start, right.start], left.len);
-    let words = (FIRST_FINDINGS + groups) * WORDS_EACH;
-    let mut counts = match idle.filter(|idle| idle.memory.bytes() as u64 >= 8 * words) {
-        Some(idle) => idle,
-        None => {
-            RunningCounts { memory: executor.allocate(8 * words as usize)?, last_read: [0; Comparison::BINS] }
-        }
-    };
-    let histogram = program.bind(&counts.memory);
-    let findings = histogram.cast().slice(FIRST_FINDINGS, groups);
-    // SAFETY: the extent is each view's, and the memory holds the histogram and each group's findings.
-    unsafe {
-        program.launch(
-            &kernel,
-            groups,
-            Compare { extent, terms: (*tolerance).into(), left, right, histogram, findings },
-        );
+    sides: [&RawView; 2],
+    (mut closeness, measures): (Closeness, bool),
+    running: &mut RunningCounts,
+) -> Result<Differences> {
+    let (kernels, mut program) = (&executor.kernels, Program::default());
+    let variant = Variant { sides: sides.map(RawView::element), measures, by_ulps: closeness.ulps.is_some() };
+    let (machine, tiling) = (&kernels.machine, variant.tiling(&kernels.machine));
+    let (compare, conclude, measure) = (kernels.get(&variant)?, kernels.get(&())?, variant.measure(machine));
+    if !machine.fp64 {
+        closeness.rtol = closeness.rtol.min(MOST_SOFTWARE_TOLERANCE);
     }
+    let ([left, right], terms) =
+        (sides.map(|side| program.input(side)), Terms::new(closeness, variant.sides, measure, tiling.lanes));
+    let (extent, groups) = tiling.reduce(&compare, &[left.start, right.start], left.len);
+    let (counters, findings) = (program.bind(&running.memory), program.scratch(groups));
+    // SAFETY: the extent is each view's, and there is room for the counters and for each group's findings.
+    unsafe { program.launch(&compare, groups, Compare { extent, terms, left, right, counters, findings }) };
 
-    let mut words: Vec<u64> = executor.fetch(&mut program, histogram.cast().read_only().slice(0, words))?;
-    for (word, last) in words.iter_mut().zip(&mut counts.last_read) {
+    let [left_size, right_size] = variant.sides.map(|side| side.size() as u32);
+    let (findings, conclusion) = (findings.read_only(), counters.cast().slice(CONCLUSION_PLACE as u64, 1));
+    let arguments =
+        Conclude { groups: groups as u32, left_size, right_size, left, right, findings, conclusion };
+    // SAFETY: each index in the findings is 0 or that of a pair which was read.
+    unsafe { program.launch(&conclude, 1, arguments) };
+
+    let mut words: Vec<u64> =
+        executor.fetch(&mut program, counters.cast().read_only().slice(0, WORDS as u64))?;
+    for (word, last) in words.iter_mut().zip(&mut running.last_read) {
         *word = word.wrapping_sub(std::mem::replace(last, *word));
     }
-    let findings = bytemuck::cast_slice(&words[(FIRST_FINDINGS * WORDS_EACH) as usize..]);
-    Ok((combined(left.len, &words[..Comparison::BINS], findings), counts))
+    let conclusion = &bytemuck::cast_slice(&words)[CONCLUSION_PLACE];
+    let are_floats = Differences::steps(variant.sides[0], variant.sides[1]).is_some();
+    Ok(decoded(left.len, &words, conclusion, measure, are_floats))
 }
 
-fn combined(count: u64, bins: &[u64], findings: &[Findings]) -> Comparison {
-    let mut comparison = Comparison::default();
-    comparison.count = count;
-    comparison.mismatches = findings.iter().map(|found| found.mismatches).sum();
-    comparison.first_mismatch =
-        findings.iter().filter(|found| found.mismatches > 0).map(|found| found.first_mismatch).min();
-    let worst = findings
-        .iter()
-        .filter(|found| found.worst > 0)
-        .max_by_key(|found| (found.worst, Reverse(found.worst_index)));
-    comparison.max_ulps = worst.map_or(0, |found| found.worst - 1);
-    comparison.max_ulps_index = worst.map(|found| found.worst_index);
-    comparison.nans = count.saturating_sub(bins.iter().sum());
-    comparison.histogram =
-        bins[..bins.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1)].to_vec();
-    comparison
+fn decoded(
+    count: u64,
+    counts: &[u64],
+    found: &Conclusion,
+    measure: ScalarType,
+    are_floats: bool,
+) -> Differences {
+    let pair = |NamedPair { index, left, right }: &NamedPair| {
+        PairAt::new(*index, RawValue::from_bytes(left), RawValue::from_bytes(right))
+    };
+    let ([distance, absolute, relative], [furthest, worst_abs, worst_rel, listed @ ..]) =
+        (found.keys, &found.pairs);
+    let mut all = Differences::default();
+    let summary = &mut all.summary;
+    (summary.count, summary.mismatches, summary.nans) =
+        (count, counts[MISMATCHES], count.saturating_sub(counts[..Comparison::BINS].iter().sum()));
+    summary.first_mismatch = (summary.mismatches > 0).then_some(listed[0].index);
+    summary.max_ulps = distance.saturating_sub(are_floats.into());
+    if summary.nans < count {
+        summary.max_ulps_index = Some(furthest.index);
+        summary.histogram = counts[..=Comparison::bin_of(summary.max_ulps)].to_vec();
+    }
+    all.worst_ulps = (summary.max_ulps > 0).then(|| pair(furthest));
+    all.first_mismatches = (0..summary.mismatches).zip(listed).map(|(_, listed)| pair(listed)).collect();
+    (all.nan_mismatches, all.infinity_mismatches) = (counts[NAN_MISMATCHES], counts[INFINITY_MISMATCHES]);
+    (all.max_abs, all.worst_abs) = (measure.value_of(absolute), (absolute > 0).then(|| pair(worst_abs)));
+    (all.max_rel, all.worst_rel) = (measure.value_of(relative), (relative > 0).then(|| pair(worst_rel)));
+    all
 }

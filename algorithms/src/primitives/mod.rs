@@ -5,6 +5,7 @@ pub(crate) mod constants;
 pub(crate) mod half;
 pub(crate) mod rank;
 pub(crate) mod tiling;
+pub(crate) mod wide;
 
 use bytemuck::{Pod, Zeroable};
 use wavelane_core::KernelSource;

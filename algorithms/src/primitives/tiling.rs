@@ -29,6 +29,8 @@ pub(crate) struct Tiling {
     pub(crate) depth: usize,
     /// The group size to use where the device allows it: a power of two.
     group_size: u32,
+    /// Groups that should share a compute unit.
+    resident_groups: u32,
     /// Groups that fill the device.
     filling: u64,
 }
@@ -37,14 +39,22 @@ impl Tiling {
     /// Sixteen-byte loads of elements of this size.
     pub(crate) fn wide(element_size: usize, machine: &Machine) -> Self {
         let (depth, group_size) = (machine.tuning.streaming.packets, machine.tuning.streaming.group_size);
-        Self { lanes: 16 / element_size, depth, group_size, filling: machine.filling(group_size) }
+        let resident_groups = machine.resident_groups(group_size);
+        Self {
+            lanes: 16 / element_size,
+            depth,
+            group_size,
+            resident_groups,
+            filling: machine.filling(group_size),
+        }
     }
 
     /// The same, for counting in local bins.
     pub(crate) fn binning(element_size: usize, machine: &Machine) -> Self {
         let (wide, group_size) =
             (Self::wide(element_size, machine), machine.tuning.streaming.binning_group_size);
-        Self { group_size, filling: machine.filling(group_size), depth: wide.depth.min(element_size), ..wide }
+        Self { group_size, depth: wide.depth.min(element_size), ..wide }
+            .resident(machine.tuning.streaming.resident_threads, machine)
     }
 
     /// The same, for a kernel that loads from two views at once.
@@ -59,8 +69,20 @@ impl Tiling {
         Self { lanes: 1, depth: paired.lanes * paired.depth, ..paired }
     }
 
+    /// The same with this many threads on a compute unit. Fewer leave each more registers.
+    pub(crate) fn resident(self, threads: u32, machine: &Machine) -> Self {
+        let resident_groups = (threads / self.group_size).max(1);
+        Self {
+            resident_groups,
+            filling: u64::from(machine.compute_units.max(1)) * u64::from(resident_groups),
+            ..self
+        }
+    }
+
     pub(crate) fn source(self, machine: &Machine) -> KernelSource {
-        streaming_source(self.group_size, machine).define("LANES", self.lanes).define("DEPTH", self.depth)
+        let mut source = streaming_source(self.group_size, machine);
+        source.resident_groups = self.resident_groups;
+        source.define("LANES", self.lanes).define("DEPTH", self.depth)
     }
 
     /// Wide loads need every view to reach a packet boundary at the same index. Views that never
@@ -93,7 +115,7 @@ impl Tiling {
 mod tests {
     use super::*;
 
-    const TILING: Tiling = Tiling { lanes: 4, depth: 4, group_size: 256, filling: 1 };
+    const TILING: Tiling = Tiling { lanes: 4, depth: 4, group_size: 256, resident_groups: 1, filling: 1 };
 
     #[test]
     fn tiles_start_on_a_packet_boundary() {

@@ -22,6 +22,9 @@ pub(crate) struct StreamingTuning {
     pub(crate) binning_group_size: u32,
     /// Sixteen-byte loads that a thread has in flight.
     pub(crate) packets: usize,
+    /// `resident_threads`, and `packets` of each side, for a comparison that measures errors or reads halves.
+    pub(crate) measuring_threads: u32,
+    pub(crate) measuring_packets: usize,
     /// Single numbers that a thread has in flight, where it fills or converts.
     pub(crate) numbers: u32,
     /// The most that a tile of a transposing copy takes: in local memory, and of elements for each thread.

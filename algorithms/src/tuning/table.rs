@@ -24,6 +24,8 @@ const GENERIC: Tuning = Tuning {
         group_size: 256,
         binning_group_size: 512,
         packets: 4,
+        measuring_threads: 768,
+        measuring_packets: 2,
         numbers: 8,
         transposed_bytes: 16 << 10,
         transposed_numbers: 16,

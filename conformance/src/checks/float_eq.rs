@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use wavelane_core::ElementType::{self, Complex, Scalar};
-use wavelane_core::ScalarType::{self, F32, U8, U64};
+use wavelane_core::ScalarType::{self, BF16, F16, F32, U8, U64};
 use wavelane_core::{CompareRequest, Comparison, DistanceRequest, MaskRequest, Tolerance};
 
 use super::Test;
@@ -26,7 +26,14 @@ pub(super) fn tests() -> Vec<Test> {
                 .essential(ty == F32),
         ]
     };
-    FLOATS.into_iter().flat_map(of).collect()
+    let of_halves = [("near", Scalar(BF16)), ("unrelated", Scalar(F16)), ("complex_near", Complex(F16))].map(
+        |(name, element)| {
+            let body = if name == "unrelated" { unrelated } else { near };
+            Test::on(element.scalar(), &format!("float_eq/{name}"), move |context| body(context, element))
+                .essential(name == "near")
+        },
+    );
+    FLOATS.into_iter().flat_map(of).chain(of_halves).collect()
 }
 
 /// Holds all three forms to the oracle, and returns the mask and the summary.

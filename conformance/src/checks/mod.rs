@@ -3,6 +3,7 @@
 mod array_ops;
 mod complex;
 pub(crate) mod dft;
+mod differences;
 mod extrema;
 mod float_eq;
 mod graph;
@@ -26,6 +27,7 @@ pub(crate) fn all() -> Vec<Test> {
         complex::tests,
         extrema::tests,
         float_eq::tests,
+        differences::tests,
         statistics::tests,
         sort::tests,
         lines::tests,

@@ -66,7 +66,7 @@ impl Layout {
 }
 
 /// Planes that fill tiles or miss them by one, narrow ones, and more axes than one request has.
-fn random_shape(most: usize, rng: &mut Rng) -> Vec<usize> {
+pub(super) fn random_shape(most: usize, rng: &mut Rng) -> Vec<usize> {
     let (lengths, axes): (&[usize], _) = match rng.u8(..8) {
         0 => (&[2], 10),
         1 => (&[0, 1, 2, 3, 5], rng.usize(..6)),

@@ -22,7 +22,7 @@ pub(crate) mod statistics;
 pub use self::complex::judge_complex;
 pub use self::cumsum::{cumsum, judge_cumsum};
 pub use self::dft::Dft;
-pub use self::order::{ascending_order, comparison, distances, extrema, top_k};
+pub use self::order::{ascending_order, comparison, differences, distances, extrema, top_k};
 pub use self::statistics::{Moments, Statistics};
 
 /// The relative error of a right result, which is 0 if it is exact, or what is wrong.

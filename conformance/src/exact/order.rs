@@ -1,10 +1,13 @@
 //! Results that have one right value: extrema, an order, and the distances between floats.
 
 use rayon::prelude::*;
-use wavelane_core::{Comparison, Element, NanPolicy, Real, Scalar, SortOrder, Tolerance};
+use wavelane_core::{
+    Closeness, Comparison, Differences, Element, NanPolicy, Real, Scalar, SortOrder, Tolerance,
+};
 
 use crate::bits::{Bits, unpack_element};
 use crate::number::to_bits;
+use crate::oracle;
 use crate::oracle::extrema::{Rank, min_max};
 use crate::oracle::sort::permutation;
 use crate::oracle::ulp::{self, Pair};
@@ -72,4 +75,15 @@ pub fn distances<T: Real, R: Send>(
 pub fn comparison<T: Real>([left, right]: [&[T]; 2], tolerance: Tolerance) -> Comparison {
     assert_eq!(left.len(), right.len());
     ulp::summary(left.iter().zip(right).map(|both| pair(both, tolerance)))
+}
+
+/// How two lists differ.
+///
+/// # Panics
+///
+/// If the lengths differ.
+pub fn differences<T: Element, U: Element>(left: &[T], right: &[U], closeness: Closeness) -> Differences {
+    assert_eq!(left.len(), right.len());
+    let pairs = left.iter().zip(right).map(|(&a, &b)| [unpack_element(a), unpack_element(b)]);
+    oracle::differences::differences([T::TYPE, U::TYPE], pairs, closeness, &[left.len()])
 }

@@ -1,9 +1,9 @@
-//! Equality of floats within some ULP.
+//! Comparing two arrays.
 
 use crate::float_eq::RIGHT;
 use crate::{
-    Array, Arrays, CompareRequest, Comparison, DistanceRequest, Engine, Float, Input, MaskRequest, Output,
-    Result, Tolerance,
+    Array, Arrays, Closeness, CompareRequest, Comparison, Differences, DifferencesRequest, DistanceRequest,
+    Element, Engine, Float, Input, MaskRequest, Output, Result, Tolerance,
 };
 
 impl Engine {
@@ -51,6 +51,33 @@ impl Engine {
     ) -> Result<Comparison> {
         self.arrays().compare(left.array(), right.array(), tolerance)
     }
+
+    /// Finds, in one pass, all that [`compare`](Self::compare) does, the worst absolute and relative errors, and
+    /// the first mismatches with their values. The two may be of different types; `right` is the reference.
+    ///
+    /// ```
+    /// # use wavelane_core::*;
+    /// # fn example(gpu: &Engine) -> Result<()> {
+    /// let obtained = gpu.upload(&[1.0, 2.5, 3.0].map(bf16::from_f32))?;
+    /// let expected = gpu.upload(&[1.001f32, 2.0, 3.0])?;
+    /// let found = gpu.differences(&obtained, &expected, Closeness::within(1e-2, 1e-5))?;
+    /// assert_eq!((found.summary.mismatches, found.max_abs, found.max_rel), (1, 0.5, 0.25));
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [every operation](Arrays#errors), and [`Error::InvalidArgument`](crate::Error::InvalidArgument)
+    /// for a tolerance that is negative or not finite.
+    #[doc(alias("allclose", "isclose", "assert_close"))]
+    pub fn differences<T: Element, U: Element>(
+        &self,
+        left: &impl Input<T>,
+        right: &impl Input<U>,
+        closeness: impl Into<Closeness>,
+    ) -> Result<Differences> {
+        self.arrays().differences(left.array(), right.array(), closeness)
+    }
 }
 
 impl Arrays<'_> {
@@ -94,6 +121,25 @@ impl Arrays<'_> {
             let pairs =
                 CompareRequest::new(call.input(left)?, call.input_like(RIGHT, right, left)?, tolerance);
             self.0.backend().float_eq().compare(&pairs.check(self.0.queue())?)
+        })
+    }
+
+    /// [`Engine::differences`], on arrays of one shape.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Engine::differences`].
+    pub fn differences(
+        self,
+        left: &Array,
+        right: &Array,
+        closeness: impl Into<Closeness>,
+    ) -> Result<Differences> {
+        span!("differences", self.0, left);
+        self.call(|call| {
+            let (a, b) = (call.input(left)?, call.input_like(RIGHT, right, left)?);
+            let request = DifferencesRequest::new(a, b, closeness.into()).check(self.0.queue())?;
+            Ok(self.0.backend().float_eq().differences(&request)?.located(left.shape()))
         })
     }
 }

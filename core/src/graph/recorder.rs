@@ -75,7 +75,10 @@ impl Extrema for Recorder {
 
 impl FloatEq for Recorder {
     kept!(float_eq: mask(MaskRequest), distances(DistanceRequest));
-    refused!(compare(&Checked<CompareRequest>) -> Comparison);
+    refused!(
+        compare(&Checked<CompareRequest>) -> Comparison,
+        differences(&Checked<crate::DifferencesRequest>) -> crate::Differences
+    );
 }
 
 impl Sort for Recorder {

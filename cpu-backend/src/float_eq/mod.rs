@@ -1,14 +1,16 @@
-//! Equality within some ULP.
+//! Comparing two arrays.
 
+mod differences;
 mod pair;
 mod summary;
 
 use bytemuck::{Pod, cast_slice_mut};
 use wavelane_core::{
-    Checked, CompareRequest, Comparison, DistanceRequest, FloatEq, MaskRequest, RawView, Result, ScalarType,
-    Tolerance,
+    Checked, CompareRequest, Comparison, Differences, DifferencesRequest, DistanceRequest, FloatEq,
+    MaskRequest, RawView, Result, ScalarType, Tolerance, bf16, f16,
 };
 
+use self::differences::differences;
 use self::pair::{Pair, Stepped, elements};
 use self::summary::compare;
 use crate::CpuBackend;
@@ -16,10 +18,12 @@ use crate::memory::{Span, borrow};
 use crate::simd::vectorized;
 use crate::workers::{GRAIN, Workers};
 
-/// `function::<T, PARTS>` for the elements that a request compares.
+/// `function::<T, PARTS>` for the elements that a request compares: `f32`, `f64`, or one of the halves listed.
 macro_rules! for_elements {
-    ($pairs:expr, $function:ident) => {
+    ($pairs:expr, $function:ident $(, $variant:ident $half:ty)*) => {
         match ($pairs.left.element().scalar(), $pairs.left.element().components()) {
+            $((ScalarType::$variant, 1) => $function::<$half, 1>,
+            (ScalarType::$variant, _) => $function::<$half, 2>,)*
             (ScalarType::F32, 1) => $function::<f32, 1>,
             (ScalarType::F32, _) => $function::<f32, 2>,
             (_, 1) => $function::<f64, 1>,
@@ -31,19 +35,43 @@ macro_rules! for_elements {
 impl FloatEq for CpuBackend {
     fn mask(&self, request: &Checked<MaskRequest>) -> Result<()> {
         let _timed = self.workers.kernel("equality mask");
-        self.write_pairs(&request.pairs, &request.mask, for_elements!(request.pairs, mask))
+        self.write_pairs(
+            &request.pairs,
+            &request.mask,
+            for_elements!(request.pairs, mask, F16 f16, BF16 bf16),
+        )
     }
 
     fn distances(&self, request: &Checked<DistanceRequest>) -> Result<()> {
         let _timed = self.workers.kernel("ULP distances");
-        self.write_pairs(&request.pairs, &request.distances, for_elements!(request.pairs, distances))
+        self.write_pairs(
+            &request.pairs,
+            &request.distances,
+            for_elements!(request.pairs, distances, F16 f16, BF16 bf16),
+        )
     }
 
     fn compare(&self, request: &Checked<CompareRequest>) -> Result<Comparison> {
         let _timed = self.workers.kernel("compare");
         let inputs = Span::of_views(self.owner, [&request.left, &request.right])?;
         Ok(borrow(&inputs, &[], |inputs, _| {
+            if request.left.element().scalar().is_half() {
+                return differences(
+                    &self.workers,
+                    [request.left.element(); 2],
+                    inputs,
+                    request.tolerance.into(),
+                )
+                .summary;
+            }
             for_elements!(request, compare)(&self.workers, inputs, request.tolerance)
+        }))
+    }
+
+    fn differences(&self, request: &Checked<DifferencesRequest>) -> Result<Differences> {
+        let (_timed, sides) = (self.workers.kernel("differences"), [&request.left, &request.right]);
+        Ok(borrow(&Span::of_views(self.owner, sides)?, &[], |inputs, _| {
+            differences(&self.workers, sides.map(RawView::element), inputs, request.closeness)
         }))
     }
 }

@@ -4,7 +4,7 @@
 use std::ops::Add;
 
 use bytemuck::{Pod, cast_slice};
-use wavelane_core::Tolerance;
+use wavelane_core::{Tolerance, bf16, f16};
 
 use crate::number::Number;
 
@@ -25,7 +25,7 @@ macro_rules! stepped {
             #[inline(always)]
             fn steps_to(self, other: Self) -> $steps {
                 let from_zero = |value: Self| {
-                    let steps = value.abs().to_bits() as $signed;
+                    let steps = value.to_bits() as $signed & <$signed>::MAX;
                     if value.is_sign_negative() { -steps } else { steps }
                 };
                 from_zero(self).abs_diff(from_zero(other))
@@ -40,6 +40,8 @@ macro_rules! stepped {
 }
 
 stepped! {
+    f16: u16, i16;
+    bf16: u16, i16;
     f32: u32, i32;
     f64: u64, i64;
 }

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use wavelane_core::{FloatSums, KernelSource, Moments, Result, ScalarType};
 
 use crate::kernel::{Any, Kernels, Ptr, PtrMut, Slice, kernels, shared};
+use crate::primitives::wide::include_wide;
 use crate::primitives::{COLUMN, rank, streaming_source};
 use crate::program::Program;
 use crate::tuning::Machine;
@@ -72,13 +73,6 @@ kernels! {
     }
     source = source;
     variants = rank::number;
-}
-
-/// Adds `wide.h`: double precision, whether or not the device has it.
-pub(super) fn include_wide(source: KernelSource, machine: &Machine) -> KernelSource {
-    rank::include_widening(source, machine)
-        .define("NATIVE_WIDE", u8::from(machine.fp64))
-        .include(include_str!("wide.h"))
 }
 
 /// Loads that a thread has in flight.

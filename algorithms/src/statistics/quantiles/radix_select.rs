@@ -6,9 +6,10 @@ use super::state::{self, BINS, Selection, TARGETS};
 pub(in crate::statistics) use super::state::{BRACKETS, Command, Progress, Stage};
 use crate::kernel::{Any, Compiled, Kernels, Ptr, PtrMut, Slice, blank, kernels};
 use crate::primitives::tiling::{Extent, GRID_STRIDE, Tiling};
+use crate::primitives::wide::include_wide;
 use crate::primitives::{MOST_PER_GROUP, include_wide_group, rank, streaming_source};
 use crate::program::Program;
-use crate::statistics::moments::{FEW_PARTIALS, Partial, include_wide};
+use crate::statistics::moments::{FEW_PARTIALS, Partial};
 use crate::statistics::segmented::{Census, LongSegment, Segmented, include_spans};
 use crate::tuning::Machine;
 

@@ -4,9 +4,10 @@ use wavelane_core::{KernelSource, Result, ScalarType};
 
 use super::radix_select::POSITION;
 use crate::kernel::{Any, Kernels, Ptr, PtrMut, Slice, kernels};
+use crate::primitives::wide::include_wide;
 use crate::primitives::{plain_source, rank};
 use crate::program::Program;
-use crate::statistics::moments::{Partial, include_wide};
+use crate::statistics::moments::Partial;
 use crate::statistics::segmented::{Segmented, include_spans};
 use crate::tuning::Machine;
 

@@ -3,9 +3,10 @@
 use wavelane_core::{KernelSource, Result, ScalarType};
 
 use crate::kernel::{Any, Kernels, Ptr, PtrMut, Slice, kernels};
+use crate::primitives::wide::include_wide;
 use crate::primitives::{CLEAR, COLUMN, include_group, rank, streaming_source};
 use crate::program::Program;
-use crate::statistics::moments::{Partial, include_wide};
+use crate::statistics::moments::Partial;
 use crate::statistics::quantiles::radix_select::POSITION;
 use crate::statistics::segmented::{Census, Segmented, include_spans};
 use crate::tuning::Machine;

@@ -30,26 +30,3 @@ FUNCTION wide greater(wide a, wide b) {
 FUNCTION wide unsigned_zero(wide x) {
     return order_of(x) == 0 ? wide_from_bits(0) : x;
 }
-
-// The correctly rounded square root of a finite number that is not negative, digit by digit. Not every
-// device's own is correctly rounded, and some have none.
-FUNCTION wide square_root(wide x) {
-    const u64 bits = wide_bits(x), field = bits >> 52;
-    if (bits == 0) {
-        return x;
-    }
-    const u32 shift = field == 0 ? leading_zeros_u64(bits) : 11;
-    // With twice the bias, so that half of it is the root's.
-    const u32 exponent = (u32)max(field, (u64)1) + 1023 + 11 - shift;
-    const u64 digits = (bits << shift | DOUBLE_SIGN) >> (exponent % 2 == 0);
-    u64 root = 0, remainder = 0;
-    for (u32 step = 0; step < 54; step++) {
-        // Shifting `digits` along would make a funnel shift, which Oclgrind lacks.
-        remainder = remainder << 2 | (step < 32 ? digits >> (62 - 2 * step) & 3 : 0);
-        const bool fits = remainder > root << 2;
-        remainder -= fits ? root << 2 | 1 : 0;
-        root = root << 1 | fits;
-    }
-    // A root is never halfway between two doubles, so its 54th bit alone decides the rounding.
-    return wide_from_bits(((u64)(exponent / 2 - 1) << 52) + (root + 1) / 2);
-}

@@ -2,10 +2,11 @@
 
 use wavelane_core::{DescribeRequest, Error, KernelSource, QuantileMethod, Result, ScalarType};
 
-use super::moments::{Partial, include_wide};
+use super::moments::Partial;
 use super::quantiles::radix_select::POSITION;
 use super::segmented::{Segmented, include_spans};
 use crate::kernel::{Any, Kernels, Ptr, SliceMut, kernels, shared};
+use crate::primitives::wide::include_wide;
 use crate::primitives::{plain_source, rank};
 use crate::program::Program;
 use crate::tuning::Machine;

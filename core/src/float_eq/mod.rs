@@ -1,8 +1,11 @@
 //! Equality of floats within some units in the last place (ULP).
 
+mod differences;
+
 use std::ops::RangeInclusive;
 
-use crate::{Checked, ElementType, Queue, RawView, Result, ScalarType};
+pub use self::differences::{Closeness, Differences, DifferencesRequest, PairAt};
+use crate::{Checked, ElementType, Error, Queue, RawView, Result, ScalarType};
 
 pub(crate) const RIGHT: &str = "the right input";
 
@@ -104,7 +107,7 @@ impl CompareRequest {
     pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
         let Self { left, right, .. } = &self;
         left.expect_owner(queue.owner())?;
-        left.expect_type("the left input", ElementType::is_float)?;
+        left.expect_type("the left input", ElementType::has_floats)?;
         right.expect(RIGHT, queue.owner(), left.element(), left.len())?;
         queue.info().require(left.element())?;
         Ok(Checked(self))
@@ -181,7 +184,7 @@ pub trait FloatEq {
     ///
     /// # Errors
     ///
-    /// [`Error::OutOfMemory`](crate::Error::OutOfMemory) for scratch, and the failure of the compiler or the
+    /// [`Error::OutOfMemory`] for scratch, and the failure of the compiler or the
     /// driver.
     fn mask(&self, request: &Checked<MaskRequest>) -> Result<()>;
 
@@ -189,7 +192,7 @@ pub trait FloatEq {
     ///
     /// # Errors
     ///
-    /// [`Error::OutOfMemory`](crate::Error::OutOfMemory) for scratch, and the failure of the compiler or the
+    /// [`Error::OutOfMemory`] for scratch, and the failure of the compiler or the
     /// driver.
     fn distances(&self, request: &Checked<DistanceRequest>) -> Result<()>;
 
@@ -197,9 +200,22 @@ pub trait FloatEq {
     ///
     /// # Errors
     ///
-    /// [`Error::OutOfMemory`](crate::Error::OutOfMemory) for scratch, and the failure of the compiler or the
+    /// [`Error::OutOfMemory`] for scratch, and the failure of the compiler or the
     /// driver.
     fn compare(&self, request: &Checked<CompareRequest>) -> Result<Comparison>;
+
+    /// Finds all of [`Differences`] in one pass, but for the places along each axis.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] by default, and otherwise those of [`compare`](Self::compare).
+    fn differences(&self, request: &Checked<DifferencesRequest>) -> Result<Differences> {
+        let _ = request;
+        Err(Error::Unsupported {
+            device: "this backend".into(),
+            feature: "absolute and relative errors".into(),
+        })
+    }
 }
 
 #[cfg(test)]
