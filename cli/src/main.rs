@@ -63,7 +63,7 @@ enum Command {
     Extrema(commands::extrema::Arguments),
     /// Sort an array or a column
     Sort(commands::sort::Arguments),
-    /// Test that two files' floats are equal within some ULP
+    /// Test that two arrays, or two archives of them, are equal within a tolerance
     Compare(commands::compare::Arguments),
     /// Fourier transform, as numpy.fft computes it
     Fft(commands::fft::Arguments),

@@ -8,20 +8,45 @@ use wavelane_core::{Element, ElementType, Real, Scalar, with_scalar};
 use crate::error::reserve;
 use crate::{Error, Result};
 
+/// NumPy's own limit.
+const MAX_AXES: usize = 64;
+
 /// A row-major array of any element type.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Array {
     pub(crate) shape: Vec<usize>,
     pub(crate) element: ElementType,
-    pub(crate) is_half: bool,
     /// In this machine's byte order.
     pub(crate) bytes: Vec<u8>,
 }
 
 impl Array {
+    /// The array with these `bytes`, in row-major order and this machine's byte order.
+    pub fn new(element: ElementType, shape: Vec<usize>, bytes: Vec<u8>) -> Result<Self> {
+        if Self::bytes_for(element, &shape)? != bytes.len() {
+            return Err(Error::Invalid(format!(
+                "{} bytes are not {element} of the shape {shape:?}",
+                bytes.len()
+            )));
+        }
+        Ok(Self { shape, element, bytes })
+    }
+
+    /// The size of such an array, if there can be one.
+    pub(crate) fn bytes_for(element: ElementType, shape: &[usize]) -> Result<usize> {
+        if shape.len() > MAX_AXES {
+            return Err(Error::Invalid(format!("it has {} axes, and the limit is {MAX_AXES}", shape.len())));
+        }
+        // An empty array's other axes must still multiply without overflow.
+        let extent = shape.iter().try_fold(element.size(), |bytes, &len| bytes.checked_mul(len.max(1)));
+        let extent =
+            extent.ok_or_else(|| Error::Invalid(format!("its shape {shape:?} is too large to address")))?;
+        Ok(if shape.contains(&0) { 0 } else { extent })
+    }
+
     pub(crate) fn list<T: Element>(values: &[T]) -> Self {
         let bytes = bytemuck::cast_slice(values).to_vec();
-        Self { shape: vec![values.len()], element: T::TYPE, is_half: false, bytes }
+        Self { shape: vec![values.len()], element: T::TYPE, bytes }
     }
 
     /// The length of each axis.
@@ -32,11 +57,6 @@ impl Array {
     /// The type of the elements.
     pub fn element(&self) -> ElementType {
         self.element
-    }
-
-    /// Whether the file has float16 values, which were widened to `f32`.
-    pub fn is_half(&self) -> bool {
-        self.is_half
     }
 
     /// The elements, which must be of the type `T`.
@@ -68,7 +88,6 @@ impl Array {
             )));
         }
         reserve(&mut self.bytes, later.bytes.len())?;
-        self.is_half &= later.is_half;
         self.bytes.extend(later.bytes);
         self.shape = vec![self.bytes.len() / self.element.size()];
         Ok(())

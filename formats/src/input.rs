@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read};
 
 use flate2::read::MultiGzDecoder;
 
-use crate::{Error, Result, npy, wav};
+use crate::{Error, Result, archive, npy, wav};
 
 /// Enough for the name of a zip archive's first member.
 const PEEKED_BYTES: u64 = 512;
@@ -18,6 +18,10 @@ pub enum FileKind {
     Npy,
     /// For [`read_wav`](crate::read_wav).
     Wav,
+    /// For [`Archive`](crate::Archive).
+    Npz,
+    /// The same.
+    Safetensors,
     /// Anything else, for [`TableReader`](crate::TableReader).
     Text,
 }
@@ -38,6 +42,8 @@ impl<'a> Input<'a> {
             _ => (file_bytes, (start, content)),
         };
         let kind = match foreign(&start) {
+            _ if is_npz(&start) => FileKind::Npz,
+            _ if archive::is_safetensors(&start) => FileKind::Safetensors,
             Some(what) => return Err(Error::Invalid(format!("it is {what}"))),
             None if start.starts_with(npy::MAGIC) => FileKind::Npy,
             None if wav::is_wav(&start) => FileKind::Wav,
@@ -57,15 +63,17 @@ impl<'a> Input<'a> {
     }
 }
 
+/// Whether this is a zip archive whose first member is named as a `.npy` file.
+fn is_npz(start: &[u8]) -> bool {
+    start.starts_with(b"PK\x03\x04") && memchr::memmem::find(start, b".npy").is_some()
+}
+
 /// A format that is known but not read, and what to do about it.
 fn foreign(start: &[u8]) -> Option<&'static str> {
     let has = |text: &str| memchr::memmem::find(start, text.as_bytes()).is_some();
     Some(match start {
         [b'P', b'K', 3, 4, ..] if ["[Content_Types]", "xl/", "_rels/", "docProps/"].into_iter().any(has) => {
             "an xlsx workbook, or another Office file; save the sheet as CSV"
-        }
-        [b'P', b'K', 3, 4, ..] if has(".npy") => {
-            "a .npz file, which is a zip archive; unpack the .npy file in it"
         }
         [b'P', b'K', 3 | 5, 4 | 6, ..] => {
             "a zip archive, or an ods or xlsx workbook; unpack it, or save it as CSV"

@@ -2,13 +2,16 @@
 
 #![forbid(unsafe_code)]
 
+mod archive;
 mod array;
 mod error;
 mod input;
+mod missing;
 mod npy;
 mod table;
 mod wav;
 
+pub use archive::{Archive, Member, write_npz};
 pub use array::Array;
 pub use error::{Error, Result};
 pub use input::{FileKind, Input};

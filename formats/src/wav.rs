@@ -183,6 +183,6 @@ impl Format {
             }
         }
         let shape = if self.channels == 1 { vec![frames.len()] } else { vec![self.channels, frames.len()] };
-        Ok(Array { shape, element: T::TYPE, is_half: false, bytes })
+        Ok(Array { shape, element: T::TYPE, bytes })
     }
 }

@@ -25,7 +25,8 @@ fn read(bytes: &[u8]) -> Result<Array, String> {
 
 #[test]
 fn every_type_reads_in_either_byte_order_and_any_version() {
-    let cases: [(&str, &[u8], f64); 12] = [
+    let cases: [(&str, &[u8], f64); 13] = [
+        ("V2", &0xc020u16.to_le_bytes(), -2.5),
         ("b1", &[2], 1.0),
         ("i1", &[0xfe], -2.0),
         ("u1", &[0xfe], 254.0),

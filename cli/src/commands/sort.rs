@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use wavelane::{Scalar, SortOrder, with_scalar};
+use wavelane::{Scalar, ScalarType, SortOrder, with_scalar};
 use wavelane_formats::write_npy;
 
 use crate::Common;
@@ -96,7 +96,10 @@ fn write<T: Scalar>(path: &Path, sorted: &[T], absent: Option<usize>) -> Outcome
     let mut files = Files::default();
     files.add(path, |file| {
         let Some(absent) = absent else { return write_npy(file, &[sorted.len()], sorted) };
-        sorted.iter().try_for_each(|value| write_line(file, value))?;
+        sorted.iter().try_for_each(|value| match T::TYPE.scalar() {
+            ScalarType::Bool => write_line(file, &(value.nearest_f64() as u8)),
+            _ => write_line(file, value),
+        })?;
         (0..absent).try_for_each(|_| write_line(file, &f64::NAN))
     });
     files.commit()?;

@@ -18,6 +18,8 @@ pub enum Data {
 pub fn type_name(element: ElementType) -> String {
     let family = match (element, element.scalar()) {
         (ElementType::Complex(_), _) => "complex",
+        (_, ScalarType::Bool) => return "bool".into(),
+        (_, ScalarType::BF16) => "bfloat",
         (_, scalar) if scalar.is_float() => "float",
         (_, scalar) if scalar.is_signed() => "int",
         _ => "uint",
@@ -38,16 +40,6 @@ impl Data {
             Self::Table(column) => vec![column.values.len()],
             Self::Array { array, .. } => array.shape().to_vec(),
         }
-    }
-
-    /// Whether these are float16 values, which are held as `f32`.
-    pub fn is_half(&self) -> bool {
-        matches!(self, Self::Array { array, .. } if array.is_half())
-    }
-
-    /// NumPy's name for the type that the file has.
-    pub fn type_name(&self) -> String {
-        if self.is_half() { "float16".into() } else { type_name(self.element()) }
     }
 
     pub fn count(&self) -> usize {
@@ -77,6 +69,19 @@ impl Data {
             Self::Table(column) => engine.arrays().from_host(element, &shape, column.values),
             Self::Array { array, .. } => engine.arrays().from_host(element, &shape, array.into_bytes()),
         }?)
+    }
+
+    /// A table's readings, rounded to the precision of an array of floats beside them. An array stays as it is.
+    pub fn in_precision_of(self, other: ElementType) -> Outcome<Self> {
+        let (Self::Table(column), scalar) = (&self, other.scalar()) else { return Ok(self) };
+        let rounded = column.values.iter().map(|&value| scalar.bits_of(value));
+        let bytes = match scalar {
+            ScalarType::F32 => rounded.flat_map(|bits| (bits as u32).to_ne_bytes()).collect(),
+            _ if scalar.is_half() => rounded.flat_map(|bits| (bits as u16).to_ne_bytes()).collect(),
+            _ => return Ok(self),
+        };
+        let array = Array::new(ElementType::Scalar(scalar), self.shape(), bytes).map_err(Failure::input)?;
+        Ok(Self::Array { array, sample_rate: None })
     }
 
     /// Every number, rounded to `T`. A complex one gives both its parts.
@@ -126,7 +131,7 @@ impl Data {
                 ]
             }
             Self::Array { array, .. } => {
-                vec![("array", format!("{}, shape {:?}", self.type_name(), array.shape()))]
+                vec![("array", format!("{}, shape {:?}", type_name(self.element()), array.shape()))]
             }
         }
     }

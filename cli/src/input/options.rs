@@ -8,9 +8,9 @@ use wavelane_formats::{DateOrder, Doubtful, TableOptions};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
 pub struct Reading {
-    /// A table's column, by name or by number from 1. Also a 2-D array's column, or a WAV's channel
-    #[arg(long, short, value_name = "NAME|NUMBER", allow_hyphen_values = true)]
-    pub column: Option<String>,
+    /// A table's column, by name or by number from 1. Also a 2-D array's column, a WAV's channel, or an archive's array
+    #[arg(long, short, value_name = "NAME|NUMBER", allow_hyphen_values = true, action = clap::ArgAction::Set)]
+    pub column: Vec<String>,
     /// A mark for missing values; repeatable. `none` says that no other number is one
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     missing: Vec<String>,
@@ -114,7 +114,7 @@ fn lines(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
 impl Reading {
     pub fn options(&self) -> TableOptions {
         let mut options = TableOptions::default();
-        options.column = self.column.clone();
+        options.column = self.column.first().cloned();
         options.missing = self.missing.iter().map(|mark| mark.trim().into()).collect();
         options.flags = self.flag.iter().map(|flag| flag.trim().into()).collect();
         (options.delimiter, options.decimal, options.header) = (self.delimiter, self.decimal, self.header);
@@ -136,7 +136,6 @@ impl Reading {
 pub fn only_for_tables(options: &TableOptions) -> Option<&'static str> {
     let given = [
         ("--by", !options.by.is_empty()),
-        ("--missing", options.missing.iter().any(|mark| mark != "none")),
         ("--flag", !options.flags.is_empty()),
         ("--delimiter", options.delimiter.is_some()),
         ("--decimal", options.decimal.is_some()),

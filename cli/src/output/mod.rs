@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use wavelane::Engine;
 
 pub use self::csv::{write_csv, write_objects};
@@ -60,6 +60,11 @@ pub fn to_stdout(write: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Outcome {
         }
         _ => Ok(()),
     }
+}
+
+/// Those of a JSON object.
+pub fn members(object: Value) -> Map<String, Value> {
+    if let Value::Object(members) = object { members } else { Map::new() }
 }
 
 /// Users' text, fit for a table's cell or a plot's label.

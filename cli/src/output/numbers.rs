@@ -1,21 +1,23 @@
 //! Numbers as text and as JSON.
 
 use serde_json::{Value, json};
-use wavelane::{ElementType, Scalar, with_scalar};
+use wavelane::{ElementType, RawValue, Scalar, ScalarType, with_scalar};
 
 /// JSON has no infinities or NaN, so those are strings.
 pub fn number(value: f64) -> Value {
     if value.is_finite() { value.into() } else { value.to_string().to_lowercase().into() }
 }
 
-/// An element with all its digits, as text and as JSON.
-pub fn exactly(element: ElementType, bytes: &[u8]) -> (String, Value) {
+/// An element with all its digits, as text and as JSON. A truth value is 0 or 1.
+pub fn exactly(element: ElementType, value: RawValue) -> (String, Value) {
+    let bytes: [u8; 16] = bytemuck::cast(value.get::<[u64; 2]>());
     let (scalar, size) = (element.scalar(), element.scalar().size());
     let part = |at: usize| {
         let (text, wide) = with_scalar!(scalar, T => {
             let value: T = bytemuck::pod_read_unaligned(&bytes[at..at + size]);
             (format!("{value:?}").to_lowercase(), value.nearest_f64())
         });
+        let text = if scalar == ScalarType::Bool { wide.to_string() } else { text };
         let json = if scalar.is_float() { number(wide) } else { text.parse().unwrap_or_default() };
         (text, json)
     };

@@ -17,15 +17,17 @@ fn label(bin: usize) -> String {
     }
 }
 
-pub fn distances(found: &Comparison, limit: u64, type_name: &str) -> Plot {
+/// The bars are coloured by `limit`, if there is one in ULP.
+pub fn distances(found: &Comparison, limit: Option<u64>, type_name: &str) -> Plot {
     let bins = found.histogram.len().max(6);
     let decades = found.histogram.iter().copied().max().unwrap_or(0).max(1).ilog10() + 1;
     let colour = |bin: usize| match Comparison::distances_in(bin) {
-        distances if *distances.end() <= limit => BLUE,
-        distances if *distances.start() > limit => VERMILION,
+        distances if limit.is_none_or(|limit| *distances.end() <= limit) => BLUE,
+        distances if Some(*distances.start()) > limit => VERMILION,
         _ => ORANGE,
     };
-    let mut legend = vec![(format!("within {limit}"), BLUE), ("beyond".into(), VERMILION)];
+    let mut legend = limit
+        .map_or(Vec::new(), |limit| vec![(format!("within {limit}"), BLUE), ("beyond".into(), VERMILION)]);
     if (0..found.histogram.len()).any(|bin| colour(bin) == ORANGE) {
         legend.insert(1, ("either".into(), ORANGE));
     }

@@ -7,11 +7,12 @@ use wavelane_core::{ElementType, ScalarType};
 
 use crate::{Error, Result};
 
-/// NumPy's own limit.
-const MAX_AXES: usize = 64;
-
 /// The element types that Wavelane has, by NumPy's codes.
-pub(super) const CODES: [(&str, ElementType); 12] = [
+pub(super) const CODES: [(&str, ElementType); 15] = [
+    ("b1", ElementType::Scalar(ScalarType::Bool)),
+    ("f2", ElementType::Scalar(ScalarType::F16)),
+    // NumPy has no bfloat16, and saves that of `ml_dtypes` as two bytes of no type. JAX reads them back so too.
+    ("V2", ElementType::Scalar(ScalarType::BF16)),
     ("i1", ElementType::Scalar(ScalarType::I8)),
     ("u1", ElementType::Scalar(ScalarType::U8)),
     ("i2", ElementType::Scalar(ScalarType::I16)),
@@ -26,26 +27,9 @@ pub(super) const CODES: [(&str, ElementType); 12] = [
     ("c16", ElementType::Complex(ScalarType::F64)),
 ];
 
-#[derive(Clone, Copy)]
-pub(super) enum Stored {
-    Native(ElementType),
-    Bool,
-    Half,
-}
-
-impl Stored {
-    /// Bytes in an element, and in each of its scalars.
-    pub fn sizes(self) -> (usize, usize) {
-        match self {
-            Self::Native(element) => (element.size(), element.scalar().size()),
-            Self::Bool => (1, 1),
-            Self::Half => (2, 2),
-        }
-    }
-}
-
 pub(super) struct Header {
-    pub stored: Stored,
+    /// Or why it is not a type that can be read.
+    pub element: Result<ElementType, String>,
     /// Whether the byte order is not this machine's.
     pub swapped: bool,
     pub fortran_order: bool,
@@ -60,17 +44,17 @@ impl Header {
     pub fn parse(text: &str) -> Result<Self> {
         let mut rest = Tokens(text);
         let (mut element, mut fortran_order, mut shape) = (None, None, None);
+        let mut is_records = false;
         rest.expect("{")?;
-        rest.list_until("}", |rest| {
+        let listed = rest.list_until("}", |rest| {
             let key = rest.string()?;
             rest.expect(":")?;
             match key {
                 "descr" if rest.take("[") => {
-                    return Err(Error::Invalid(
-                        "it holds records; save one field as an array of its own".into(),
-                    ));
+                    // Nothing else of the header matters then.
+                    (is_records, rest.0) = (true, "");
                 }
-                "descr" => element = Some(element_of(rest.string()?)?),
+                "descr" => element = Some(element_of(rest.string()?)),
                 "fortran_order" if rest.take("True") => fortran_order = Some(true),
                 "fortran_order" => fortran_order = Some(rest.expect("False").map(|()| false)?),
                 "shape" => shape = Some(rest.shape()?),
@@ -82,30 +66,31 @@ impl Header {
                 }
             }
             Ok(())
-        })?;
+        });
+        if is_records {
+            let element = Err("it holds records; save one field as an array of its own".into());
+            return Ok(Self { element, swapped: false, fortran_order: false, shape: Vec::new() });
+        }
+        listed?;
         match (element, fortran_order, shape) {
             _ if !rest.0.trim().is_empty() => Err(malformed("text follows the dictionary")),
-            (Some((stored, swapped)), Some(fortran_order), Some(shape)) => {
-                Ok(Self { stored, swapped, fortran_order, shape })
+            (Some((element, swapped)), Some(fortran_order), Some(shape)) => {
+                Ok(Self { element, swapped, fortran_order, shape })
             }
             _ => Err(malformed("it lacks one of descr, fortran_order and shape")),
         }
     }
 }
 
-fn element_of(descr: &str) -> Result<(Stored, bool)> {
-    let stored = match descr.strip_prefix(['<', '>', '|', '=']).unwrap_or(descr) {
-        "b1" => Some(Stored::Bool),
-        "f2" => Some(Stored::Half),
-        code => CODES.iter().find(|(known, _)| *known == code).map(|&(_, element)| Stored::Native(element)),
-    };
-    let stored = stored.ok_or_else(|| {
-        Error::Invalid(format!(
-            "its element type is {:?}; the types read are bool, integers, float16 to float64, complex64 and complex128",
+fn element_of(descr: &str) -> (Result<ElementType, String>, bool) {
+    let code = descr.strip_prefix(['<', '>', '|', '=']).unwrap_or(descr);
+    let element = CODES.iter().find(|(known, _)| *known == code).map(|&(_, element)| element).ok_or_else(|| {
+        format!(
+            "its element type is {:?}; the types read are bool, integers, bfloat16, float16 to float64, complex64 and complex128",
             descr.chars().take(20).collect::<String>()
-        ))
-    })?;
-    Ok((stored, descr.starts_with(if cfg!(target_endian = "little") { '>' } else { '<' })))
+        )
+    });
+    (element, descr.starts_with(if cfg!(target_endian = "little") { '>' } else { '<' }))
 }
 
 /// The text that is still to be read.
@@ -153,9 +138,6 @@ impl<'a> Tokens<'a> {
             tokens.0 = rest.strip_prefix('L').unwrap_or(rest);
             Ok(())
         })?;
-        if shape.len() > MAX_AXES {
-            return Err(Error::Invalid(format!("it has {} axes, and the limit is {MAX_AXES}", shape.len())));
-        }
         Ok(shape)
     }
 }

@@ -2,69 +2,59 @@
 
 use std::io::Read;
 
-use wavelane_core::{ElementType, ScalarType};
+use wavelane_core::ElementType;
 
 use super::MAGIC;
-use super::header::{Header, Stored};
+use super::header::Header;
 use crate::error::reserve;
 use crate::{Array, Error, Result};
 
 const MAX_HEADER_BYTES: usize = 1 << 20;
 
-/// Reads an array of numbers. Booleans come as `u8` and float16 as `f32`.
+/// Reads an array of numbers.
 ///
 /// With `file_bytes`, a header that disagrees with the file's size is refused before anything is
 /// allocated. Without, as for a pipe, memory grows only as data arrives.
 pub fn read_npy(mut file: impl Read, file_bytes: Option<u64>) -> Result<Array> {
     let (header, header_bytes) = read_header(&mut file)?;
-    let (element_size, scalar_size) = header.stored.sizes();
-    // An empty array's other axes must still multiply without overflow.
-    let extent = header.shape.iter().try_fold(element_size, |bytes, &len| bytes.checked_mul(len.max(1)));
-    let extent = extent
-        .ok_or_else(|| Error::Invalid(format!("its shape {:?} is too large to address", header.shape)))?;
-    let promised = if header.shape.contains(&0) { 0 } else { extent as u64 };
-    let expect_promised = |held: u64| match held.cmp(&promised) {
-        std::cmp::Ordering::Equal => Ok(()),
-        order => Err(Error::Invalid(format!(
-            "its header promises {promised} bytes of data for the shape {:?}, but the file holds {}",
-            header.shape,
-            if order.is_lt() { format!("only {held}") } else { "more".into() }
-        ))),
-    };
-
-    let mut bytes = Vec::new();
+    let element = header.element.map_err(Error::Invalid)?;
+    let (promised, mut bytes) = (Array::bytes_for(element, &header.shape)?, Vec::new());
     if let Some(file_bytes) = file_bytes {
-        expect_promised(file_bytes.saturating_sub(header_bytes))?;
-        reserve(&mut bytes, promised as usize)?;
+        expect_held(promised, &header.shape, file_bytes.saturating_sub(header_bytes))?;
+        reserve(&mut bytes, promised)?;
     }
-    expect_promised(file.take(promised.saturating_add(1)).read_to_end(&mut bytes)? as u64)?;
+    let held = file.take((promised as u64).saturating_add(1)).read_to_end(&mut bytes)?;
+    expect_held(promised, &header.shape, held as u64)?;
 
     if header.swapped {
-        bytes.chunks_exact_mut(scalar_size).for_each(<[u8]>::reverse);
+        bytes.chunks_exact_mut(element.scalar().size()).for_each(<[u8]>::reverse);
     }
     if header.fortran_order && header.shape.len() > 1 {
-        bytes = row_major(&bytes, &header.shape, element_size)?;
+        bytes = row_major(&bytes, &header.shape, element.size())?;
     }
-    let element = match header.stored {
-        Stored::Native(element) => element,
-        Stored::Bool => {
-            bytes.iter_mut().for_each(|byte| *byte = (*byte).min(1));
-            ElementType::Scalar(ScalarType::U8)
-        }
-        Stored::Half => {
-            let halves = std::mem::take(&mut bytes);
-            reserve(&mut bytes, 2 * halves.len())?;
-            bytes.extend(
-                halves
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .flat_map(|&half| half::f16::from_ne_bytes(half).to_f32().to_ne_bytes()),
-            );
-            ElementType::Scalar(ScalarType::F32)
-        }
-    };
-    Ok(Array { shape: header.shape, element, is_half: matches!(header.stored, Stored::Half), bytes })
+    Ok(Array { shape: header.shape, element, bytes })
+}
+
+/// Reads and checks the header alone. The inner error is for a sound file of a type that cannot be read.
+pub(crate) fn read_layout(
+    file: &mut impl Read,
+    file_bytes: u64,
+) -> Result<Result<(ElementType, Vec<usize>), String>> {
+    let (Header { element, shape, .. }, header_bytes) = read_header(file)?;
+    if let Ok(element) = element {
+        expect_held(Array::bytes_for(element, &shape)?, &shape, file_bytes.saturating_sub(header_bytes))?;
+    }
+    Ok(element.map(|element| (element, shape)))
+}
+
+fn expect_held(promised: usize, shape: &[usize], held: u64) -> Result<()> {
+    match held.cmp(&(promised as u64)) {
+        std::cmp::Ordering::Equal => Ok(()),
+        order => Err(Error::Invalid(format!(
+            "its header promises {promised} bytes of data for the shape {shape:?}, but the file holds {}",
+            if order.is_lt() { format!("only {held}") } else { "more".into() }
+        ))),
+    }
 }
 
 /// The header, and the bytes before the data.
@@ -83,7 +73,7 @@ fn read_header(file: &mut impl Read) -> Result<(Header, u64)> {
         }
         _ if start.is_empty() => return Err(Error::Empty),
         _ if start.starts_with(b"PK") => {
-            return invalid("it is a zip archive, such as .npz; unpack the .npy file in it".into());
+            return invalid("it is a zip archive, such as .npz, and not one array".into());
         }
         _ => return invalid("it is not a .npy file".into()),
     };

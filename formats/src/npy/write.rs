@@ -2,21 +2,28 @@
 
 use std::io::{self, Write};
 
-use wavelane_core::Element;
+use wavelane_core::{Element, ElementType};
 
 use super::MAGIC;
 use super::header::CODES;
 
 /// Writes `data`, which must have as many elements as `shape` says.
-pub fn write_npy<T: Element>(mut file: impl Write, shape: &[usize], data: &[T]) -> io::Result<()> {
+pub fn write_npy<T: Element>(file: impl Write, shape: &[usize], data: &[T]) -> io::Result<()> {
+    write_bytes(file, T::TYPE, shape, bytemuck::cast_slice(data))
+}
+
+pub(crate) fn write_bytes(
+    mut file: impl Write,
+    element: ElementType,
+    shape: &[usize],
+    data: &[u8],
+) -> io::Result<()> {
     let refuse = |what: &str| io::Error::new(io::ErrorKind::InvalidInput, what);
-    if shape.iter().fold(1usize, |count, &len| count.saturating_mul(len)) != data.len() {
+    if shape.iter().fold(element.size(), |count, &len| count.saturating_mul(len)) != data.len() {
         return Err(refuse("the shape does not match the number of elements"));
     }
-    let (code, _) = CODES
-        .iter()
-        .find(|(_, element)| *element == T::TYPE)
-        .ok_or_else(|| refuse("NumPy has no such type"))?;
+    let (code, _) =
+        CODES.iter().find(|(_, known)| *known == element).ok_or_else(|| refuse("NumPy has no such type"))?;
     let order = if cfg!(target_endian = "little") { '<' } else { '>' };
     let lengths: String = shape.iter().map(|len| format!("{len}, ")).collect();
     let header =
@@ -28,5 +35,5 @@ pub fn write_npy<T: Element>(mut file: impl Write, shape: &[usize], data: &[T]) 
     file.write_all(&[1, 0])?;
     file.write_all(&u16::try_from(padded).map_err(|_| refuse("the shape has too many axes"))?.to_le_bytes())?;
     writeln!(file, "{header:0$}", padded - 1)?;
-    file.write_all(bytemuck::cast_slice(data))
+    file.write_all(data)
 }

@@ -131,7 +131,6 @@ fn a_binary_file_is_called_one_and_a_known_kind_by_its_name() {
     assert_all_refused(&[
         ("PK\x03\x04", "", "zip"),
         ("PK\x03\x04....[Content_Types].xml", "", "xlsx"),
-        ("PK\x03\x04....a.npy", "", ".npz"),
         ("CDF\x01\0\0\0\0", "", "NetCDF"),
         ("PAR1\x15\x04\x15", "", "Parquet"),
         ("\x7fELF\x02\x01\x01\0\0\0\0\0", "", "binary"),

@@ -66,7 +66,7 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     let found = [both.map(|both| both.min), both.map(|both| both.max)].map(|end| {
         let Extremum { index, value, .. } = end?;
         let index = left_out.iter().fold(index, |index, &row| index + u64::from(row <= index));
-        Some((index, output::exactly(element, bytemuck::bytes_of(&value.get::<[u64; 2]>()))))
+        Some((index, output::exactly(element, value)))
     });
     for (name, found) in ["min", "max"].into_iter().zip(found) {
         let Some((index, (text, value))) = found else {

@@ -36,13 +36,17 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     {
         return Err(refuse(format!("row {} has no value, and a transform needs every sample", row + 1)));
     }
+    if matches!(data, Data::Array { .. }) && !input::missing_marks(&reading).is_empty() {
+        return Err(refuse("a transform needs every sample, so an array cannot have --missing ones".into()));
+    }
     let geometry = Geometry::new(&data, arguments).map_err(refuse)?;
     let work = if arguments.direct { Work::DirectDft(geometry.terms) } else { Work::Fft };
     let engine = stages.engine_for(work, geometry.points)?;
     let (mut json, mut fields) =
         (data.json(&engine), [&[output::device_field(&engine)], &data.fields()[..]].concat());
     // As in NumPy, integers are transformed in double precision.
-    let is_single = data.element().scalar() == ScalarType::F32 || data.needs_single_precision(&engine)?;
+    let scalar = data.element().scalar();
+    let is_single = scalar == ScalarType::F32 || scalar.is_half() || data.needs_single_precision(&engine)?;
     let job = Job { engine: &engine, arguments, geometry: &geometry };
     let element =
         if is_single { job.run::<f32>(data, &mut stages) } else { job.run::<f64>(data, &mut stages) }?;

@@ -3,19 +3,23 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use wavelane::{DescribeOptions, QuantileMethod};
 
 use crate::destination;
 use crate::input::Reading;
 use crate::profile::Profiling;
 
 #[derive(clap::Args)]
+#[command(mut_arg("column", |column| column.action(clap::ArgAction::Append).help(
+    "A table's column, by name or by number from 1; repeatable. Also a 2-D array's column, a WAV's channel, or an archive's array"
+)))]
 #[command(after_help = "\
 Examples:
   wavelane stats readings.txt --by station --plot stations.svg
-  wavelane stats 2019.csv.gz 2020.csv.gz --column TMAX --by year --by month --format csv
+  wavelane stats 2019.csv.gz 2020.csv.gz --column TMAX --column TMIN --by year --by month --format csv
   wavelane stats samples.npy --quantiles 0.01,0.99 --profile")]
 pub struct Arguments {
-    /// Text tables, .npy arrays or WAV files, plain or in gzip. Several count as one; - is standard input
+    /// Text tables, .npy arrays, archives or WAV files, plain or in gzip. Several count as one; - is standard input
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Also summarise each group of rows; repeatable. year, month and day can come from a date
@@ -30,13 +34,26 @@ pub struct Arguments {
     /// The deviation divides by the count less this: 1 for a sample's
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub ddof: u64,
-    /// Draw a histogram, or with --by a box for each group
+    /// Draw a histogram, or a box for each group or column
     #[arg(long, value_name = "FILE.svg", value_parser = destination::svg_path)]
     pub plot: Option<PathBuf>,
     #[command(flatten)]
     pub profiling: Profiling,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+impl Arguments {
+    pub fn options(&self) -> DescribeOptions {
+        let method = match self.method {
+            Method::Linear => QuantileMethod::Linear,
+            Method::Lower => QuantileMethod::Lower,
+            Method::Higher => QuantileMethod::Higher,
+            Method::Nearest => QuantileMethod::Nearest,
+            Method::Midpoint => QuantileMethod::Midpoint,
+        };
+        DescribeOptions::default().quantiles(self.quantiles.clone()).method(method).ddof(self.ddof)
+    }
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]

@@ -30,7 +30,6 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    #[allow(clippy::unnecessary_cast, reason = "one of the ten types is f64")]
     pub fn run(&self, data: Data) -> Outcome<Results> {
         let integers = data.integers();
         match integers.as_ref().unwrap_or(&data).element() {

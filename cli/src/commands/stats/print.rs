@@ -1,5 +1,7 @@
 //! The statistics in each format. There may be millions of groups, so only the wanted one is made.
 
+use std::io::{self, Write};
+
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Map, Number, Value, json};
 use wavelane::Summary;
@@ -15,6 +17,8 @@ const STATISTICS: [&str; 7] = ["min", "max", "mean", "std", "q1", "median", "q3"
 
 pub struct Report<'a> {
     pub arguments: &'a Arguments,
+    /// What a plot calls the values.
+    pub title: String,
     /// The device and what was read, for people and as JSON.
     pub fields: Vec<(&'static str, String)>,
     pub json: Map<String, Value>,
@@ -46,6 +50,48 @@ impl Figures<'_> {
     }
 }
 
+#[derive(serde::Serialize)]
+struct Several<'a> {
+    device: &'a Value,
+    columns: &'a [Report<'a>],
+}
+
+/// There is a report for each column, and at least one.
+pub fn print(reports: &[Report], format: Format) -> Outcome {
+    let (first, by, are_several) = (&reports[0], &reports[0].arguments.by, reports.len() > 1);
+    output::to_stdout(&|out| match format {
+        Format::Text => out.write_all(Vec::from_iter(reports.iter().map(Report::text)).join("\n").as_bytes()),
+        Format::Json if are_several => {
+            write_json(out, &Several { device: &first.json["device"], columns: reports })
+        }
+        Format::Json => write_json(out, first),
+        Format::Csv if by.is_empty() => {
+            let rows = reports
+                .iter()
+                .map(|report| report.json.values().cloned().chain(report.all().numbers()).collect());
+            output::write_csv(out, first.json.keys().cloned().chain(first.names()), rows)
+        }
+        Format::Csv => {
+            let rows = reports.iter().flat_map(|report| {
+                report.groups().map(move |(key, figures)| {
+                    let column = report.json.get("column").filter(|_| are_several).cloned();
+                    column
+                        .into_iter()
+                        .chain(key.iter().map(|part| json!(part)))
+                        .chain(figures.numbers())
+                        .collect()
+                })
+            });
+            let column = are_several.then(|| "column".into());
+            output::write_csv(out, column.into_iter().chain(by.iter().cloned()).chain(first.names()), rows)
+        }
+    })
+}
+
+fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value).map_err(Into::into).and_then(|()| writeln!(out))
+}
+
 impl Report<'_> {
     fn all(&self) -> Figures<'_> {
         Figures(&self.results.all, self.results.exact.first().map_or(&[], Vec::as_slice))
@@ -67,26 +113,6 @@ impl Report<'_> {
             .iter()
             .map(|quantile| format!("p{}", output::with_digits(100.0 * quantile, 14)));
         COUNTS.into_iter().chain(STATISTICS).map(String::from).chain(quantiles)
-    }
-
-    pub fn print(&self, format: Format) -> Outcome {
-        let by = &self.arguments.by;
-        output::to_stdout(&|out| match format {
-            Format::Text => out.write_all(self.text().as_bytes()),
-            Format::Json => {
-                serde_json::to_writer_pretty(&mut *out, self).map_err(Into::into).and_then(|()| writeln!(out))
-            }
-            Format::Csv if by.is_empty() => {
-                let row = self.json.values().cloned().chain(self.all().numbers()).collect();
-                output::write_csv(out, self.json.keys().cloned().chain(self.names()), [row])
-            }
-            Format::Csv => {
-                let rows = self.groups().map(|(key, figures)| {
-                    key.iter().map(|part| json!(part)).chain(figures.numbers()).collect()
-                });
-                output::write_csv(out, by.iter().cloned().chain(self.names()), rows)
-            }
-        })
     }
 
     fn text(&self) -> String {

@@ -20,7 +20,7 @@ impl Dates {
         let mut orders: Vec<_> = ORDERS.into_iter().filter(|order| Some(readable(order)) == most).collect();
         // With points or a month's name the day comes first. Digits are a date unless that is too early.
         let is_usual = |cell: &&[u8]| match without_time(cell) {
-            digits if digits.iter().all(u8::is_ascii_digit) => digits >= b"185",
+            digits if digits.iter().all(u8::is_ascii_digit) => digits >= &b"185"[..],
             date => date.iter().any(|byte| *byte == b'.' || byte.is_ascii_alphabetic()),
         };
         if let Some(wanted) = options.date_order {
