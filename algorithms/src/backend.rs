@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use wavelane_core::{
-    ArrayOps, Backend, Capabilities, ComplexOps, Device, Dft, ElementType, Extrema, FloatEq, LineOps, Queue,
-    Replay, Result, Sort, Statistics,
+    ArrayOps, AxisReductions, Backend, Capabilities, Device, Dft, ElementType, Extrema, FloatEq, LineOps,
+    Queue, Replay, Result, Sort, Statistics,
 };
 
 use crate::catalogue::precompile;
@@ -90,8 +90,8 @@ impl Backend for DeviceBackend {
         self.executor.trim();
     }
 
-    fn complex_ops(&self) -> &dyn ComplexOps {
-        &*self.executor
+    fn axis_reductions(&self) -> Option<&dyn AxisReductions> {
+        Some(&*self.executor)
     }
 
     fn dft(&self) -> &dyn Dft {

@@ -10,18 +10,19 @@ use wavelane_core::{DeviceInfo, ElementType, KernelSource, Result, ScalarType};
 use crate::kernel::Kernels;
 use crate::kernel::cache::Listing;
 use crate::lock::lock;
-use crate::statistics::{self, quantiles, segments};
+use crate::statistics::{self, along, quantiles, segments};
 use crate::tuning::Machine;
-use crate::{arrays, complex, dft, extrema, float_eq, lines, primitives, sort};
+use crate::{arrays, dft, expr, extrema, float_eq, lines, primitives, sort};
 
 /// Each module's `KERNELS`. One that is left out is dead code, which the linter refuses.
 const MODULES: &[&[Listing]] = &[
-    arrays::convert::KERNELS,
+    along::count::KERNELS,
+    along::quantiles::KERNELS,
+    along::reduce::KERNELS,
     arrays::copy::KERNELS,
     arrays::fill::KERNELS,
-    arrays::multiply_rows::KERNELS,
-    complex::KERNELS,
     dft::kernel::KERNELS,
+    expr::evaluate::KERNELS,
     extrema::kernel::KERNELS,
     float_eq::each::KERNELS,
     float_eq::kernels::KERNELS,
@@ -66,8 +67,8 @@ pub fn representative_kernels(device: &DeviceInfo) -> Result<Vec<KernelSource>> 
 
 /// Compiles the variants that work on `element` can need, on all cores.
 pub(crate) fn precompile(kernels: &Kernels, element: ElementType) -> Result<()> {
-    let jobs =
-        Mutex::new(Vec::from_iter(listings().flat_map(|listing| (listing.jobs)(element, &kernels.machine))));
+    let declared = listings().flat_map(|listing| (listing.jobs)(element, &kernels.machine));
+    let jobs = Mutex::new(Vec::from_iter(declared.chain(expr::evaluate::jobs(element, &kernels.machine))));
     let work = || std::iter::from_fn(|| lock(&jobs).pop()).try_for_each(|job| job(kernels));
     thread::scope(|scope| {
         // This thread works too, so the jobs get done even if no other will start.

@@ -7,9 +7,9 @@
 mod arrays;
 mod backend;
 mod catalogue;
-mod complex;
 mod dft;
 mod executor;
+mod expr;
 mod extrema;
 mod float_eq;
 mod kernel;

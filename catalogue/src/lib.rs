@@ -6,11 +6,13 @@
 
 #![forbid(unsafe_code)]
 
+pub mod along;
 mod benchmark;
 pub mod chain;
 mod check;
 pub mod data;
 pub mod elementwise;
+pub mod expr;
 pub mod extrema;
 pub mod fft;
 pub mod float_eq;
@@ -39,6 +41,7 @@ pub fn all(len: usize) -> Vec<Benchmark> {
             statistics::all(&values),
             sort::all(&values),
             lines::all(&values),
+            along::all(&values),
         ];
         families.into_iter().flatten().collect()
     }
@@ -55,8 +58,16 @@ pub fn all(len: usize) -> Vec<Benchmark> {
     ];
     let keys = Data::of(len, move |index| whole(index) as u16);
     let memory = memory::all(&data::uniform(len));
-    [memory, of_floats::<f32>(len), of_floats::<f64>(len), others, sort::all(&keys), float_eq::tensors(len)]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        memory,
+        of_floats::<f32>(len),
+        of_floats::<f64>(len),
+        expr::all(len),
+        others,
+        sort::all(&keys),
+        float_eq::tensors(len),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }

@@ -81,3 +81,10 @@ impl Array {
         Ok(now)
     }
 }
+
+/// The scalars of an array of any layout, in row-major order.
+pub(crate) fn read(engine: &Engine, array: &wavelane_core::Array) -> Verdict<Vec<u64>> {
+    let mut bytes = vec![0; array.len() * array.element().size()];
+    engine.arrays().read(array, &mut bytes)?;
+    Ok(unpack(array.element().scalar(), &bytes))
+}

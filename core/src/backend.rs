@@ -1,8 +1,8 @@
 //! The seam above the algorithms: what a backend can compute.
 
 use crate::{
-    ArrayOps, ComplexOps, Device, Dft, ElementType, Extrema, FloatEq, LineOps, Queue, Replay, Result, Sort,
-    Statistics,
+    ArrayOps, AxisReductions, Device, Dft, ElementType, Extrema, FloatEq, LineOps, Queue, Replay, Result,
+    Sort, Statistics,
 };
 
 /// A device's memory and its implementation of each compute trait.
@@ -17,9 +17,6 @@ pub trait Backend: Send + Sync {
     fn device(&self) -> Option<&dyn Device> {
         None
     }
-
-    /// Complex arithmetic.
-    fn complex_ops(&self) -> &dyn ComplexOps;
 
     /// Fourier transforms.
     fn dft(&self) -> &dyn Dft;
@@ -36,12 +33,17 @@ pub trait Backend: Send + Sync {
     /// Sorting.
     fn sort(&self) -> &dyn Sort;
 
-    /// Filling, conversion, and multiplication broadcast over rows.
+    /// Filling, strided copies and expressions.
     fn array_ops(&self) -> &dyn ArrayOps;
 
     /// Sorting, top-k, cumulative sums and gathering along an axis. With `None`, the default, those are
     /// [`Error::Unsupported`](crate::Error::Unsupported).
     fn line_ops(&self) -> Option<&dyn LineOps> {
+        None
+    }
+
+    /// Reductions along axes, with the same default.
+    fn axis_reductions(&self) -> Option<&dyn AxisReductions> {
         None
     }
 

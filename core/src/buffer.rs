@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
-use crate::{Array, Complex, Element, RawView, Real, Result};
+use crate::{Array, Complex, Element, Expr, RawView, Real, Result};
 
 /// An array that lives on a device. [`Engine`](crate::Engine) makes, fills and reads it.
 #[derive(Debug)]
@@ -90,7 +90,18 @@ macro_rules! readable {
             }
         }
 
+        impl<$($borrow,)? T: Element> From<&$holder<$($borrow,)? T>> for Expr {
+            fn from(elements: &$holder<$($borrow,)? T>) -> Self {
+                elements.expr()
+            }
+        }
+
         impl<$($borrow,)? T: Element> $holder<$($borrow,)? T> {
+            /// The elements, as the start of an expression.
+            pub fn expr(&self) -> Expr {
+                self.array.expr()
+            }
+
             /// The number of elements.
             pub fn len(&self) -> usize {
                 self.raw().len()

@@ -1,6 +1,6 @@
-//! Complex arithmetic on buffers, element by element.
+//! The complex operations that have names of their own.
 
-use crate::{Checked, ElementType, Error, Queue, RawView, Result, ScalarType};
+use crate::{ElementType, ScalarType};
 
 /// An element-by-element operation. Each has the bits of the [`Complex`](crate::Complex) method of its name,
 /// wherever the device rounds correctly and keeps subnormals.
@@ -23,7 +23,7 @@ pub enum ComplexOp {
     Neg,
     /// The conjugate.
     Conj,
-    /// `a` times [`ComplexRequest::factor`].
+    /// `a` times a real factor.
     Scale,
     /// The real part.
     Re,
@@ -93,61 +93,4 @@ impl ComplexOp {
             _ => ElementType::Complex(precision),
         }
     }
-}
-
-/// One call of [`ComplexOps::apply`].
-#[derive(Clone, Debug)]
-pub struct ComplexRequest {
-    /// What to compute.
-    pub op: ComplexOp,
-    /// As many as the operation's arity, each as long as the output.
-    pub inputs: Vec<RawView>,
-    /// Where the results go. It may be the very same view as any input, but may not overlap one in part.
-    pub output: RawView,
-    /// The factor of [`ComplexOp::Scale`], which is rounded to the elements' precision first.
-    pub factor: f64,
-}
-
-impl ComplexRequest {
-    /// A request with a factor of 1.
-    pub fn new(op: ComplexOp, inputs: Vec<RawView>, output: RawView) -> Self {
-        Self { op, inputs, output, factor: 1.0 }
-    }
-
-    /// Checks the request for the device of `queue`.
-    ///
-    /// # Errors
-    ///
-    /// Those of [every operation](crate::Arrays#errors) that concern its arguments.
-    pub fn check(self, queue: &dyn Queue) -> Result<Checked<Self>> {
-        let (op, owner) = (self.op, queue.owner());
-        if self.inputs.len() != op.arity() {
-            return Err(Error::InvalidArgument(format!(
-                "{op:?} takes {} inputs, not {}",
-                op.arity(),
-                self.inputs.len()
-            )));
-        }
-        let first = &self.inputs[0];
-        first.expect_type("an input", |element| element.scalar().is_float())?;
-        let precision = first.element().scalar();
-        for input in &self.inputs {
-            input.expect("an input", owner, op.input_type(precision), first.len())?;
-        }
-        self.output.expect("the output", owner, op.output_type(precision), first.len())?;
-        self.inputs.iter().try_for_each(|input| self.output.expect_same_or_apart("the output", input))?;
-        queue.info().require(first.element())?;
-        queue.info().require(self.output.element())?;
-        Ok(Checked(self))
-    }
-}
-
-/// Complex arithmetic on a backend's buffers.
-pub trait ComplexOps {
-    /// Queues the operation.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::OutOfMemory`] for scratch, and the failure of the compiler or the driver.
-    fn apply(&self, request: &Checked<ComplexRequest>) -> Result<()>;
 }

@@ -14,11 +14,16 @@ macro_rules! frozen {
 
 frozen! {
     FillRequest { output, first, step }
-    ConvertRequest { input, output }
-    MultiplyRowsRequest { input, factors, output }
+    EvaluateRequest { values, output }
+    Fused { expression, element, lengths, operands }
+    Operand { memory, first, strides }
+    Lines { values, inner }
+    LineMomentsRequest { lines, ddof, figures }
+    LineExtremaRequest { lines, nan, ends }
+    LineCountRequest { lines, thresholds, counts }
+    RowQuantilesRequest { input, row_len, quantiles, method, output }
     CopyRequest { input, first, output, axes }
     CopyAxis { len, from, to }
-    ComplexRequest { op, inputs, output, factor }
 
     DftRequest { problem, direction, signal, spectrum }
     DftProblem { precision, storage, dimensions, axes, direct, signal_span, spectrum_span, shape }

@@ -2,6 +2,7 @@
 //!
 //! * [`Engine`] is the typed handle that callers hold, with [`Buffer`]s and views of them.
 //! * [`Arrays`] has the same operations on an [`Array`], whose type and strides are known at run time.
+//! * [`Expr`] is a formula over arrays, which is computed in the pass that stores or reduces it.
 //! * [`Backend`] and the compute traits are what an engine drives. Every request reaches them
 //!   [`Checked`].
 //! * [`Device`] compiles and launches kernels; `wavelane-algorithms` turns any into a backend.
@@ -21,6 +22,7 @@ macro_rules! span {
 }
 
 mod allocation;
+mod along;
 mod array;
 mod array_ops;
 mod backend;
@@ -33,6 +35,7 @@ mod dft;
 mod element;
 mod engine;
 mod error;
+mod expr;
 mod extrema;
 mod float_eq;
 mod frozen;
@@ -55,13 +58,17 @@ mod transfer;
 mod view;
 
 pub use allocation::{Address, Allocation, Owner};
+pub use along::{
+    Axes, AxisReductions, ExtremaArrays, Figure, HistogramArrays, LineCountRequest, LineExtremaRequest,
+    LineMomentsRequest, Lines, MomentArrays, RowQuantilesRequest, SummaryArrays,
+};
 pub use array::{Array, Arrays, CopyAxis, CopyRequest};
-pub use array_ops::{ArrayOps, ConvertRequest, FillRequest, MultiplyRowsRequest};
+pub use array_ops::{ArrayOps, FillRequest};
 pub use backend::Backend;
 pub use buffer::{Buffer, Input, Output, View, ViewMut};
 pub use calls::{Elementwise, Sorted};
 pub use complex::Complex;
-pub use complex_ops::{ComplexOp, ComplexOps, ComplexRequest};
+pub use complex_ops::ComplexOp;
 pub use device::{Argument, Command, Device, Kernel, KernelSource, Replay};
 pub use dft::{
     ArrayDftPlan, Dft, DftDimension, DftPass, DftPlan, DftProblem, DftRequest, DftShape, DftStorage,
@@ -70,6 +77,9 @@ pub use dft::{
 pub use element::{ComplexPart, Element, ElementType, Float, HostElement, Real, Scalar, ScalarType};
 pub use engine::Engine;
 pub use error::{Error, Result};
+pub use expr::built_in::named_operations;
+pub use expr::fused::{EvaluateRequest, Fused, Operand};
+pub use expr::{Expr, formula};
 pub use extrema::{
     Extrema, ExtremaRequest, Extremum, MinMax, NanPolicy, RawValue, RowExtremaRequest, RowOutput, Rows,
     Search, Strategy,
@@ -83,7 +93,7 @@ pub use half::{bf16, f16};
 pub use host::HostMemory;
 pub use info::{Capabilities, Component, DeviceInfo, DeviceKind, Vendor};
 pub use kernel::KernelArgument;
-pub use key::{Condition, Key, Order, expression};
+pub use key::{Condition, Form, Key, Order};
 pub use lines::{CumsumRequest, GatherAxis, GatherRequest, LineOps, SortRowsRequest, TopKRequest};
 pub use marker::Marker;
 pub use narrow::{Bool, nearest_bf16, nearest_f16};

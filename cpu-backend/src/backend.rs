@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use wavelane_core::{
-    Activity, Allocation, ArrayOps, Backend, ComplexOps, DeviceInfo, Dft, Error, Extrema, FloatEq,
+    Activity, Allocation, ArrayOps, AxisReductions, Backend, DeviceInfo, Dft, Error, Extrema, FloatEq,
     HostMemory, LineOps, Owner, Queue, Result, Sort, Statistics,
 };
 
@@ -51,8 +51,8 @@ impl Backend for CpuBackend {
         Ok(Box::new(Self { info, owner: Owner::unique(), budget, workers }))
     }
 
-    fn complex_ops(&self) -> &dyn ComplexOps {
-        self
+    fn axis_reductions(&self) -> Option<&dyn AxisReductions> {
+        Some(self)
     }
 
     fn dft(&self) -> &dyn Dft {

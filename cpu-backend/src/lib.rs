@@ -16,8 +16,8 @@
 mod array_ops;
 mod backend;
 mod budget;
-mod complex_ops;
 mod dft;
+mod expr;
 mod extrema;
 mod float;
 mod float_eq;

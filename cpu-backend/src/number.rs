@@ -49,3 +49,14 @@ macro_rules! numbers {
 numbers!(MIN, MAX: i8 as u8, u8 as u8, i16 as u16, u16 as u16, i32 as u32, u32 as u32, i64 as u64, u64 as u64);
 numbers!(NEG_INFINITY, INFINITY: f32 as u32, f64 as u64, f16 as u16, bf16 as u16);
 numbers!(FALSE, TRUE: Bool as u8);
+
+/// The bits of the number at this place among those of `size` bytes.
+#[inline]
+pub(crate) fn bits_at(numbers: &[u8], size: usize, place: usize) -> u64 {
+    match size {
+        1 => numbers[place].into(),
+        2 => u16::from_ne_bytes(numbers.as_chunks().0[place]).into(),
+        4 => u32::from_ne_bytes(numbers.as_chunks().0[place]).into(),
+        _ => u64::from_ne_bytes(numbers.as_chunks().0[place]),
+    }
+}

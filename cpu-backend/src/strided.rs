@@ -10,13 +10,7 @@ const SIDE: usize = 32;
 
 pub(crate) fn copy(workers: &Workers, request: &CopyRequest, input: &[u8], output: &mut [u8]) {
     let size = request.input.element().size();
-    let copy = match size {
-        1 => copy_part::<1>,
-        2 => copy_part::<2>,
-        4 => copy_part::<4>,
-        8 => copy_part::<8>,
-        _ => copy_part::<16>,
-    };
+    let copy = copier(size);
     // Along the outermost axis, parts of the output do not interleave.
     let Some((&outer, inner)) = request.axes.split_last() else { return };
     let pieces = workers.pieces(request.axes.iter().map(|axis| axis.len).product());
@@ -26,6 +20,22 @@ pub(crate) fn copy(workers: &Workers, request: &CopyRequest, input: &[u8], outpu
         let first = request.first.wrapping_add_signed((piece * share) as isize * outer.from);
         copy(input, first, output, [inner, &[own]].concat());
     });
+}
+
+/// Writes the columns of a matrix of this shape as rows.
+pub(crate) fn transpose(size: usize, [rows, columns]: [usize; 2], input: &[u8], output: &mut [u8]) {
+    let along = CopyAxis { len: rows, from: columns as isize, to: 1 };
+    copier(size)(input, 0, output, vec![along, CopyAxis { len: columns, from: 1, to: rows as isize }]);
+}
+
+fn copier(size: usize) -> fn(&[u8], usize, &mut [u8], Vec<CopyAxis>) {
+    match size {
+        1 => copy_part::<1>,
+        2 => copy_part::<2>,
+        4 => copy_part::<4>,
+        8 => copy_part::<8>,
+        _ => copy_part::<16>,
+    }
 }
 
 fn copy_part<const SIZE: usize>(input: &[u8], first: usize, output: &mut [u8], mut axes: Vec<CopyAxis>)

@@ -2,9 +2,6 @@
 
 use wavelane_core::{Capabilities, KernelSource};
 
-/// Names OpenCL's math functions as `f32_math(sin)` and `f64_math(sin)`, for a kernel that includes it.
-pub const MATH: &str = include_str!("math.h");
-
 /// What a driver offers beyond OpenCL C 1.2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -34,7 +31,7 @@ impl Dialect {
         };
         let fused = format!("#define HAS_FUSED_HARDWARE {}\n", u8::from(self != Self::Portable));
         let contraction = if source.default_arithmetic { "" } else { "#pragma OPENCL FP_CONTRACT OFF\n" };
-        let prelude = include_str!("prelude.h");
+        let prelude = concat!(include_str!("prelude.h"), include_str!("math.h"));
         [&source.preamble(device), &fused, contraction, prelude, extensions, "#line 1\n", &source.text]
             .concat()
     }

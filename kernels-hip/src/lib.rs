@@ -2,9 +2,6 @@
 
 use wavelane_core::{Capabilities, KernelSource};
 
-/// Names HIP's math functions as `f32_math(sin)` and `f64_math(sin)`, for a kernel that includes it.
-pub const MATH: &str = include_str!("math.h");
-
 /// The kernel `vendor_complex`, which calls the platform's own complex functions. Its first lines
 /// say what it needs defined.
 pub const VENDOR_COMPLEX: &str = include_str!("vendor_complex.h");
@@ -28,7 +25,8 @@ impl Target {
             Self::Amd(_) => include_str!("amd.h"),
             Self::Cubin(_) | Self::Ptx(_) => include_str!("nvidia.h"),
         };
-        let (prelude, vectors) = (include_str!("prelude.h"), include_str!("vectors.h"));
+        let (prelude, vectors) =
+            (concat!(include_str!("prelude.h"), include_str!("math.h")), include_str!("vectors.h"));
         [&source.preamble(device), prelude, platform, vectors, "#line 1\n", &source.text].concat()
     }
 

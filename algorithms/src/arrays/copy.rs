@@ -37,7 +37,7 @@ impl CopyAxes {
 }
 
 /// `place_of`, for a kernel that defines `AXES` and has [`CopyAxes`].
-pub(crate) const PLACES: &str = include_str!("places.h");
+pub(crate) const PLACES: &str = concat!(include_str!("../primitives/position.h"), include_str!("places.h"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {

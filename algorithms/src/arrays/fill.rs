@@ -2,7 +2,7 @@
 
 use wavelane_core::{FillRequest, KernelSource, Result, ScalarType};
 
-use crate::kernel::{Any, Kernels, SliceMut, kernels, word};
+use crate::kernel::{Any, Kernels, Ptr, SliceMut, kernels, word};
 use crate::primitives::{half, plain_source, rank};
 use crate::program::Program;
 use crate::tuning::Machine;
@@ -46,4 +46,13 @@ pub(super) fn plan(kernels: &Kernels, FillRequest { output, first, step }: &Fill
     // SAFETY: the kernel is for the output's own length and element size.
     unsafe { program.launch(&kernel, groups, Fill { len: output.len, first, first_upper, step, output }) };
     Ok(program)
+}
+
+/// Scratch that holds the first `len` multiples of `step`, from 0.
+pub(crate) fn multiples(program: &mut Program, kernels: &Kernels, step: u64, len: u64) -> Result<Ptr<u64>> {
+    let (kernel, output) = (kernels.get(&(8, None))?, program.scratch_elements(8, len));
+    let groups = kernel.tiles(len, kernels.machine.tuning.streaming.numbers);
+    // SAFETY: the scratch has `len` elements of the kernel's size.
+    unsafe { program.launch(&kernel, groups, Fill { len, first: 0, first_upper: 0, step, output }) };
+    Ok(output.base.read_only().cast())
 }

@@ -1,13 +1,9 @@
-//! Filling, strided copies, conversion between element types, and multiplication broadcast over rows.
+//! Filling, strided copies, and the writing of expressions.
 
-pub(crate) mod convert;
 pub(crate) mod copy;
 pub(crate) mod fill;
-pub(crate) mod multiply_rows;
 
-use wavelane_core::{
-    ArrayOps, Checked, ConvertRequest, CopyRequest, FillRequest, MultiplyRowsRequest, Result,
-};
+use wavelane_core::{ArrayOps, Checked, CopyRequest, EvaluateRequest, FillRequest, Result};
 
 use crate::executor::Executor;
 
@@ -16,15 +12,11 @@ impl ArrayOps for Executor {
         self.submit(fill::plan(&self.kernels, request)?)
     }
 
-    fn convert(&self, request: &Checked<ConvertRequest>) -> Result<()> {
-        self.submit(convert::plan(&self.kernels, request)?)
+    fn evaluate(&self, request: &Checked<EvaluateRequest>) -> Result<()> {
+        self.submit(crate::expr::evaluate::plan(&self.kernels, request)?)
     }
 
     fn copy_strided(&self, request: &Checked<CopyRequest>) -> Result<()> {
         self.submit(copy::plan(&self.kernels, request)?)
-    }
-
-    fn multiply_rows(&self, request: &Checked<MultiplyRowsRequest>) -> Result<()> {
-        self.submit(multiply_rows::plan(&self.kernels, request)?)
     }
 }

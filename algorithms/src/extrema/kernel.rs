@@ -3,12 +3,12 @@
 use std::hash::{Hash, Hasher};
 
 use bytemuck::NoUninit;
-use wavelane_core::expression::{Form, Kind, Operation, Step};
-use wavelane_core::{ElementType, KernelSource, Key, NanPolicy, Order, Result, ScalarType, Search};
+use wavelane_core::{ElementType, Form, KernelSource, Key, NanPolicy, Order, Result, ScalarType, Search};
 
 use super::division::Stage;
 use super::render::{CONSTANTS, is_one_rank, render};
-use crate::kernel::{Any, Ptr, PtrMut, Slice, SliceMut, kernels, shared};
+use crate::expr::render::include_functions;
+use crate::kernel::{Any, Ptr, PtrMut, Slice, SliceMut, kernels, shared, word};
 use crate::primitives::{REDUCE, plain_source, rank};
 use crate::tuning::Machine;
 
@@ -30,7 +30,7 @@ shared! {
         is_merging: u32,
     }
 
-    /// A key's first float constants, so that a new value needs no new kernel.
+    /// A key's first constants, so that a new value needs no new kernel.
     #[derive(NoUninit)]
     pub(super) struct Constants {
         bits: [u64; CONSTANTS],
@@ -72,28 +72,15 @@ pub(crate) struct Variant {
     pub(super) nan: NanPolicy,
 }
 
-fn float_constant(step: &Step) -> Option<u64> {
-    if let (Operation::Constant(bits), Kind::Float(_)) = (step.operation, step.kind) {
-        Some(bits)
-    } else {
-        None
-    }
-}
-
 /// It leaves out the values of the [`Constants`].
 impl Hash for Variant {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.order.element(), self.nan, std::mem::discriminant(self.order.form())).hash(state);
+        self.order.expression().map(|own| (&own.formula, own.constants.get(CONSTANTS..))).hash(state);
         match self.order.form() {
+            Form::Key(_, widths) => widths.hash(state),
             Form::Source(body) => body.hash(state),
-            Form::Key(expression) | Form::Condition(expression) => {
-                expression.results.hash(state);
-                let mut slots = 0..CONSTANTS;
-                for step in &expression.steps {
-                    let is_argument = float_constant(step).is_some() && slots.next().is_some();
-                    (step.kind, (!is_argument).then_some(step.operation)).hash(state);
-                }
-            }
+            Form::Condition(_) => {}
         }
     }
 }
@@ -104,9 +91,8 @@ impl Variant {
     }
 
     pub(super) fn constants(&self) -> Constants {
-        let steps = self.order.expression().into_iter().flat_map(|expression| &expression.steps);
-        let mut floats = steps.filter_map(float_constant);
-        Constants { bits: std::array::from_fn(|_| floats.next().unwrap_or(0)) }
+        let given = self.order.expression().map_or(&[][..], |expression| &expression.constants);
+        Constants { bits: std::array::from_fn(|slot| given.get(slot).copied().unwrap_or(0)) }
     }
 
     fn lanes(&self) -> usize {
@@ -125,21 +111,24 @@ impl Variant {
 
 fn source(variant: &Variant, machine: &Machine) -> Result<KernelSource> {
     let (element, scalar) = (variant.order.element(), variant.order.element().scalar());
-    let from_bits =
-        if scalar.is_float() { format!("{}_from_bits", scalar.name()) } else { "(number)".into() };
+    let from_bits = if scalar.is_real() { format!("{}_from_bits", scalar.name()) } else { "(number)".into() };
+    let is_bits = scalar.is_half() || scalar == ScalarType::Bool;
     let mut source = rank::include(plain_source(machine), scalar)?
         .define("LANES", variant.lanes())
         .define("DEPTH", variant.depth())
         .define("COMPONENTS", element.components())
-        .define("NUMBER", scalar.name())
+        .define("NUMBER", if is_bits { word(scalar.size()) } else { scalar.name().into() })
         .define("NUMBER_FROM_BITS", from_bits)
         .define("NAN_WINS", u8::from(variant.nan == NanPolicy::Wins));
-    // Only a pair has a length, and that of integers is an f64.
-    let precision = if scalar.is_float() { scalar } else { ScalarType::F64 };
-    if element.components() == 2 && (machine.fp64 || precision == ScalarType::F32) {
+    // A caller's own comparison of pairs may use the complex functions.
+    let precision = if scalar.is_real() { scalar } else { ScalarType::F64 };
+    if variant.order.expression().is_none()
+        && element.components() == 2
+        && (machine.fp64 || precision == ScalarType::F32)
+    {
         source = source.complex(precision);
     }
-    Ok(source
+    Ok(include_functions(source, machine)
         .include(REDUCE)
         .include(include_str!("element.h"))
         .include(&render(&variant.order))

@@ -17,6 +17,8 @@ use crate::tuning::Machine;
 pub(crate) const REDUCE: &str = include_str!("reduce.h");
 /// Goes after `rank.h`, for a kernel that must know which thread has which element.
 pub(crate) const COLUMN: &str = include_str!("column.h");
+/// `take_position`.
+pub(crate) const POSITION_ALONG: &str = include_str!("position.h");
 /// `clear_local`.
 pub(crate) const CLEAR: &str = include_str!("clear.h");
 /// That, and the adding to a [`Counter`], for a kernel whose parameters have one.

@@ -43,9 +43,3 @@ pub(crate) fn include_widening(source: KernelSource, machine: &Machine) -> Kerne
 pub(crate) fn number(element: ElementType, _: &Machine) -> Option<ScalarType> {
     (element.components() == 1).then_some(element.scalar())
 }
-
-/// `element`, if it is a real or complex float.
-pub(crate) fn float(element: ElementType, _: &Machine) -> Option<ElementType> {
-    matches!(element, ElementType::Scalar(scalar) | ElementType::Complex(scalar) if scalar.is_real())
-        .then_some(element)
-}

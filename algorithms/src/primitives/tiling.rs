@@ -63,12 +63,6 @@ impl Tiling {
         Self { depth: wide.depth.div_ceil(2), ..wide }
     }
 
-    /// Single elements, as many as half those loads would bring.
-    pub(crate) fn single(element_size: usize, machine: &Machine) -> Self {
-        let paired = Self::paired(element_size, machine);
-        Self { lanes: 1, depth: paired.lanes * paired.depth, ..paired }
-    }
-
     /// The same with this many threads on a compute unit. Fewer leave each more registers.
     pub(crate) fn resident(self, threads: u32, machine: &Machine) -> Self {
         let resident_groups = (threads / self.group_size).max(1);

@@ -88,7 +88,7 @@ FUNCTION wide wide_div(wide a, wide b) {
 
 #endif
 
-// The correctly rounded square root of a finite number that is not negative, digit by digit. Not every
+// The correctly rounded square root of a finite number that is not negative, in integers. Not every
 // device's own is correctly rounded, and some have none.
 FUNCTION wide square_root(wide x) {
     const u64 bits = wide_bits(x), field = bits >> 52;
@@ -99,6 +99,17 @@ FUNCTION wide square_root(wide x) {
     // With twice the bias, so that half of it is the root's.
     const u32 exponent = (u32)max(field, (u64)1) + 1023 + 11 - shift;
     const u64 digits = (bits << shift | (u64)1 << 63) >> (exponent % 2 == 0);
+#if NATIVE_WIDE
+    // The device's root is a few steps off at most, so the remainder fits a word.
+    u64 root = (u64)(sqrt((f64)digits) * (1 << 22));
+    i64 remainder = (i64)((digits << 44) - root * root);
+    for (; remainder < 0; root--) {
+        remainder += (i64)(2 * root - 1);
+    }
+    for (; remainder > (i64)(2 * root); root++) {
+        remainder -= (i64)(2 * root + 1);
+    }
+#else
     u64 root = 0, remainder = 0;
     for (u32 step = 0; step < 54; step++) {
         // Shifting `digits` along would make a funnel shift, which Oclgrind lacks.
@@ -107,6 +118,7 @@ FUNCTION wide square_root(wide x) {
         remainder -= fits ? root << 2 | 1 : 0;
         root = root << 1 | fits;
     }
+#endif
     // A root is never halfway between two doubles, so its 54th bit alone decides the rounding.
     return wide_from_bits(((u64)(exponent / 2 - 1) << 52) + (root + 1) / 2);
 }

@@ -1,3 +1,6 @@
+#ifndef WIDEN_INCLUDED
+#define WIDEN_INCLUDED
+
 // The bits of the f64 that equals the f32 with these bits, by integer arithmetic alone.
 FUNCTION u64 widened_bits(u32 bits) {
     const u32 magnitude = bits & 0x7fffffffu;
@@ -14,4 +17,6 @@ FUNCTION u64 widened_bits(u32 bits) {
 FUNCTION f64 widened(u32 bits) {
     return FLUSHES_SUBNORMALS ? f64_from_bits(widened_bits(bits)) : (f64)f32_from_bits(bits);
 }
+#endif
+
 #endif

@@ -1,7 +1,8 @@
-//! Statistics: moments, quantiles and histograms, of all the values or by group.
+//! Statistics: moments, quantiles and histograms, of all the values, by group or along axes.
 //!
 //! In this crate a *group* is of threads. The values that share an id are a *segment*, once they lie together.
 
+pub(crate) mod along;
 pub(crate) mod histogram;
 pub(crate) mod moments;
 pub(crate) mod quantiles;
@@ -12,8 +13,9 @@ pub(crate) mod summary;
 mod whole;
 
 use wavelane_core::{
-    Checked, CountRequest, DescribeRequest, Error, ExtremaRequest, Grouping, HostStatisticsRequest,
-    RawSummaries, Result, Search, Statistics, StatisticsRequest,
+    AxisReductions, Checked, CountRequest, DescribeRequest, Error, ExtremaRequest, Grouping,
+    HostStatisticsRequest, LineCountRequest, LineExtremaRequest, LineMomentsRequest, RawSummaries, Result,
+    RowQuantilesRequest, Search, Statistics, StatisticsRequest,
 };
 
 use self::segmented::{Route, Segmented};
@@ -84,5 +86,23 @@ impl Statistics for Executor {
 
     fn count_ranks(&self, request: &Checked<CountRequest>) -> Result<Vec<u64>> {
         histogram::count(self, request)
+    }
+}
+
+impl AxisReductions for Executor {
+    fn line_moments(&self, request: &Checked<LineMomentsRequest>) -> Result<()> {
+        self.submit(along::reduce::plan_moments(&self.kernels, request)?)
+    }
+
+    fn line_extrema(&self, request: &Checked<LineExtremaRequest>) -> Result<()> {
+        self.submit(along::reduce::plan_extrema(&self.kernels, request)?)
+    }
+
+    fn line_counts(&self, request: &Checked<LineCountRequest>) -> Result<()> {
+        self.submit(along::count::plan(self, request)?)
+    }
+
+    fn row_quantiles(&self, request: &Checked<RowQuantilesRequest>) -> Result<()> {
+        by_either_route(|route| self.submit(along::quantiles::plan(&self.kernels, request, route)?))
     }
 }

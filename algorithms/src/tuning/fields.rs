@@ -25,8 +25,10 @@ pub(crate) struct StreamingTuning {
     /// `resident_threads`, and `packets` of each side, for a comparison that measures errors or reads halves.
     pub(crate) measuring_threads: u32,
     pub(crate) measuring_packets: usize,
-    /// Single numbers that a thread has in flight, where it fills or converts.
+    /// Single numbers that a thread has in flight, where it fills or evaluates.
     pub(crate) numbers: u32,
+    /// An expression is repeated in a kernel's loop until it takes about this many.
+    pub(crate) unrolled_instructions: usize,
     /// The most that a tile of a transposing copy takes: in local memory, and of elements for each thread.
     pub(crate) transposed_bytes: usize,
     pub(crate) transposed_numbers: usize,
@@ -76,6 +78,12 @@ pub(crate) struct LinesTuning {
 pub(crate) struct StatisticsTuning {
     /// Bytes that a thread has in flight while it sums.
     pub(crate) summing_bytes: u32,
+    /// Loads that it has in flight along an axis, where lanes are short. A power of two.
+    pub(crate) line_depth: u32,
+    /// How much of a row of memory a group takes, where lines are columns.
+    pub(crate) column_bytes: usize,
+    /// Keys that a thread holds while a row is sorted on chip.
+    pub(crate) sorting_bytes: u32,
     /// Past this many quantiles, sorting a copy takes less time than selecting them.
     pub(crate) most_selected: usize,
     /// From this many values for each compute unit, a sample saves more in reads than it adds in launches.

@@ -27,6 +27,7 @@ const GENERIC: Tuning = Tuning {
         measuring_threads: 768,
         measuring_packets: 2,
         numbers: 8,
+        unrolled_instructions: 640,
         transposed_bytes: 16 << 10,
         transposed_numbers: 16,
     },
@@ -51,6 +52,9 @@ const GENERIC: Tuning = Tuning {
     },
     statistics: StatisticsTuning {
         summing_bytes: 128,
+        line_depth: 16,
+        column_bytes: 64,
+        sorting_bytes: 128,
         most_selected: 48,
         sampled_per_unit: 1 << 15,
         filter_local_bytes: 48 << 10,

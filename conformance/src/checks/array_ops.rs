@@ -3,22 +3,27 @@
 use num_complex::Complex64;
 use proptest::prelude::*;
 use wavelane_core::ElementType::{self, Complex, Scalar, Vector2};
-use wavelane_core::ScalarType::{self, F32, F64};
-use wavelane_core::{ComplexOp, ConvertRequest, FillRequest, MultiplyRowsRequest, RawValue};
+use wavelane_core::ScalarType::{self, BF16, F16, F32, F64};
+use wavelane_core::{ComplexOp, FillRequest, RawValue};
 
 use super::Test;
+use crate::Level;
 use crate::array::Array;
-use crate::bits::{Bits, FLOATS, SCALARS};
+use crate::bits::{Bits, FLOATS, NARROW, SCALARS};
 use crate::context::Context;
 use crate::failure::{Verdict, difference, ensure};
 use crate::generate::{Recipe, length, offset};
 use crate::oracle::complex::Formulas;
+use crate::oracle::expr::conversion as converted;
 
 pub(super) fn tests() -> Vec<Test> {
-    let mut tests =
-        Vec::from(SCALARS.map(|ty| Test::on(ty, "array/convert", move |context| convert(context, ty))));
-    for ty in [ScalarType::U8, ScalarType::I16, ScalarType::I64, F32, F64, ScalarType::F16, ScalarType::BF16]
-    {
+    let mut tests = Vec::from_iter(
+        SCALARS
+            .into_iter()
+            .chain(NARROW)
+            .map(|ty| Test::on(ty, "array/convert", move |context| convert(context, ty))),
+    );
+    for ty in [ScalarType::U8, ScalarType::I16, ScalarType::I64, F32, F64, F16, BF16] {
         tests.push(Test::on(ty, "array/fill", move |context| fill(context, ty)));
     }
     for ty in FLOATS {
@@ -76,19 +81,8 @@ fn fill(context: &Context, ty: ScalarType) -> Verdict {
     Ok(())
 }
 
-/// As Rust's `as`, but integers saturate too.
-fn converted(from: ScalarType, to: ScalarType, bits: u64) -> u64 {
-    let [least, greatest] = to.ends().map(|end| to.rank(end));
-    match (from.is_float(), to) {
-        (false, F32) => (from.rank(bits) as f32).to_bits().into(),
-        (_, F32 | F64) => to.encode(from.decode(bits)),
-        (true, _) => (from.decode(bits) as i128).clamp(least, greatest) as u64 & to.all_ones(),
-        (false, _) => from.rank(bits).clamp(least, greatest) as u64 & to.all_ones(),
-    }
-}
-
 /// Values on each side of every integer type's limits, and integers that round twice on their
-/// way to f32 through f64.
+/// way to a float through a wider one.
 fn limits(from: ScalarType) -> Vec<u64> {
     let powers =
         [7, 8, 15, 16, 31, 32, 63, 64].into_iter().flat_map(|power| [2f64.powi(power), -2f64.powi(power)]);
@@ -96,8 +90,24 @@ fn limits(from: ScalarType) -> Vec<u64> {
         [from.all_ones(), 0, 1]
             .map(|step| converted(F64, from, f64::to_bits(power)).wrapping_add(step) & from.all_ones())
     };
-    let halfway = [(1 << 60) + (1 << 36) + 1, (1 << 60) + (3 << 36) - 1].map(|bits| bits & from.all_ones());
+    let halfway = [
+        (1 << 60) + (1 << 36) + 1,
+        (1 << 60) + (3 << 36) - 1,
+        (1 << 60) + (1 << 52) + 1,
+        (1 << 30) + (1 << 22) + 1,
+    ]
+    .map(|bits| bits & from.all_ones());
     powers.flat_map(around).chain(halfway).chain(from.encode_all([-0.9, 0.9, 127.5, -128.5, 255.5])).collect()
+}
+
+/// Each half, the point halfway to the next, and the numbers on both sides of that.
+fn around_every_half(from: ScalarType, half: ScalarType) -> impl Iterator<Item = u64> {
+    (0..1 << 16).filter(move |&bits| half.decode(bits).is_finite()).flat_map(move |bits| {
+        let (own, next) = (half.decode(bits), half.decode(bits + 1));
+        let gap = if next.is_finite() { next - own } else { own - half.decode(bits - 1) };
+        let halfway = from.encode(own + gap / 2.0);
+        [from.encode(own), halfway - 1, halfway, halfway + 1]
+    })
 }
 
 fn convert(context: &Context, from: ScalarType) -> Verdict {
@@ -112,16 +122,13 @@ fn convert(context: &Context, from: ScalarType) -> Verdict {
             &vec![0x5a5a_5a5a_5a5a_5a5a & to.all_ones(); len * output.components()],
             offsets[1],
         )?;
-        engine
-            .backend()
-            .array_ops()
-            .convert(&ConvertRequest::new(source.view(), target.view()).check(engine.backend().queue())?)?;
+        engine.arrays().convert(&source.view().into(), &target.view().into())?;
         let widening = output.components() / input.components();
         for (index, obtained) in target.read()?.into_iter().enumerate() {
             let bits = if index % widening == 0 { scalars[index / widening] } else { 0 };
             let expected = converted(from, to, bits);
             let is_subnormal =
-                |ty: ScalarType, bits| ty == F32 && ty.decode(bits).abs() < f32::MIN_POSITIVE.into();
+                |ty: ScalarType, bits| ty != F64 && ty.decode(bits).abs() < f32::MIN_POSITIVE.into();
             let flushed = !device.f32_subnormals
                 && to.is_float()
                 && to.decode(obtained) == 0.0
@@ -136,20 +143,46 @@ fn convert(context: &Context, from: ScalarType) -> Verdict {
         }
         source.expect_unchanged()
     };
-    for to in SCALARS.into_iter().filter(|&to| to != F64 || device.fp64) {
-        check(
-            Scalar(from),
-            Scalar(to),
-            &[limits(from), crate::generate::special_values(from)].concat(),
-            [0; 2],
-        )?;
+    let mut targets =
+        Vec::from_iter(SCALARS.into_iter().chain(NARROW).filter(|&to| to != F64 || device.fp64));
+    // On a device each pair is a kernel to compile, so a quick run takes two at random, and the halves' own.
+    if engine.backend().device().is_some() && context.options.level == Level::Quick {
+        context.rng().shuffle(&mut targets);
+        let mut drawn = 0..2;
+        targets.retain(|&to| {
+            (from.is_real() && to.is_half()) || (from.is_half() && to == F32) || drawn.next().is_some()
+        });
     }
-    let cases = (length(context.capped(20_000)), Recipe::any(from), 0..SCALARS.len(), 0..4u8, offset());
+    for &to in &targets {
+        let mut values = [limits(from), crate::generate::special_values(from)].concat();
+        if from.is_half() {
+            values.extend(0..1 << 16);
+        } else if from.is_real() && to.is_half() {
+            values.extend(around_every_half(from, to));
+        }
+        // A low cap on lengths marks a slow device.
+        let values = Vec::from_iter(
+            values.iter().copied().step_by(if context.fewer(4) < 4 && values.len() >> 16 > 0 {
+                61
+            } else {
+                1
+            }),
+        );
+        check(Scalar(from), Scalar(to), &values, [0; 2])?;
+    }
+    let cases = (
+        length(context.capped(20_000)),
+        Recipe::any(from),
+        0..SCALARS.len() + NARROW.len(),
+        0..4u8,
+        offset(),
+    );
     context.property(32, cases, |(len, recipe, to, shape, output_offset)| {
-        let to = Some(SCALARS[to]).filter(|&to| to != F64 || device.fp64).unwrap_or(F32);
-        let pair = |ty: ScalarType| if ty.is_float() && shape > 1 { Complex(ty) } else { Vector2(ty) };
+        let to = targets[to % targets.len()];
+        let pair =
+            |ty: ScalarType| if ty.is_float() && ty != BF16 && shape > 1 { Complex(ty) } else { Vector2(ty) };
         let (input, output) = match shape {
-            3 if to.is_float() => (Scalar(from), Complex(to)),
+            3 if to.is_float() && to != BF16 => (Scalar(from), Complex(to)),
             1 | 2 => (pair(from), pair(to)),
             _ => (Scalar(from), Scalar(to)),
         };
@@ -176,8 +209,7 @@ fn multiply_rows(context: &Context, element: ElementType, factor: ElementType) -
         let separate =
             (!in_place).then(|| Array::poisoned(engine, element, len, output_offset)).transpose()?;
         let output = separate.as_ref().unwrap_or(&input);
-        let request = MultiplyRowsRequest::new(input.view(), row.view(), output.view());
-        engine.backend().array_ops().multiply_rows(&request.check(engine.backend().queue())?)?;
+        engine.arrays().multiply_rows(&input.view().into(), &row.view().into(), &output.view().into())?;
 
         let operands = scalars.chunks(parts).zip(factors.chunks(factor.components()).cycle());
         for (index, ((a, b), result)) in operands.zip(output.read()?.chunks(parts)).enumerate() {

@@ -2,7 +2,7 @@
 
 use num_complex::Complex64;
 use proptest::prelude::*;
-use wavelane_core::{Capabilities, Complex, ComplexOp, ComplexRequest, Error, Real, ScalarType};
+use wavelane_core::{Array, Capabilities, Complex, ComplexOp, Error, Real, ScalarType};
 
 use super::test::{Test, snake_case};
 use crate::context::Context;
@@ -55,9 +55,8 @@ fn property<T: Real, U: Real>(context: &Context, op: ComplexOp) -> Verdict {
             Plane::<U>::new(engine, output_parts == 2, &vec![poison(); len * output_parts], output_offset)?;
         let views = inputs.iter().map(Plane::raw).collect::<Verdict<Vec<_>>>()?;
         let target = in_place.map_or_else(|| output.raw(), |input| inputs[input].raw())?;
-        let mut request = ComplexRequest::new(op, views, target);
-        request.factor = factor;
-        engine.backend().complex_ops().apply(&request.check(engine.backend().queue())?)?;
+        let arrays = Vec::from_iter(views.into_iter().map(Array::from));
+        engine.arrays().complex(op, &Vec::from_iter(&arrays), &target.into(), factor)?;
 
         let results: Vec<U> = match in_place {
             Some(input) => bytemuck::pod_collect_to_vec(&inputs[input].read()?),

@@ -1,9 +1,11 @@
 //! The tests, a module for each family of operations.
 
+mod along;
 mod array_ops;
 mod complex;
 pub(crate) mod dft;
 mod differences;
+mod expr;
 mod extrema;
 mod float_eq;
 mod graph;
@@ -33,6 +35,8 @@ pub(crate) fn all() -> Vec<Test> {
         lines::tests,
         array_ops::tests,
         strided::tests,
+        expr::tests,
+        along::tests,
         dft::tests,
         graph::tests,
         math::tests,

@@ -1,10 +1,10 @@
 //! What every family's tests are made of.
 
-use wavelane_core::{DeviceInfo, DeviceKind, Scalar, ScalarType};
+use wavelane_core::{Backend, DeviceInfo, DeviceKind, Scalar, ScalarType};
 
 use crate::Level;
 use crate::context::Context;
-use crate::failure::Verdict;
+use crate::failure::{Failure, Verdict};
 
 type Body = dyn Fn(&Context) -> Verdict + Sync + Send;
 
@@ -62,6 +62,16 @@ impl Test {
 
     pub fn only_on(self, applies_to: fn(&DeviceInfo) -> bool) -> Self {
         Self { applies_to, ..self }
+    }
+
+    /// Skipped on a backend that lacks this `family` of operations.
+    pub fn if_offered(self, family: &'static str, is_offered: fn(&dyn Backend) -> bool) -> Self {
+        let body = self.body;
+        let body = move |context: &Context| match is_offered(context.engine.backend()) {
+            true => body(context),
+            false => Err(Failure::Skipped(format!("the backend has no {family}"))),
+        };
+        Self { body: Box::new(body), ..self }
     }
 
     /// The memory that it needs: as much again as its buffers is left to scratch.

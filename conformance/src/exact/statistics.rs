@@ -39,6 +39,19 @@ impl Moments {
         self.exact.as_ref().map_or(f64::NAN, |exact| relative(mean, exact.mean, exact.mean_magnitude))
     }
 
+    /// The error of the sum of some finite values, relative to the sum of their magnitudes.
+    ///
+    /// # Errors
+    ///
+    /// Says so if it is outside its bound.
+    pub fn judge_sum(&self, sum: f64) -> Verdict<f64> {
+        let [exact, magnitude] = self
+            .exact
+            .as_ref()
+            .map_or([0.0; 2], |own| [own.mean, own.mean_magnitude].map(|mean| mean * own.count as f64));
+        expect_within("sum", sum, exact, MEAN_ERROR * magnitude).map(|()| relative(sum, exact, magnitude))
+    }
+
     /// The greater error of the mean and the deviation. The bounds hold however the values were
     /// divided and merged.
     ///
@@ -54,7 +67,12 @@ impl Moments {
         self.judge_figures([found.count(), found.missing()], figures, ddof)
     }
 
-    fn judge_figures(&self, counts: [u64; 2], figures: [f64; 6], ddof: u64) -> Verdict<f64> {
+    /// The same for the count and the missing, and the minimum, maximum, sum, mean, variance and deviation.
+    ///
+    /// # Errors
+    ///
+    /// Names the first figure that is wrong.
+    pub fn judge_figures(&self, counts: [u64; 2], figures: [f64; 6], ddof: u64) -> Verdict<f64> {
         let [min, max, sum, mean, variance, std] = figures;
         let count = self.exact.as_ref().map_or(0, |exact| exact.count);
         expect_eq("the count and the missing", counts, [count, self.len - count])?;

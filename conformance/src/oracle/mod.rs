@@ -7,6 +7,7 @@ pub(crate) mod complex;
 pub(crate) mod cumsum;
 pub(crate) mod dft;
 pub(crate) mod differences;
+pub(crate) mod expr;
 pub(crate) mod extrema;
 mod fft;
 pub(crate) mod math;

@@ -50,6 +50,8 @@ pub enum Fault {
     TopKTakesTheLastTie,
     StrayIndexUnreported,
     ConversionWraps,
+    ExpressionsThroughF32,
+    LineMeansOneStepOff,
     IndexProductOverflows,
     PlainSumInF32,
     ForgetsABitNowAndThen,
@@ -96,8 +98,8 @@ impl Backend for Faulty {
     fn queue(&self) -> &dyn Queue {
         self
     }
-    fn complex_ops(&self) -> &dyn ComplexOps {
-        self
+    fn axis_reductions(&self) -> Option<&dyn AxisReductions> {
+        Some(self)
     }
     fn dft(&self) -> &dyn Dft {
         self
@@ -169,34 +171,67 @@ impl Queue for Faulty {
     }
 }
 
-impl ComplexOps for Faulty {
-    fn apply(&self, request: &Checked<ComplexRequest>) -> Result<()> {
+impl ArrayOps for Faulty {
+    fn fill(&self, request: &Checked<FillRequest>) -> Result<()> {
+        self.cpu.fill(request)
+    }
+
+    fn copy_strided(&self, request: &Checked<CopyRequest>) -> Result<()> {
+        self.cpu.copy_strided(request)
+    }
+
+    /// A test is run with the fault that is meant for it, so the number of inputs and their type tell the operation.
+    fn evaluate(&self, request: &Checked<EvaluateRequest>) -> Result<()> {
         type Z = Complex<f64>;
-        let (inputs, output) = (&request.inputs, &request.output);
+        let inputs = Vec::from_iter(request.values.operands.iter().flat_map(|own| &own.memory));
+        let output = request.output.memory.as_ref().unwrap();
         let pairwise = |formula: fn(Z, Z) -> Z| {
-            let pairs = self.load(&inputs[0]).into_iter().zip(self.load(&inputs[inputs.len() - 1]));
+            let pairs = self.load(inputs[0]).into_iter().zip(self.load(inputs[inputs.len() - 1]));
             self.store(output, &pairs.map(|(a, b)| formula(a, b)).collect::<Vec<_>>())
         };
-        match (self.fault, request.op) {
-            (Fault::ComponentwiseProduct, ComplexOp::Mul) => {
-                pairwise(|a, b| Z::new(a.re * b.re, a.im * b.im))
-            }
-            (Fault::FusedProduct, ComplexOp::Mul) => {
-                pairwise(|a, b| Z::new(a.re.mul_add(b.re, -a.im * b.im), (a * b).im))
-            }
-            (Fault::ConjugateKeepsSign, ComplexOp::Conj) => pairwise(|a, _| a),
-            (Fault::UnscaledDivision, ComplexOp::DivScaled) => pairwise(|a, b| a / b),
-            (Fault::MagnitudeThroughF32, ComplexOp::Abs)
-            | (Fault::MultiplyAddThroughF32, ComplexOp::MulAdd) => {
-                self.cpu.apply(request)?;
+        match (self.fault, inputs.len()) {
+            (Fault::ComponentwiseProduct, 2) => pairwise(|a, b| Z::new(a.re * b.re, a.im * b.im)),
+            (Fault::FusedProduct, 2) => pairwise(|a, b| Z::new(a.re.mul_add(b.re, -a.im * b.im), (a * b).im)),
+            (Fault::ConjugateKeepsSign, 1) => pairwise(|a, _| a),
+            (Fault::UnscaledDivision, 2) => pairwise(|a, b| a / b),
+            (Fault::MagnitudeThroughF32 | Fault::MultiplyAddThroughF32 | Fault::ExpressionsThroughF32, _)
+                if output.element().scalar() == ScalarType::F64 =>
+            {
+                self.cpu.evaluate(request)?;
                 self.edit(output, through_f32)
             }
+            (Fault::ConversionWraps, _) if output.element() == u8::TYPE => self
+                .store(output, &Vec::from_iter(self.load::<i16>(inputs[0]).iter().map(|&value| value as u8))),
             (Fault::WritesPastTheEnd, _) => {
-                self.cpu.apply(request)?;
+                self.cpu.evaluate(request)?;
                 self.write(output.allocation(), output.byte_range().end, &[0])
             }
-            _ => self.cpu.apply(request),
+            _ => self.cpu.evaluate(request),
         }
+    }
+}
+
+impl AxisReductions for Faulty {
+    fn line_moments(&self, request: &Checked<LineMomentsRequest>) -> Result<()> {
+        self.cpu.line_moments(request)?;
+        let means = request.figures[Figure::Mean as usize]
+            .as_ref()
+            .filter(|_| self.fault == Fault::LineMeansOneStepOff);
+        means.map_or(Ok(()), |means| {
+            self.edit(means, |means| means.iter_mut().for_each(|mean| *mean = mean.next_up()))
+        })
+    }
+
+    fn line_extrema(&self, request: &Checked<LineExtremaRequest>) -> Result<()> {
+        self.cpu.line_extrema(request)
+    }
+
+    fn line_counts(&self, request: &Checked<LineCountRequest>) -> Result<()> {
+        self.cpu.line_counts(request)
+    }
+
+    fn row_quantiles(&self, request: &Checked<RowQuantilesRequest>) -> Result<()> {
+        self.cpu.row_quantiles(request)
     }
 }
 

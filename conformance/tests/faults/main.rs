@@ -74,6 +74,8 @@ caught! {
     an_undeclared_refusal: RefusesToSort by "sort/keys/f32" saying "does not support sorting";
     an_unstable_sort: UnstableSort by "sort/indices_u32/i32" saying "from index";
     negative_nans_first: SortPutsNegativeNansFirst by "sort/known/f64" saying "obtained NaN";
+    expressions_through_f32: ExpressionsThroughF32 by "expression/random" saying "ULP distance";
+    means_of_lines_one_step_off: LineMeansOneStepOff by "along/random/f32" saying "the moments";
     a_conversion_that_wraps: ConversionWraps by "array/convert/i16" saying "from i16 to u8";
     a_transform_through_f32: TransformThroughF32 by "dft/smooth/60/f64" saying "relative error";
     an_error_of_ten_epsilons: TransformErrsByTenEpsilons by "dft/power_of_two/1024/f64" saying "relative error";

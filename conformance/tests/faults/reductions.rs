@@ -1,6 +1,6 @@
-//! The planted faults of extrema, float equality, statistics, sorting and conversion.
+//! The planted faults of extrema, float equality, statistics and sorting.
 
-use wavelane_core::ScalarType::{F64, I32, U8};
+use wavelane_core::ScalarType::{F64, I32};
 use wavelane_core::*;
 
 use crate::backend::{Fault, Faulty};
@@ -168,29 +168,5 @@ impl Sort for Faulty {
             }
             _ => Ok(()),
         }
-    }
-}
-
-impl ArrayOps for Faulty {
-    fn fill(&self, request: &Checked<FillRequest>) -> Result<()> {
-        self.cpu.fill(request)
-    }
-
-    fn convert(&self, request: &Checked<ConvertRequest>) -> Result<()> {
-        if (self.fault, request.output.element().scalar()) != (Fault::ConversionWraps, U8) {
-            return self.cpu.convert(request);
-        }
-        self.store(
-            &request.output,
-            &Vec::from_iter(self.load::<i16>(&request.input).iter().map(|&value| value as u8)),
-        )
-    }
-
-    fn copy_strided(&self, request: &Checked<wavelane_core::CopyRequest>) -> Result<()> {
-        self.cpu.copy_strided(request)
-    }
-
-    fn multiply_rows(&self, request: &Checked<MultiplyRowsRequest>) -> Result<()> {
-        self.cpu.multiply_rows(request)
     }
 }

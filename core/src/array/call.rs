@@ -42,7 +42,7 @@ impl Array {
         Ok(())
     }
 
-    fn is_same(&self, other: &Self) -> bool {
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
         self.span.is_same(&other.span)
             && self.element() == other.element()
             && self.shape == other.shape

@@ -5,7 +5,7 @@ use crate::{Error, Queue, Result};
 
 impl Array {
     /// Requires that each element can be written on its own, on the device of `queue`.
-    pub(super) fn expect_writable(&self, queue: &dyn Queue) -> Result<()> {
+    pub(crate) fn expect_writable(&self, queue: &dyn Queue) -> Result<()> {
         self.span.expect_owner(queue.owner())?;
         if !self.is_empty() && !is_injective(self.axes()) {
             return Err(self.refusal(format_args!("be written to, since its elements may share memory")));
@@ -67,7 +67,7 @@ impl Arrays<'_> {
         if array.is_contiguous() { Ok(array.clone()) } else { self.duplicate(array) }
     }
 
-    pub(super) fn duplicate(self, array: &Array) -> Result<Array> {
+    pub(crate) fn duplicate(self, array: &Array) -> Result<Array> {
         let duplicate = self.unwritten(array.element(), &array.shape)?;
         self.copy(array, &duplicate).map(|()| duplicate)
     }

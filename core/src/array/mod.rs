@@ -34,7 +34,7 @@ pub struct Array {
 }
 
 /// The strides of a row-major array.
-fn row_major(shape: &[usize]) -> Vec<isize> {
+pub(crate) fn row_major(shape: &[usize]) -> Vec<isize> {
     let (mut strides, mut stride) = (vec![0; shape.len()], 1isize);
     for (own, &len) in strides.iter_mut().zip(shape).rev() {
         (*own, stride) = (stride, stride.wrapping_mul(len.max(1) as isize));
@@ -43,7 +43,7 @@ fn row_major(shape: &[usize]) -> Vec<isize> {
 }
 
 /// The elements that a shape has, if a buffer could have so many.
-fn count(shape: &[usize]) -> Result<usize> {
+pub(crate) fn count(shape: &[usize]) -> Result<usize> {
     at_most("the number of axes", shape.len() as u128, Array::MAX_AXES as u128)?;
     let extent = shape.iter().fold(1u128, |count, &len| count.saturating_mul(len.max(1) as u128));
     at_most("an array in elements", extent, isize::MAX as u128)?;

@@ -1,8 +1,10 @@
 //! Filling, conversion, and multiplication broadcast over rows.
 
+use crate::array_ops::whole_rows;
+use crate::expr::built_in::argument;
 use crate::{
-    Array, Arrays, ConvertRequest, Element, Engine, FillRequest, Float, Input, MultiplyRowsRequest, Output,
-    RawValue, Result, Scalar,
+    Array, Arrays, Element, ElementType, Engine, Error, FillRequest, Float, Input, Output, RawValue, Result,
+    Scalar,
 };
 
 impl Engine {
@@ -95,12 +97,15 @@ impl Arrays<'_> {
     ///
     /// Those of [every operation](Arrays#errors).
     pub fn convert(self, input: &Array, output: &Array) -> Result<()> {
-        span!("convert", self.0, input);
-        self.call(|call| {
-            let request =
-                ConvertRequest::new(call.input(input)?, call.output_like("the output", output, input)?);
-            self.0.backend().array_ops().convert(&request.check(self.0.queue())?)
-        })
+        let parts = input.element().components();
+        output.span().expect_type("the output", |own| {
+            own.components() == parts || matches!(own, ElementType::Complex(_))
+        })?;
+        output.expect_shape("the output", input)?;
+        match parts {
+            1 => self.evaluate(&argument(0).0, &[input], output),
+            _ => self.evaluate(&argument(0).0, &[&input.components()?], &output.components()?),
+        }
     }
 
     /// [`Engine::multiply_rows`]. The output has the input's shape, and may be the input.
@@ -109,12 +114,23 @@ impl Arrays<'_> {
     ///
     /// Those of [every operation](Arrays#errors).
     pub fn multiply_rows(self, input: &Array, factors: &Array, output: &Array) -> Result<()> {
-        span!("multiply_rows", self.0, input);
+        let element = input.element();
+        input.span().expect_type("the input", |own| {
+            own.scalar().is_float() && !matches!(own, ElementType::Vector2(_))
+        })?;
+        factors.span().expect_type("the factors", |own| {
+            own == element || own == ElementType::Scalar(element.scalar())
+        })?;
+        output.span().expect_type("the output", |own| own == element)?;
+        output.expect_shape("the output", input)?;
+        let shape = [whole_rows(input.len(), factors.len())?, factors.len()];
+        if output.may_overlap(factors) {
+            return Err(Error::Overlap { what: "the output" });
+        }
         self.call(|call| {
-            let (rows, factors) = (call.input(input)?, call.input(factors)?);
-            let request =
-                MultiplyRowsRequest::new(rows, factors, call.output_like("the output", output, input)?);
-            self.0.backend().array_ops().multiply_rows(&request.check(self.0.queue())?)
+            let (rows, factors) = (Array::from(call.input(input)?), Array::from(call.input(factors)?));
+            let output = Array::from(call.output(output)?).reshape(&shape)?;
+            self.evaluate(&(argument(0) * argument(1)).0, &[&rows.reshape(&shape)?, &factors], &output)
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Complex arithmetic, element by element.
 
-use crate::{Array, Arrays, Complex, ComplexOp, ComplexRequest, Engine, Input, Output, Real, Result};
+use crate::expr::built_in;
+use crate::{Array, Arrays, Complex, ComplexOp, Engine, Error, Input, Output, Real, Result};
 
 /// Complex arithmetic on an [`Engine`], element by element. All arguments have one length.
 #[derive(Clone, Copy, Debug)]
@@ -133,16 +134,23 @@ impl Arrays<'_> {
     ///
     /// Those of [every operation](Arrays#errors).
     pub fn complex(self, op: ComplexOp, inputs: &[&Array], output: &Array, factor: f64) -> Result<()> {
-        span!("complex", self.0, output);
-        let first = inputs.first().copied().unwrap_or(output);
-        self.call(|call| {
-            let inputs = inputs
-                .iter()
-                .map(|input| call.input_like("an input", input, first))
-                .collect::<Result<_>>()?;
-            let request =
-                ComplexRequest { op, inputs, output: call.output_like("the output", output, first)?, factor };
-            self.0.backend().complex_ops().apply(&request.check(self.0.queue())?)
-        })
+        if inputs.len() != op.arity() {
+            return Err(Error::InvalidArgument(format!(
+                "{op:?} takes {} inputs, not {}",
+                op.arity(),
+                inputs.len()
+            )));
+        }
+        let (first, precision) = (inputs[0], inputs[0].element().scalar());
+        for input in inputs {
+            input.span().expect_type("an input", |own| {
+                own == op.input_type(precision)
+                    && (precision.is_real() || precision == crate::ScalarType::F16)
+            })?;
+            input.expect_shape("an input", first)?;
+        }
+        output.span().expect_type("the output", |own| own == op.output_type(precision))?;
+        output.expect_shape("the output", first)?;
+        self.evaluate(&built_in::complex(op, factor).0, inputs, output)
     }
 }

@@ -1,7 +1,7 @@
 //! The choices that a search for extrema offers.
 
 use crate::key::Criterion;
-use crate::{Condition, Key};
+use crate::{Condition, Expr, Key};
 
 /// What a NaN does to a search for extrema.
 ///
@@ -50,7 +50,7 @@ impl Strategy {
 #[derive(Clone, Debug, Default)]
 pub struct Search {
     pub(crate) by: Criterion,
-    pub(super) nan: NanPolicy,
+    pub(crate) nan: NanPolicy,
     pub(super) strategy: Strategy,
 }
 
@@ -84,6 +84,12 @@ impl Search {
 impl From<Key> for Search {
     fn from(key: Key) -> Self {
         Self { by: Criterion::Key(key), ..Self::default() }
+    }
+}
+
+impl From<Expr> for Search {
+    fn from(key: Expr) -> Self {
+        Key::from(key).into()
     }
 }
 

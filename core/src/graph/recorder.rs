@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::recording::{self, is_recording};
+use crate::along::reductions_of;
 use crate::backend::line_ops_of;
 use crate::statistics::describe;
 use crate::*;
@@ -61,11 +62,12 @@ macro_rules! refused {
 }
 
 impl ArrayOps for Recorder {
-    kept!(array_ops: fill(FillRequest), convert(ConvertRequest), multiply_rows(MultiplyRowsRequest), copy_strided(CopyRequest));
+    kept!(array_ops: fill(FillRequest), evaluate(EvaluateRequest), copy_strided(CopyRequest));
 }
 
-impl ComplexOps for Recorder {
-    kept!(complex_ops: apply(ComplexRequest));
+impl AxisReductions for Recorder {
+    kept!(|backend| reductions_of(backend)?; line_moments(LineMomentsRequest), line_extrema(LineExtremaRequest));
+    kept!(|backend| reductions_of(backend)?; line_counts(LineCountRequest), row_quantiles(RowQuantilesRequest));
 }
 
 impl Extrema for Recorder {
@@ -213,7 +215,7 @@ macro_rules! itself {
 }
 
 impl Backend for Recorder {
-    itself!(queue: Queue, array_ops: ArrayOps, complex_ops: ComplexOps, extrema: Extrema);
+    itself!(queue: Queue, array_ops: ArrayOps, extrema: Extrema);
     itself!(float_eq: FloatEq, sort: Sort, statistics: Statistics);
 
     fn device(&self) -> Option<&dyn Device> {
@@ -222,6 +224,10 @@ impl Backend for Recorder {
 
     fn line_ops(&self) -> Option<&dyn LineOps> {
         self.backend.line_ops().map(|_| self as _)
+    }
+
+    fn axis_reductions(&self) -> Option<&dyn AxisReductions> {
+        self.backend.axis_reductions().map(|_| self as _)
     }
 
     /// Plans are made at once. They keep their own calls.

@@ -44,8 +44,13 @@ impl Bins {
         Ok(Self(edges))
     }
 
+    /// The edges, one more than there are bins.
+    pub fn edges(&self) -> &[f64] {
+        &self.0
+    }
+
     /// The ranks at which each bin starts, then those above, then NaN; as far as the type has them.
-    pub(super) fn thresholds(&self, scalar: ScalarType) -> Vec<u64> {
+    pub(crate) fn thresholds(&self, scalar: ScalarType) -> Vec<u64> {
         let starts = self
             .0
             .iter()

@@ -17,6 +17,7 @@ pub use float_sums::FloatSums;
 pub use histogram::{Bins, Histogram};
 pub use moments::Moments;
 pub use quantile::{QuantileMethod, QuantilePosition};
+pub(crate) use request::check_wanted;
 pub use request::{
     CountRequest, DescribeRequest, Grouping, HostStatisticsRequest, RawSummaries, Statistics,
     StatisticsRequest,

@@ -12,9 +12,9 @@ use crate::{Error, Result, Scalar, ScalarType};
 /// Integers are summed exactly, and halves as `f32`. Floats are summed in a tree that their indices alone fix:
 ///
 /// 1. The input is cut into blocks of [`BLOCK`](Self::BLOCK) elements.
-/// 2. Element `i` of a block belongs to lane `i % LANES`, which is summed by [`FloatSums::of_lane`],
-///    or [`FloatSums::of_f32_lane`].
-/// 3. Lane `j` is [merged](FloatSums::merged) with lane `j + 128`, then with `j + 64`, and so on.
+/// 2. A block has `n` lanes, as [`lanes_in`](Self::lanes_in) says. Element `i` belongs to lane `i % n`, which is
+///    summed by [`FloatSums::of_lane`], or [`FloatSums::of_f32_lane`].
+/// 3. Lane `j` is [merged](FloatSums::merged) with lane `j + n/2`, then with `j + n/4`, and so on.
 /// 4. The blocks are merged by [`merge_tree`](Self::merge_tree).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Moments {
@@ -55,10 +55,21 @@ fn exact_spread(count: u64, sum: u128, squares: Wide) -> f64 {
 }
 
 impl Moments {
-    /// Lanes in a block.
+    /// Lanes in a whole block.
     pub const LANES: usize = 256;
     /// Elements in a block.
     pub const BLOCK: usize = 1 << 16;
+
+    /// The most elements in a lane of a block that has fewer than [`LANES`](Self::LANES).
+    pub const SHORT_LANE: usize = 32;
+
+    /// The lanes in a block of `len` elements: the least power of two that leaves each at most
+    /// [`SHORT_LANE`](Self::SHORT_LANE), up to [`LANES`](Self::LANES). A merge costs as much as ten additions, so a
+    /// short block has few.
+    #[inline]
+    pub fn lanes_in(len: usize) -> usize {
+        len.div_ceil(Self::SHORT_LANE).min(Self::LANES).next_power_of_two()
+    }
 
     /// The moments of no values of this type.
     pub fn empty(scalar: ScalarType) -> Self {
@@ -116,8 +127,9 @@ impl Moments {
             let sums = Sums::Integers { count: len, sum: ranks().map(u128::from).sum(), squares };
             return Self { scalar, missing: 0, ranks: ends, sums };
         }
+        let count = Self::lanes_in(block.len());
         let lane = |lane: usize| {
-            let values = block[lane..].iter().step_by(Self::LANES);
+            let values = block[lane..].iter().step_by(count);
             if scalar != ScalarType::F64 {
                 return FloatSums::of_f32_lane(values.map(|&value| value.nearest_f64() as f32));
             }
@@ -127,9 +139,9 @@ impl Moments {
                 FloatSums::scale_for(values.clone().map(f64::abs).fold(0.0, f64::max)),
             )
         };
-        let mut lanes: Vec<FloatSums> = (0..Self::LANES.min(block.len())).map(lane).collect();
+        let mut lanes: Vec<FloatSums> = (0..count).map(lane).collect();
         while lanes.len() > 1 {
-            let later = lanes.split_off(lanes.len().next_power_of_two() / 2);
+            let later = lanes.split_off(lanes.len() / 2);
             lanes.iter_mut().zip(later).for_each(|(lane, later)| *lane = lane.merged(later));
         }
         Self::of_floats(scalar, len, ends, lanes[0])

@@ -42,9 +42,9 @@ impl QuantilePosition {
         Self { lower, upper, fraction: point - lower as f64 }
     }
 
-    /// The quantile, from the ranks at the two positions. It is NaN only between −∞ and +∞.
+    /// For a backend: the quantile, from the ranks at the two positions. It is NaN only between −∞ and +∞.
     #[inline(always)]
-    pub(super) fn resolve(self, method: QuantileMethod, scalar: ScalarType, [lower, upper]: [u64; 2]) -> f64 {
+    pub fn resolve(self, method: QuantileMethod, scalar: ScalarType, [lower, upper]: [u64; 2]) -> f64 {
         let nearer_upper = self.fraction > 0.5 || (self.fraction == 0.5 && self.upper.is_multiple_of(2));
         let fraction = match method {
             QuantileMethod::Linear if lower != upper => self.fraction,

@@ -129,7 +129,7 @@ pub struct HostStatisticsRequest<'a> {
     pub quantiles: &'a [f64],
 }
 
-pub(super) fn check_wanted(groups: usize, quantiles: &[f64]) -> Result<()> {
+pub(crate) fn check_wanted(groups: usize, quantiles: &[f64]) -> Result<()> {
     let (groups, count) = (groups as u128, quantiles.len() as u128);
     at_most("the number of groups", groups, MOST_GROUPS)?;
     at_most("the number of quantiles", count, MOST_QUANTILES)?;

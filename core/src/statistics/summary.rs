@@ -47,7 +47,7 @@ impl DescribeOptions {
     }
 
     /// The quartiles, then the others.
-    pub(super) fn all_quantiles(&self) -> Vec<f64> {
+    pub(crate) fn all_quantiles(&self) -> Vec<f64> {
         [&QUARTILES[..], &self.quantiles].concat()
     }
 

@@ -1,28 +1,25 @@
 //! Extrema of a whole view and of each row.
 
-mod evaluate;
 mod keyed;
-mod natural;
+pub(crate) mod natural;
 
 use wavelane_core::{
-    Checked, Extrema, ExtremaRequest, Extremum, MinMax, NanPolicy, Queue, RawValue, Result,
-    RowExtremaRequest, Rows, Strategy, with_scalar,
+    Checked, Extrema, ExtremaRequest, Extremum, MinMax, Queue, RawValue, Result, RowExtremaRequest, Rows,
+    Strategy,
 };
 
+use self::keyed::Keyed;
 pub use self::keyed::search_in_order;
-use self::natural::search;
 use crate::CpuBackend;
 use crate::memory::{Span, borrow};
 use crate::workers::{GRAIN, Workers};
 
-/// Evaluating a key takes several times as long as reading an element.
-const KEY_GRAIN: usize = GRAIN / 4;
-
-type NaturalSearch = fn(Option<&Workers>, &[u8], NanPolicy) -> Option<[usize; 2]>;
+/// A task evaluates the keys of its winners again, which must be little beside its whole.
+const KEY_GRAIN: usize = 8 * GRAIN;
 
 struct Searcher<'a> {
     request: &'a ExtremaRequest,
-    natural: Option<NaturalSearch>,
+    natural: Option<natural::Search>,
     /// `None` to stay on one thread.
     workers: Option<&'a Workers>,
     size: usize,
@@ -34,10 +31,11 @@ impl<'a> Searcher<'a> {
             return Err(backend.info().unsupported("a comparison in device source"));
         }
         let element = request.input.element();
-        let natural: NaturalSearch = with_scalar!(element.scalar(), T => search::<T>);
+        // Halves are quicker as a key, which widens them a vector at a time.
+        let is_natural = request.order.is_natural() && !element.scalar().is_half();
         Ok(Self {
             request,
-            natural: request.order.is_natural().then_some(natural),
+            natural: is_natural.then(|| natural::for_numbers(element.scalar())),
             workers: (request.strategy != Strategy::SingleGroup).then_some(&backend.workers),
             size: element.size(),
         })
@@ -47,21 +45,29 @@ impl<'a> Searcher<'a> {
         &elements[index * self.size..][..self.size]
     }
 
-    fn find(&self, elements: &[u8]) -> Option<[usize; 2]> {
-        let ExtremaRequest { order, nan, .. } = self.request;
+    /// `keyed` serves the searches of one length on one thread.
+    fn find(&self, elements: &[u8], keyed: &mut Option<Keyed<'a>>) -> Option<[usize; 2]> {
+        let ExtremaRequest { order, nan, .. }: &'a _ = self.request;
         let workers = match (self.natural, self.workers) {
             (Some(search), workers) => return search(workers, elements, *nan),
             (None, Some(workers)) if elements.len() > KEY_GRAIN * self.size => workers,
-            (None, _) => return search_in_order(order, elements, *nan),
+            (None, _) => {
+                *keyed = keyed.take().or_else(|| Keyed::new(order, elements.len() / self.size));
+                return keyed.as_mut()?.search(elements, *nan);
+            }
         };
         let found = workers.map(elements.chunks(KEY_GRAIN * self.size).enumerate(), |(piece, elements)| {
             let [low, high] = search_in_order(order, elements, *nan)?.map(|index| piece * KEY_GRAIN + index);
             Some([low.min(high), low.max(high)])
         });
         let winners: Vec<usize> = found.into_iter().flatten().flatten().collect();
-        let finalists: Vec<u8> =
-            winners.iter().flat_map(|&index| self.element(elements, index)).copied().collect();
-        Some(search_in_order(order, &finalists, *nan)?.map(|place| winners[place]))
+        let mut room = vec![[0u64; 2]; winners.len()];
+        let finalists = &mut bytemuck::cast_slice_mut(&mut room)[..winners.len() * self.size];
+        finalists
+            .chunks_mut(self.size)
+            .zip(&winners)
+            .for_each(|(to, &index)| to.copy_from_slice(self.element(elements, index)));
+        Some(search_in_order(order, finalists, *nan)?.map(|place| winners[place]))
     }
 }
 
@@ -72,7 +78,7 @@ impl Extrema for CpuBackend {
         Ok(borrow(&Span::of_views(self.owner, [&request.input])?, &[], |input, _| {
             let found =
                 |index| Extremum::new(index as u64, RawValue::from_bytes(searcher.element(input[0], index)));
-            searcher.find(input[0]).map(|[min, max]| MinMax::new(found(min), found(max)))
+            searcher.find(input[0], &mut None).map(|[min, max]| MinMax::new(found(min), found(max)))
         }))
     }
 
@@ -99,8 +105,9 @@ impl Extrema for CpuBackend {
             let tasks =
                 tasks.map(|rows| (rows, parts.iter_mut().filter_map(Iterator::next).collect::<Vec<_>>()));
             self.workers.map(tasks, |(rows, mut parts)| {
+                let mut keyed = None;
                 for (place, row) in rows.chunks(len * size).enumerate() {
-                    let found = searcher.find(&row[columns.start * size..columns.end * size]);
+                    let found = searcher.find(&row[columns.start * size..columns.end * size], &mut keyed);
                     for ((values, indices), &(_, end)) in parts.iter_mut().zip(&wanted) {
                         let column = found.map(|both: [usize; 2]| columns.start + both[end]);
                         let index = column.map_or(Rows::NO_INDEX, |column| column as u64);

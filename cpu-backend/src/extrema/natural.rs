@@ -1,7 +1,8 @@
 //! Numbers by their own value. A vector pass finds each piece's extreme values, and only the
 //! winning pieces are searched for an index.
 
-use wavelane_core::NanPolicy;
+use bytemuck::cast_slice;
+use wavelane_core::{NanPolicy, ScalarType, with_scalar};
 
 use crate::number::Number;
 use crate::simd::{Aligned, RUN_BYTES, opaque, prefetch_after, widest};
@@ -72,30 +73,68 @@ impl<T: Number> Survey<T> {
     }
 }
 
-/// The indices of the first least and the first greatest, on this thread if there are no `workers`.
-pub(super) fn search<T: Number>(
-    workers: Option<&Workers>,
-    bytes: &[u8],
-    nan: NanPolicy,
-) -> Option<[usize; 2]> {
-    let values: &[T] = bytemuck::cast_slice(bytes);
-    let pieces: &[Survey<T>] = match workers {
+/// The indices of the first least and the first greatest of the numbers with these bytes, on this thread if there are
+/// no workers.
+pub(crate) type Search = fn(Option<&Workers>, &[u8], NanPolicy) -> Option<[usize; 2]>;
+
+/// Shows its second argument the numbers of the piece that its first names.
+pub(super) type Pieces<'a> = &'a mut dyn FnMut(usize, &mut dyn FnMut(&[u8]));
+
+pub(crate) fn for_numbers(scalar: ScalarType) -> Search {
+    with_scalar!(scalar, T => search::<T>)
+}
+
+/// The same for a key's results, which are computed for so many pieces of one length, and again for the winning ones.
+pub(super) fn for_keys(scalar: ScalarType) -> fn(usize, usize, NanPolicy, Pieces) -> Option<[usize; 2]> {
+    fn search<T: Number>(count: usize, len: usize, nan: NanPolicy, pieces: Pieces) -> Option<[usize; 2]> {
+        let mut surveys = Vec::with_capacity(count);
+        (0..count)
+            .for_each(|piece| pieces(piece, &mut |keys| surveys.push(Survey::<T>::of(cast_slice(keys)))));
+        locate(&surveys, len, nan, pieces)
+    }
+    match scalar {
+        ScalarType::F32 => search::<f32>,
+        ScalarType::F64 => search::<f64>,
+        ScalarType::U32 => search::<u32>,
+        _ => search::<u64>,
+    }
+}
+
+fn search<T: Number>(workers: Option<&Workers>, bytes: &[u8], nan: NanPolicy) -> Option<[usize; 2]> {
+    let values: &[T] = cast_slice(bytes);
+    let surveys: &[Survey<T>] = match workers {
         _ if values.len() <= GRAIN => &[Survey::of(values)],
         Some(workers) => &workers.map(values.chunks(GRAIN), Survey::of),
         None => &values.chunks(GRAIN).map(Survey::of).collect::<Vec<_>>(),
     };
-    let whole = pieces.iter().copied().fold(Survey::NOTHING, Survey::merged);
+    locate(surveys, GRAIN, nan, &mut |piece, visit| visit(cast_slice(&values[piece * GRAIN..])))
+}
+
+/// Looks for the extrema in the first pieces that have them.
+fn locate<T: Number>(
+    surveys: &[Survey<T>],
+    len: usize,
+    nan: NanPolicy,
+    pieces: Pieces,
+) -> Option<[usize; 2]> {
+    let whole = surveys.iter().copied().fold(Survey::NOTHING, Survey::merged);
+    let mut found = [None; 2];
     if nan == NanPolicy::Wins && whole.has_nan {
-        let start = GRAIN * pieces.iter().position(|piece| piece.has_nan)?;
-        return Some([start + position(&values[start..], T::is_missing)?; 2]);
+        let piece = surveys.iter().position(|survey| survey.has_nan)?;
+        pieces(piece, &mut |values| {
+            found = [position(cast_slice(values), T::is_missing).map(|at| piece * len + at); 2]
+        });
+    } else {
+        for (end, wanted) in whole.ends.into_iter().enumerate() {
+            let piece =
+                surveys.iter().position(|own| own.ends[0] <= own.ends[1] && own.ends[end] == wanted)?;
+            pieces(piece, &mut |values| {
+                found[end] =
+                    position(cast_slice(values), |value: T| value == wanted).map(|at| piece * len + at);
+            });
+        }
     }
-    let first = |end: usize| {
-        let wanted = whole.ends[end];
-        let start = GRAIN
-            * pieces.iter().position(|piece| piece.ends[0] <= piece.ends[1] && piece.ends[end] == wanted)?;
-        Some(start + position(&values[start..], |value| value == wanted)?)
-    };
-    Some([first(0)?, first(1)?])
+    Some([found[0]?, found[1]?])
 }
 
 /// Tests a block at a time, with no branch inside it.

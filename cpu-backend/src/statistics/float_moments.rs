@@ -14,6 +14,9 @@ const LANES: usize = Moments::LANES;
 /// Rows added between one load of the sums and their store.
 const ROWS_AT_ONCE: usize = 4;
 
+/// With fewer, setting up the vectors takes longer than they save.
+const FEWEST_LANES: usize = 4;
+
 type Strip<T> = [[T; LANES]; ROWS_AT_ONCE];
 
 #[repr(C, align(64))]
@@ -25,13 +28,24 @@ struct Lanes<T> {
     missing: [u64; LANES],
     least: [T; LANES],
     greatest: [T; LANES],
+    /// How many lanes the block has.
+    used: usize,
 }
 
 impl<T: Number> Lanes<T> {
     #[inline(always)]
-    fn new(centres: [f64; LANES]) -> Self {
+    fn new(centres: [f64; LANES], used: usize) -> Self {
         let (zeros, least, greatest) = ([0.0; LANES], [T::GREATEST; LANES], [T::LEAST; LANES]);
-        Self { centres, offsets: zeros, squares: zeros, sums: zeros, missing: [0; LANES], least, greatest }
+        Self {
+            centres,
+            offsets: zeros,
+            squares: zeros,
+            sums: zeros,
+            missing: [0; LANES],
+            least,
+            greatest,
+            used,
+        }
     }
 
     /// Extends the ends of the lanes from `first` on, as many as a vector of `T` has.
@@ -82,7 +96,7 @@ impl<T: Number> Lanes<T> {
         for strip in strips {
             // If it sees that the two read the same values, the compiler pieces each vector together.
             let again = black_box(strip);
-            for line in 0..LANES / line_lanes {
+            for line in 0..self.used.div_ceil(line_lanes) {
                 let lanes = line * line_lanes..(line + 1) * line_lanes;
                 prefetch_after(&strip.as_flattened()[lanes.start * ROWS_AT_ONCE..lanes.end * ROWS_AT_ONCE]);
                 for first in lanes.clone().step_by(size_of::<S::u64s>() / size_of::<T>()) {
@@ -111,18 +125,18 @@ impl<T: Number> Lanes<T> {
     fn are_plain(&self, rows: u64) -> bool {
         let is_unscaled =
             |lane| T::SCALAR == ScalarType::F32 || FloatSums::scale_for(self.magnitude_of(lane)) == 0;
-        (0..LANES).fold(true, |all, lane| all & (self.missing[lane] < rows) & is_unscaled(lane))
+        (0..self.used).fold(true, |all, lane| all & (self.missing[lane] < rows) & is_unscaled(lane))
     }
 
     /// The operations of [`FloatSums::merged`] for plain lanes. One by one they would take a third of the time.
     #[inline(always)]
     fn merged_as_vectors(&mut self, rows: u64) -> FloatSums {
         let (mut counts, mut errors) = ([0.0; LANES], [0.0; LANES]);
-        for (lane, count) in counts.iter_mut().enumerate() {
+        for (lane, count) in counts[..self.used].iter_mut().enumerate() {
             *count = self.count_of(rows, lane);
         }
-        let Self { centres, offsets, squares, sums, .. } = self;
-        for half in halves() {
+        let Self { centres, offsets, squares, sums, used, .. } = self;
+        for half in halves(*used) {
             for a in 0..half {
                 let b = a + half;
                 let about = |lane: usize, centre: f64| {
@@ -145,8 +159,8 @@ impl<T: Number> Lanes<T> {
     }
 
     fn merged(&self, block: &[T], rows: u64) -> FloatSums {
-        let mut lanes: [FloatSums; LANES] = std::array::from_fn(|lane| self.sums_of(block, rows, lane));
-        for half in halves() {
+        let mut lanes = Vec::from_iter((0..self.used).map(|lane| self.sums_of(block, rows, lane)));
+        for half in halves(self.used) {
             (0..half).for_each(|lane| lanes[lane] = lanes[lane].merged(lanes[lane + half]));
         }
         lanes[0]
@@ -171,17 +185,17 @@ impl<T: Number> Lanes<T> {
 
 /// How far apart the lanes are that each round merges.
 #[inline(always)]
-fn halves() -> impl Iterator<Item = usize> {
-    (0..LANES.ilog2()).rev().map(|round| 1 << round)
+fn halves(lanes: usize) -> impl Iterator<Item = usize> {
+    (0..lanes.min(LANES).ilog2()).rev().map(|round| 1 << round)
 }
 
 fn lane_of<T: Number>(block: &[T], lane: usize) -> impl Iterator<Item = f64> {
-    block[lane..].iter().step_by(LANES).map(|value| value.nearest_f64())
+    block[lane..].iter().step_by(Moments::lanes_in(block.len())).map(|value| value.nearest_f64())
 }
 
 /// `expects_nan` tells whether the block before had a NaN, which spares a first try without them.
 pub(super) fn of_block<T: Number>(block: &[T], expects_nan: bool) -> Moments {
-    if block.len() < LANES {
+    if Moments::lanes_in(block.len()) < FEWEST_LANES {
         return Moments::of(block);
     }
     with_vectors!(|simd| of_block_with(simd, block, expects_nan))
@@ -189,14 +203,22 @@ pub(super) fn of_block<T: Number>(block: &[T], expects_nan: bool) -> Moments {
 
 #[inline(always)]
 pub(super) fn of_block_with<T: Number, S: Vectors>(simd: S, block: &[T], expects_nan: bool) -> Moments {
-    let (strips, _) = block.as_chunks::<LANES>().0.as_chunks::<ROWS_AT_ONCE>();
-    let mut lanes = Lanes::new(std::array::from_fn(|lane| block[lane].nearest_f64()));
+    let used = Moments::lanes_in(block.len());
+    // A short block's rows do not fill a strip's, so they all go the way of the rest.
+    let (strips, _) =
+        if used == LANES { block } else { &[] }.as_chunks::<LANES>().0.as_chunks::<ROWS_AT_ONCE>();
+    let mut lanes = Lanes::new([0.0; LANES], used);
+    lanes.centres.iter_mut().zip(&block[..used]).for_each(|(centre, first)| *centre = first.nearest_f64());
     if !expects_nan {
         lanes.add_strips::<S, false>(simd, strips);
     }
     if expects_nan || strips.is_empty() || lanes.sums.iter().fold(false, |any, sum| any | sum.is_nan()) {
-        lanes = Lanes::new(lanes.centres);
-        for (lane, centre) in lanes.centres.iter_mut().enumerate().filter(|(_, centre)| centre.is_nan()) {
+        if !expects_nan && !strips.is_empty() {
+            lanes = Lanes::new(lanes.centres, used);
+        }
+        for (lane, centre) in
+            lanes.centres[..used].iter_mut().enumerate().filter(|(_, centre)| centre.is_nan())
+        {
             *centre = lane_of(block, lane).find(|value| !value.is_nan()).unwrap_or(0.0);
         }
         lanes.add_strips::<S, true>(simd, strips);
@@ -204,19 +226,27 @@ pub(super) fn of_block_with<T: Number, S: Vectors>(simd: S, block: &[T], expects
     let rest = &block[strips.len() * ROWS_AT_ONCE * LANES..];
     if !rest.is_empty() {
         // With every bit set, a float is a NaN.
-        let mut padded = [[load(&[u8::MAX; 8]); LANES]; ROWS_AT_ONCE];
-        padded.as_flattened_mut()[..rest.len()].copy_from_slice(rest);
-        lanes.add_strips::<S, true>(simd, &[padded]);
+        let nan = load(&[u8::MAX; 8]);
+        let mut padded = [[nan; LANES]; ROWS_AT_ONCE];
+        for strip in rest.chunks(ROWS_AT_ONCE * used) {
+            let mut rows = strip.chunks(used);
+            for padded in &mut padded {
+                let row = rows.next().unwrap_or_default();
+                padded[..row.len()].copy_from_slice(row);
+                padded[row.len()..used].fill(nan);
+            }
+            lanes.add_strips::<S, true>(simd, std::slice::from_ref(&padded));
+        }
     }
-    let rows = block.len().div_ceil(LANES).next_multiple_of(ROWS_AT_ONCE) as u64;
+    let rows = block.len().div_ceil(used).next_multiple_of(ROWS_AT_ONCE) as u64;
     if T::SCALAR == ScalarType::F32 {
-        for lane in 0..LANES {
+        for lane in 0..used {
             lanes.offsets[lane] = lanes.sums[lane] - lanes.count_of(rows, lane) * lanes.centres[lane];
         }
     }
 
     let sums = if lanes.are_plain(rows) { lanes.merged_as_vectors(rows) } else { lanes.merged(block, rows) };
-    for half in halves() {
+    for half in halves(used) {
         for lane in 0..half {
             lanes.least[lane] = lanes.least[lane].or_less(lanes.least[lane + half]);
             lanes.greatest[lane] = lanes.greatest[lane].or_greater(lanes.greatest[lane + half]);

@@ -1,7 +1,10 @@
-//! Moments, order statistics and counts, of all the values or of each group.
+//! Moments, order statistics and counts, of all the values, of each group or of each line.
 
+mod along;
 mod float_moments;
 mod integer_moments;
+mod lines;
+mod rows;
 mod select;
 mod thresholds;
 mod values;

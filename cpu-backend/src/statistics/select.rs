@@ -206,7 +206,7 @@ fn bounds_of(ranges: &[Bucket]) -> Vec<u64> {
 }
 
 /// `ranks` holds the positions from `first` on, in no order.
-fn select(ranks: &mut [u64], first: u64, sought: &[(usize, u64)], found: &mut [u64]) {
+pub(super) fn select(ranks: &mut [u64], first: u64, sought: &[(usize, u64)], found: &mut [u64]) {
     let (earlier, [(answer, position), later @ ..]) = sought.split_at(sought.len() / 2) else { return };
     let (lower, &mut rank, higher) = ranks.select_nth_unstable((position - first) as usize);
     found[*answer] = rank;

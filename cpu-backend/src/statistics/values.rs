@@ -16,7 +16,7 @@ pub(super) const BATCH: usize = 256;
 pub(super) struct Kind {
     pub scalar: ScalarType,
     pub block_moments: fn(&[u8], bool) -> Moments,
-    ranks: fn(&[u8], &mut [u64]),
+    pub ranks: fn(&[u8], &mut [u64]),
 }
 
 pub(super) fn kind<T: Number>() -> Kind {

@@ -14,6 +14,7 @@ UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan)
 UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh)
 UNARY(exp) UNARY(exp2) UNARY(exp10) UNARY(expm1) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p)
 UNARY(cbrt) UNARY(erf) UNARY(erfc)
+UNARY(floor) UNARY(ceil) UNARY(rint) UNARY(trunc)
 BINARY(hypot) BINARY(pow) BINARY(atan2)
 
 #undef UNARY

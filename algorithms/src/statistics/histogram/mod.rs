@@ -13,7 +13,7 @@ use crate::tuning::Machine;
 shared! {
     /// Most histograms have bins of one width, so a value's bin is first guessed as if they did.
     #[derive(Pod, Zeroable)]
-    struct Scale {
+    pub(super) struct Scale {
         /// Of the first threshold's value.
         origin_bits: u64,
         origin_rank: u64,
@@ -40,8 +40,10 @@ kernels! {
 }
 
 impl Scale {
-    /// There is at least one threshold.
-    fn new(scalar: ScalarType, thresholds: &[u64]) -> Self {
+    pub(super) fn new(scalar: ScalarType, thresholds: &[u64]) -> Self {
+        if thresholds.is_empty() {
+            return Self::zeroed();
+        }
         let value = |rank: u64| {
             if scalar.is_float() { scalar.value_of_rank(rank) } else { (rank - thresholds[0]) as f64 }
         };
@@ -57,7 +59,16 @@ impl Scale {
     }
 }
 
-fn pool_bytes(machine: &Machine) -> u32 {
+/// `bin_of`.
+pub(super) const BIN: &str = include_str!("bin.h");
+
+/// The thresholds as a kernel's ranks, in whole words.
+pub(super) fn table(scalar: ScalarType, thresholds: &[u64]) -> Vec<u64> {
+    let word = |ranks: &[u64]| ranks.iter().rev().fold(0, |word, rank| word << 32 | rank);
+    thresholds.chunks(8 / scalar.size().max(4)).map(word).collect()
+}
+
+pub(super) fn pool_bytes(machine: &Machine) -> u32 {
     machine.local_memory_bytes.min(machine.tuning.statistics.histogram_local_bytes)
 }
 
@@ -67,6 +78,8 @@ fn source(&(scalar, in_local_memory): &(ScalarType, bool), machine: &Machine) ->
     Ok(rank::include(source, scalar)?
         .define("IN_LOCAL_MEMORY", u8::from(in_local_memory))
         .include(COUNTERS)
+        .define("TABLE", if in_local_memory { "LOCAL" } else { "GLOBAL" })
+        .include(BIN)
         .include(include_str!("visitor.h"))
         .include(GRID_STRIDE)
         .include(include_str!("kernel.h")))
@@ -82,8 +95,7 @@ pub(super) fn count(
     }
     let rank_bytes = scalar.size().max(4);
     let kernel = executor.kernels.get(&(scalar, bins * (rank_bytes + 4) <= pool_bytes(machine) as usize))?;
-    let table: Vec<u8> =
-        thresholds.iter().flat_map(|rank| rank.to_le_bytes().into_iter().take(rank_bytes)).collect();
+    let table = table(scalar, thresholds);
     let (scale, mut program) = (Scale::new(scalar, thresholds), Program::default());
     let (thresholds, counters) = (program.bind(&executor.upload(&table)?), program.zeros(bins as u64));
     let input = program.input(input);

@@ -5,16 +5,6 @@
 //   watch(watcher, step, bits, position, is_new)  sees element `step` of a column. It is new once, and
 //                                                 padding is either a NaN or not new
 
-// The lanes merge by halves. With partials dealt to them in this order, neighbours merge first.
-FUNCTION u32 reversed_lane(u32 lane) {
-    u32 reversed = 0;
-    // With a fixed count the compiler makes this an instruction that Oclgrind lacks.
-    for (u32 bit = LANES / 2; lane != 0; lane /= 2, bit /= 2) {
-        reversed += lane % 2 * bit;
-    }
-    return reversed;
-}
-
 // The whole group must call it. `lanes` has room for half of them.
 FUNCTION void sum_block(Task task, u64 block, GLOBAL const stored *input, GLOBAL const u64x2 *spans, GLOBAL const Partial *partials,
                         GLOBAL Partial *results, LOCAL Sums *lanes, Watcher *watcher) {
@@ -23,9 +13,12 @@ FUNCTION void sum_block(Task task, u64 block, GLOBAL const stored *input, GLOBAL
         const u32 lane = first_lane + local_id();
         Sums own = no_values();
         if (!task.merges) {
-            own = sum_lane(input + span.x, lane, (u32)span.y, watcher);
-        } else if (block * LANES + reversed_lane(lane) < task.len) {
-            own = unpacked(partials[task.start + block * LANES + reversed_lane(lane)]);
+            const Block values = {input + span.x, lane_bits_in((u32)span.y)};
+            if (lane >> values.lane_bits == 0) {
+                own = sum_lane(values, lane, (u32)span.y, watcher);
+            }
+        } else if (block * LANES + reversed(lane, LANES) < task.len) {
+            own = unpacked(partials[task.start + block * LANES + reversed(lane, LANES)]);
         }
         // Local memory holds half the lanes, so the upper half merges as it arrives.
         if (lane < LANES / 2) {

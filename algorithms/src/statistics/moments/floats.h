@@ -42,15 +42,15 @@ FUNCTION wide value_of(rank bits, wide factor) {
 #endif
 }
 
-FUNCTION Sums sum_scaled_lane(GLOBAL const stored *block, u32 lane, u32 len, i32 scale, Watcher *watcher) {
+FUNCTION Sums sum_scaled_lane(Block block, u32 lane, u32 len, i32 scale, Watcher *watcher) {
     const wide factor = wide_from_bits(POWER_OF_TWO_BITS(-STEP_EXPONENT * scale));
     Sums own = no_values();
     rank low = NO_RANK, below_last = NO_RANK;
     u32 count = 0;
-    for (u32 first = lane; first < len; first += DEPTH * LANES) {
+    for (u32 first = lane; first < len; first += DEPTH << block.lane_bits) {
         rank bits[DEPTH];
         // The padding is a NaN.
-        load_column(bits, block, first, LANES, len, SIGN_BIT - 1);
+        load_lane(bits, block, first, len, SIGN_BIT - 1);
         if (count == 0) {
             rank centre = 0;
             UNROLL for (u32 back = 1; back <= DEPTH; back++) {
@@ -85,7 +85,7 @@ FUNCTION Sums sum_scaled_lane(GLOBAL const stored *block, u32 lane, u32 len, i32
     return own;
 }
 
-FUNCTION Sums sum_lane(GLOBAL const stored *block, u32 lane, u32 len, Watcher *watcher) {
+FUNCTION Sums sum_lane(Block block, u32 lane, u32 len, Watcher *watcher) {
 #if ELEMENT_BYTES == 8
     // The first try finds the lane's scale, and nearly always has used it.
     for (i32 scale = 0;;) {

@@ -40,16 +40,16 @@ FUNCTION Sums merged(Sums a, Sums b) {
     return a;
 }
 
-FUNCTION Sums sum_lane(GLOBAL const stored *block, u32 lane, u32 len, Watcher *watcher) {
+FUNCTION Sums sum_lane(Block block, u32 lane, u32 len, Watcher *watcher) {
     Sums own = no_values();
     rank low = NO_RANK, high = 0;
-    for (u32 first = lane; first < len; first += DEPTH * LANES) {
+    for (u32 first = lane; first < len; first += DEPTH << block.lane_bits) {
         rank bits[DEPTH];
         // The padding has rank 0, which changes nothing but the minimum.
-        load_column(bits, block, first, LANES, len, IS_SIGNED ? SIGN_BIT : 0);
+        load_lane(bits, block, first, len, IS_SIGNED ? SIGN_BIT : 0);
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
             const rank position = rank_of(bits[step]);
-            const bool is_value = first + step * LANES < len;
+            const bool is_value = step <= (len - 1 - first) >> block.lane_bits;
             watch(watcher, step, bits[step], position, is_value);
             low = is_value ? min(low, position) : low;
             high = max(high, position);
@@ -64,7 +64,7 @@ FUNCTION Sums sum_lane(GLOBAL const stored *block, u32 lane, u32 len, Watcher *w
 #endif
         }
     }
-    own.count = (len + LANES - 1 - lane) / LANES;
+    own.count = (len + (1u << block.lane_bits) - 1 - lane) >> block.lane_bits;
     own.low = own.count == 0 ? own.low : low;
     own.high = high;
     return own;

@@ -90,18 +90,34 @@ pub(super) fn empty_source(scalar: ScalarType, machine: &Machine) -> Result<Kern
     rank::include(streaming_source(LANES as u32, machine), scalar)
 }
 
-/// Adds `Sums`, with their merging and packing. It goes after a watcher.
+/// Adds `lanes.h`, and the numbers of the tree.
+pub(super) fn include_lanes(source: KernelSource) -> KernelSource {
+    let source =
+        source.define("LANES", LANES).define("SHORT_LANE", Moments::SHORT_LANE).define("BLOCK", BLOCK);
+    source.include(include_str!("lanes.h"))
+}
+
+/// Adds `Sums`, with their merging and packing. It goes after a watcher, and after a `Block` with its `load_lane`.
 pub(super) fn include_sums(source: KernelSource, scalar: ScalarType, machine: &Machine) -> KernelSource {
-    let source = source.define("LANES", LANES).define("DEPTH", depth(scalar, machine)).include(COLUMN);
-    if scalar.is_float() {
-        include_wide(source, machine).include(include_str!("floats.h"))
+    include_wide(source, machine).include(if scalar.is_float() {
+        include_str!("floats.h")
     } else {
-        source.include(include_str!("integers.h"))
-    }
+        include_str!("integers.h")
+    })
+}
+
+/// The same, for blocks that lie in memory. It goes after a watcher.
+pub(super) fn include_plain_sums(
+    source: KernelSource,
+    scalar: ScalarType,
+    machine: &Machine,
+) -> KernelSource {
+    let source = include_lanes(source).define("DEPTH", depth(scalar, machine)).include(COLUMN);
+    include_sums(source.include(include_str!("plain.h")), scalar, machine)
 }
 
 pub(super) fn include_block(source: KernelSource, scalar: ScalarType, machine: &Machine) -> KernelSource {
-    include_sums(source, scalar, machine).define("BLOCK", BLOCK).include(include_str!("block.h"))
+    include_plain_sums(source, scalar, machine).include(include_str!("block.h"))
 }
 
 fn source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {

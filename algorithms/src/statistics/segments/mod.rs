@@ -44,7 +44,7 @@ kernels! {
 
 fn merge_source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
     let source = include_spans(moments::empty_source(scalar, machine)?).include(moments::UNWATCHED);
-    Ok(moments::include_sums(source, scalar, machine).include(include_str!("merge.h")))
+    Ok(moments::include_plain_sums(source, scalar, machine).include(include_str!("merge.h")))
 }
 
 /// The longest segment that one group of threads selects in. The few that are longer would keep the device waiting.
@@ -89,6 +89,47 @@ pub(super) fn plan(
     let buckets = Buckets { count: count as u32, starts: program.scratch(count + 1) };
     let (values, bounds) = (program.scratch_elements(scalar.size(), len), buckets.starts.read_only());
     gather(ids, buckets, scalar, input, values).plan(program, kernels)?;
+    let is_sorted = route.sorts(quantiles, machine);
+    let found = plan_segments(
+        program,
+        kernels,
+        (values.read_only(), scalar),
+        (bounds, count),
+        quantiles,
+        !is_sorted,
+    )?;
+    if is_sorted {
+        // In order of value first, so that the stable sort by id leaves each segment in order.
+        let (by_value, their_ids) =
+            (program.scratch_elements(scalar.size(), len), program.scratch_elements(4, len));
+        let payload = Some(Column { element_size: 4, input: Some(ids), output: Some(their_ids) });
+        Sorting {
+            keys: input,
+            scalar,
+            rows: 1,
+            buckets: None,
+            order: SortOrder::Ascending,
+            sorted: Some(by_value),
+            payload,
+        }
+        .plan(program, kernels)?;
+        gather(their_ids.read_only(), buckets, scalar, by_value.read_only(), values)
+            .plan(program, kernels)?;
+        sorted::plan(program, kernels, &found, values.read_only())?;
+    }
+    Ok(found)
+}
+
+/// Plans the moments of the segments that `bounds` cuts `values` into, and if it `selects`, their order statistics.
+pub(super) fn plan_segments(
+    program: &mut Program,
+    kernels: &Kernels,
+    (values, scalar): (Slice<Any>, ScalarType),
+    (bounds, count): (Ptr<u64>, u64),
+    quantiles: &[f64],
+    selects: bool,
+) -> Result<Segmented> {
+    let (len, machine) = (values.len, &kernels.machine);
     let mut found = Segmented::new(program, kernels, (scalar, len), (bounds, count), quantiles)?;
 
     let longest_short = machine.tuning.statistics.longest_short_segment.into();
@@ -118,7 +159,7 @@ pub(super) fn plan(
             multi_block_list,
         };
         program.launch(&list, list.tiles(u64::from(count) + 1, 1), arguments);
-        let (task, input) = (Task { blocks, listed: 1, ..Task::default() }, values.read_only());
+        let (task, input) = (Task { blocks, listed: 1, ..Task::default() }, values);
         program.launch(
             &sum,
             blocks,
@@ -128,34 +169,9 @@ pub(super) fn plan(
         program.launch(&merge, multi_block, MergeBlocks { census, list, bounds, partials });
     }
 
-    if route.sorts(quantiles, machine) {
-        // In order of value first, so that the stable sort by id leaves each segment in order.
-        let (by_value, their_ids) =
-            (program.scratch_elements(scalar.size(), len), program.scratch_elements(4, len));
-        let payload = Some(Column { element_size: 4, input: Some(ids), output: Some(their_ids) });
-        Sorting {
-            keys: input,
-            scalar,
-            rows: 1,
-            buckets: None,
-            order: SortOrder::Ascending,
-            sorted: Some(by_value),
-            payload,
-        }
-        .plan(program, kernels)?;
-        gather(their_ids.read_only(), buckets, scalar, by_value.read_only(), values)
-            .plan(program, kernels)?;
-        sorted::plan(program, kernels, &found, values.read_only())?;
-    } else if !quantiles.is_empty() {
-        let (values, census) = (values.read_only(), census.read_only());
-        select::plan(
-            program,
-            kernels,
-            &found,
-            values.base,
-            census,
-            medium_list.read_only().slice(0, medium),
-        )?;
+    if selects && !quantiles.is_empty() {
+        let census = census.read_only();
+        select::plan(program, kernels, &found, values, census, medium_list.read_only().slice(0, medium))?;
         if long > 0 {
             let long = LongSegments { census, list: long_list.read_only(), most: long };
             let selector = Selector::of_segments(program, kernels, &found, long)?;

@@ -55,7 +55,7 @@ KERNEL void select_in_segments(PARAMETERS) {
         const u64 count = moments->count;
         const rank least_rank = (rank)moments->low, greatest_rank = count > 0 ? (rank)moments->high : 0;
         const u32 len = least_rank < greatest_rank ? (u32)(bounds[segment + 1] - start) : 0;
-        Values values = {input + start, (LOCAL rank *)(bins + (TARGETS << MOST_BITS) / 2), len, false};
+        Values values = {input + input_offset + start, (LOCAL rank *)(bins + (TARGETS << MOST_BITS) / 2), len, false};
         rank low[TARGETS];
         Place found[TARGETS];
         bool is_whole[TARGETS];

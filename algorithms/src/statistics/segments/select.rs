@@ -22,7 +22,7 @@ kernels! {
         quantiles: Ptr<u64> | RESTRICT,
         bounds: Ptr<u64> | RESTRICT,
         partials: Ptr<Partial> | RESTRICT,
-        input: Ptr<Any> as stored | RESTRICT,
+        input: Slice<Any> as stored | RESTRICT,
         neighbours: PtrMut<[u64; 2]> as u64x2,
     }
     source = short_source;
@@ -73,7 +73,7 @@ pub(super) fn plan(
     program: &mut Program,
     kernels: &Kernels,
     found: &Segmented,
-    input: Ptr<Any>,
+    input: Slice<Any>,
     census: Ptr<Census>,
     medium: Slice<u32>,
 ) -> Result<()> {

@@ -6,7 +6,7 @@ KERNEL void select_in_short_segments(PARAMETERS) {
         const u64 start = bounds[segment], whole_len = bounds[segment + 1] - start;
         const u32 len = whole_len <= LONGEST ? (u32)whole_len : 0;
         for (u32 index = local_id(); index < len; index += GROUP_SIZE) {
-            ranks[index] = rank_of(input[start + index]);
+            ranks[index] = rank_of(input[input_offset + start + index]);
         }
         const u64 count = len > 0 ? partials[first_span(segment, start)].count : 0;
         group_barrier();

@@ -12,7 +12,7 @@ use crate::program::Program;
 use crate::tuning::Machine;
 
 shared! {
-    enum Method {
+    pub(super) enum Method {
         Linear,
         Lower,
         Higher,
@@ -40,15 +40,46 @@ kernels! {
     variants = rank::number;
 }
 
-fn source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
+impl Method {
+    pub(super) fn of(method: QuantileMethod) -> Result<Self> {
+        Ok(match method {
+            QuantileMethod::Linear => Self::Linear,
+            QuantileMethod::Lower => Self::Lower,
+            QuantileMethod::Higher => Self::Higher,
+            QuantileMethod::Nearest => Self::Nearest,
+            QuantileMethod::Midpoint => Self::Midpoint,
+            other => return Err(Error::InvalidArgument(format!("no kernel interpolates by {other:?}"))),
+        })
+    }
+}
+
+/// Adds the values of ranks. It goes after `wide.h`.
+pub(super) fn include_values(source: KernelSource, scalar: ScalarType) -> KernelSource {
+    let values =
+        if scalar.is_float() { include_str!("float_values.h") } else { include_str!("integer_values.h") };
+    source.include(POSITION).include(include_str!("doubles.h")).include(values)
+}
+
+/// Adds `finish_moments`. It goes after those.
+pub(super) fn include_finishing(source: KernelSource, scalar: ScalarType) -> KernelSource {
+    let sums = if scalar.is_float() { include_str!("float_sums.h") } else { include_str!("integer_sums.h") };
+    source.include(sums).include(include_str!("moments.h"))
+}
+
+/// Adds `interpolated` and all that it needs, for a kernel that takes a [`Method`].
+pub(super) fn interpolating_source(
+    source: KernelSource,
+    scalar: ScalarType,
+    machine: &Machine,
+) -> Result<KernelSource> {
     // A tiny quantile of values from zero up is itself subnormal.
-    let source = rank::include(include_spans(plain_source(machine)), scalar)?.define("WIDE_SUBNORMALS", 1);
-    let sums = if scalar.is_float() { include_str!("floats.h") } else { include_str!("integers.h") };
-    Ok(include_wide(source, machine)
-        .include(POSITION)
-        .include(include_str!("doubles.h"))
-        .include(sums)
-        .include(include_str!("kernel.h")))
+    let source = include_wide(rank::include(source, scalar)?.define("WIDE_SUBNORMALS", 1), machine);
+    Ok(include_values(source, scalar).include(include_str!("quantile.h")))
+}
+
+fn source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
+    let source = interpolating_source(include_spans(plain_source(machine)), scalar, machine)?;
+    Ok(include_finishing(source, scalar).include(include_str!("kernel.h")))
 }
 
 pub(super) fn plan(
@@ -58,14 +89,7 @@ pub(super) fn plan(
     request: &DescribeRequest,
 ) -> Result<()> {
     let DescribeRequest { statistics: _, method, ddof, counts, figures } = request;
-    let method = match method {
-        QuantileMethod::Linear => Method::Linear,
-        QuantileMethod::Lower => Method::Lower,
-        QuantileMethod::Higher => Method::Higher,
-        QuantileMethod::Nearest => Method::Nearest,
-        QuantileMethod::Midpoint => Method::Midpoint,
-        other => return Err(Error::InvalidArgument(format!("no kernel interpolates by {other:?}"))),
-    };
+    let method = Method::of(*method)?;
     let (kernel, Segmented { len, count, bounds, partials, quantiles, neighbours, .. }) =
         (kernels.get(&found.scalar)?, *found);
     let arguments = Summarize {

@@ -1,7 +1,5 @@
 //! `wavelane extrema`.
 
-mod key;
-
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -26,7 +24,7 @@ pub struct Arguments {
     /// What to compare by: abs, neg, re, im, length, popcount, or an expression of them and x
     ///
     /// An expression has numbers, + - * / and brackets. Further keys after commas break ties.
-    #[arg(long, value_parser = key::parse, allow_hyphen_values = true)]
+    #[arg(long, allow_hyphen_values = true)]
     key: Option<Key>,
     /// Give the first missing value or NaN, if there is one, rather than pass over them
     #[arg(long)]

@@ -5,7 +5,8 @@ use wavelane_core::ElementType::{self, Scalar, Vector2};
 use wavelane_core::ScalarType::{self, I8, I16, I64, U8, U32, U64};
 use wavelane_core::{Error, Result};
 
-use super::sample::{Sample, random_shape, read};
+use super::sample::{Sample, random_shape};
+use crate::array::read;
 use crate::bits::Bits;
 use crate::checks::Test;
 use crate::context::Context;

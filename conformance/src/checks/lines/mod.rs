@@ -10,18 +10,12 @@ use wavelane_core::{Array, ElementType, Error, SortOrder};
 
 use super::Test;
 use crate::context::Context;
-use crate::failure::{Failure, Verdict, ensure_refused, expect_eq};
+use crate::failure::{Verdict, ensure_refused, expect_eq};
 
 pub(super) fn tests() -> Vec<Test> {
     let own = vec![Test::new("lines/misuse", misuse), Test::new("lines/graph", graph)];
-    let if_offered = |test: Test| {
-        let body = test.body;
-        let body = move |context: &Context| match context.engine.backend().line_ops() {
-            Some(_) => body(context),
-            None => Err(Failure::Skipped("the backend has no operations along an axis".into())),
-        };
-        Test { body: Box::new(body), ..test }
-    };
+    let if_offered =
+        |test: Test| test.if_offered("operations along an axis", |backend| backend.line_ops().is_some());
     [sort::tests(), cumsum::tests(), gather::tests(), own].into_iter().flatten().map(if_offered).collect()
 }
 

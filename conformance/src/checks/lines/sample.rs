@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use wavelane_core::{Array as Strided, ElementType, Engine};
 
-use crate::array::Array;
-use crate::bits::{preview, unpack};
+use crate::array::{Array, read};
+use crate::bits::preview;
 use crate::checks::strided::Layout;
 use crate::failure::{Verdict, expect_bits, expect_eq};
 
@@ -104,11 +104,4 @@ impl Sample {
         }
         self.memory.expect_unchanged()
     }
-}
-
-/// An array's scalars, in row-major order.
-pub(super) fn read(engine: &Engine, array: &Strided) -> Verdict<Vec<u64>> {
-    let mut bytes = vec![0; array.len() * array.element().size()];
-    engine.arrays().read(array, &mut bytes)?;
-    Ok(unpack(array.element().scalar(), &bytes))
 }

@@ -3,7 +3,6 @@
 use wavelane_core::ElementType;
 use wavelane_core::ScalarType::F32;
 
-use super::source::library;
 use crate::array::Array;
 use crate::bits::Bits;
 use crate::checks::Test;
@@ -36,7 +35,6 @@ fn observe(context: &Context, default_arithmetic: bool) -> Verdict<Departures> {
     let operands: Vec<[f32; 3]> = subnormal.into_iter().chain(ordinary).collect();
 
     let mut source = launch::source(context, "behaviour")
-        .include(library(engine.info()).unwrap_or_default())
         .define("VENDORS_SQRT", u8::from(default_arithmetic))
         .include(include_str!("behaviour.h"));
     source.default_arithmetic = default_arithmetic;

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use wavelane_core::ScalarType::{self, F32, F64};
 use wavelane_core::{DeviceKind, ElementType};
 
-use self::source::{library, source_with};
+use self::source::{has_library, source_with};
 use self::tally::{Tally, Trial};
 use super::Test;
 use crate::Level;
@@ -34,7 +34,7 @@ pub(super) fn tests() -> Vec<Test> {
     let doubles =
         Function::ALL.into_iter().filter(|function| function.has_f64()).map(|function| test(F64, function));
     let all = behaviour::tests().into_iter().chain(singles).chain(doubles);
-    all.map(|test| test.only_on(|device| library(device).is_some())).collect()
+    all.map(|test| test.only_on(has_library)).collect()
 }
 
 /// Calls the function on the device.

@@ -1,0 +1,15 @@
+// A block whose values lie side by side in memory.
+typedef struct {
+    GLOBAL const stored *values;
+    u32 lane_bits;
+} Block;
+
+// The next DEPTH values of the lane that has value `first`, with `padding` for those at or past `len`.
+FUNCTION void load_lane(rank *bits, Block block, u32 first, u32 len, rank padding) {
+    // A constant stride leaves the registers to the loads.
+    if (1u << block.lane_bits == LANES) {
+        load_column(bits, block.values, first, LANES, len, padding);
+    } else {
+        load_column(bits, block.values, first, 1u << block.lane_bits, len, padding);
+    }
+}

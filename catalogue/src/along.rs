@@ -1,0 +1,135 @@
+//! Reductions along one axis of a matrix, whose results stay on the device.
+
+use wavelane_conformance::exact::{self, Judgement};
+use wavelane_core::{
+    Array, Bins, Element, Engine, ExtremaArrays, MomentArrays, QuantileMethod, Result, Scalar, Search,
+};
+
+use crate::benchmark::Benchmark;
+use crate::check::{same, worst_of};
+use crate::data::Data;
+use crate::job::Rig;
+
+const QUARTILES: [f64; 3] = [0.25, 0.5, 0.75];
+
+/// A matrix, and the axis that its lines run along.
+#[derive(Clone)]
+pub struct Matrix<T> {
+    /// Row-major.
+    pub values: Data<T>,
+    /// Rows and columns.
+    pub shape: [usize; 2],
+    /// 0 for columns, 1 for rows.
+    pub axis: usize,
+}
+
+/// Each reduction of `values`, as columns and as rows of 1,024.
+pub fn all<T: Scalar>(values: &Data<T>) -> Vec<Benchmark> {
+    let lines = values.count() / 1024;
+    let matrices = [([1024, lines], 0), ([lines, 1024], 1)].map(|(shape, axis)| Matrix {
+        values: values.clone(),
+        shape,
+        axis,
+    });
+    matrices
+        .iter()
+        .flat_map(|own| [own.moments(), own.extrema(), own.quartiles(), own.histograms()])
+        .collect()
+}
+
+fn fetch<E: Element>(rig: &Rig, arrays: &[&Array]) -> Result<Vec<Vec<E>>> {
+    arrays.iter().map(|array| rig.engine.arrays().download(array)).collect()
+}
+
+impl<T: Scalar> Matrix<T> {
+    fn benchmark<R: 'static>(
+        &self,
+        name: &str,
+        call: fn(&Engine, &Array, usize) -> Result<R>,
+        judge: impl Fn(&Self, &Rig, &R) -> Judgement + 'static,
+    ) -> Benchmark {
+        let (sent, judged) = (self.clone(), self.clone());
+        let set_up = move |rig: &mut Rig| {
+            let (matrix, axis) = (rig.input(&sent.values)?.shaped(sent.shape)?, sent.axis);
+            Ok(move |engine: &Engine| call(engine, &matrix, axis))
+        };
+        let name = format!("along/{name}_of_{}", ["columns", "rows"][self.axis]);
+        Benchmark::new::<T, _, _>(name, self.values.count(), set_up, move |rig, found| {
+            judge(&judged, rig, found)
+        })
+        .moving(size_of::<T>())
+    }
+
+    /// The worst of the judgements on each line, by its number and its values.
+    pub fn judge_lines(&self, judge: impl Fn(usize, &[T]) -> Judgement + Sync) -> Judgement {
+        let (values, [_, columns], axis) = (self.values.values(), self.shape, self.axis);
+        worst_of("line", self.shape[1 - axis], |line| match axis {
+            0 => judge(line, &Vec::from_iter(values[line..].iter().step_by(columns).copied())),
+            _ => judge(line, &values[line * columns..][..columns]),
+        })
+    }
+
+    /// Count, extrema, sum, mean, variance and deviation.
+    pub fn moments(&self) -> Benchmark {
+        let call = |engine: &Engine, matrix: &Array, axis| engine.moments_along(matrix, axis, 0);
+        self.benchmark("moments", call, |this, rig, found: &MomentArrays| {
+            let counts = fetch::<u64>(rig, &[&found.count, &found.missing])?;
+            let figures = fetch::<f64>(
+                rig,
+                &[&found.min, &found.max, &found.sum, &found.mean, &found.variance, &found.std],
+            )?;
+            this.judge_lines(|line, values| {
+                let own = std::array::from_fn(|figure| figures[figure][line]);
+                exact::Moments::of(values).judge_figures([counts[0][line], counts[1][line]], own, 0)
+            })
+        })
+    }
+
+    /// Both extrema, with their indices.
+    pub fn extrema(&self) -> Benchmark {
+        let call =
+            |engine: &Engine, matrix: &Array, axis| engine.min_max_along(matrix, axis, Search::default());
+        self.benchmark("min_max", call, |this, rig, found: &ExtremaArrays| {
+            let (indices, ends) = (
+                fetch::<u64>(rig, &[&found.min_index, &found.max_index])?,
+                fetch::<T>(rig, &[&found.min, &found.max])?,
+            );
+            this.judge_lines(|line, values| {
+                let expected = exact::extrema(values, |value| value)
+                    .map(|both| both.map(|index| (index as u64, values[index])));
+                same("the extrema", Some([0, 1].map(|end| (indices[end][line], ends[end][line]))), expected)
+            })
+        })
+    }
+
+    /// The three quartiles.
+    pub fn quartiles(&self) -> Benchmark {
+        let call = |engine: &Engine, matrix: &Array, axis| {
+            engine.quantiles_along(matrix, axis, &QUARTILES, QuantileMethod::Linear)
+        };
+        self.benchmark("quartiles", call, |this, rig, found| {
+            let (all, lines) = (rig.engine.arrays().download::<f64>(found)?, found.shape()[1]);
+            this.judge_lines(|line, values| {
+                let own = [0, 1, 2].map(|quartile| all[quartile * lines + line]);
+                exact::Statistics::of(values).judge_quantiles(&QUARTILES, QuantileMethod::Linear, &own)
+            })
+        })
+    }
+
+    /// Sixteen bins from −1 to 1.
+    pub fn histograms(&self) -> Benchmark {
+        let call = |engine: &Engine, matrix: &Array, axis| {
+            let bins = Bins::uniform(16, -1.0, 1.0)?;
+            engine.histogram_along(matrix, axis, &bins).map(|found| (found, bins))
+        };
+        self.benchmark("histograms", call, |this, rig, (found, bins)| {
+            let parts = fetch::<u64>(rig, &[&found.below, &found.counts, &found.above, &found.missing])?;
+            this.judge_lines(|line, values| {
+                let own =
+                    [&[parts[0][line]], &parts[1][16 * line..][..16], &[parts[2][line], parts[3][line]]]
+                        .concat();
+                same("the counts", own, exact::Statistics::of(values).histogram(bins.edges()))
+            })
+        })
+    }
+}
