@@ -36,6 +36,7 @@ BLOCKS: dict[str, Block] = {
     "reductions": of("reductions", method, tables.reductions),
     "transfers": of("transfers", method, tables.transfers),
     "resident": of("resident", method, tables.resident),
+    "jobs": of("jobs", method, tables.jobs),
     "fft-means": of("fft", tables.transform_means),
     "fft": of("fft", method, tables.transforms),
     "random": of("random", method, tables.transform_means),

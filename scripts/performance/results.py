@@ -9,7 +9,7 @@ from typing import Any
 
 FORMAT_VERSION = 1
 TRANSFORM_PARTS = ("fft", "shapes", "random", "cpu-fft")
-RACING_GPU_PARTS = ("statistics", "reductions", "transfers", "fft", "shapes", "random")
+RACING_GPU_PARTS = ("statistics", "reductions", "transfers", "jobs", "fft", "shapes", "random")
 
 
 class NotMeasured(Exception):

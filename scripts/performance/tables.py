@@ -98,6 +98,32 @@ def resident(part: Part) -> str:
     return times(part, part.rows, work)
 
 
+def jobs(part: Part) -> str:
+    copies = part.doing("copy")
+    rate = max(
+        (row.bytes / own.ms for row in copies for own in row.timings if row.bytes and own.ms), default=None
+    )
+
+    def line(row: Row) -> list[str]:
+        floor = row.bytes / rate if row.bytes and rate else None
+        peer = min((peer for peer in row.peers if peer.ms), key=lambda peer: peer.ms or 0, default=None)
+
+        def cell(device: str) -> str:
+            ours = row.timing(device)
+            if not (ours and ours.ms and floor):
+                return time_of(ours)
+            speed = f"; {multiple(ours.speed_over(peer))}" if peer else ""
+            return f"{time_of(ours)} ({ours.ms / floor:.2f} floors{speed})"
+
+        theirs = f"{time_of(peer)}, {peer.name}" if peer else NOTHING
+        return [capital(row.name), text.milliseconds(floor), theirs, *map(cell, part.devices)]
+
+    return table(
+        ["job", "floor", "the fastest peer", *map(device_name, part.devices)],
+        (line(row) for row in part.rows if row not in copies),
+    )
+
+
 def transforms(part: Part) -> str:
     return times(part, part.rows, TRANSFORM)
 

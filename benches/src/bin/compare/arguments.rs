@@ -35,7 +35,7 @@ pub struct Arguments {
     /// Only the rows whose names contain this; repeat it for more. The part's other rows are kept
     #[arg(long, value_name = "TEXT")]
     pub filter: Vec<String>,
-    /// Timed runs, of which the median counts [default: 30 on a GPU, 9 on the CPU]
+    /// Timed runs, of which the median counts [default: 30 on a GPU, 9 on the CPU and for jobs]
     #[arg(long)]
     pub runs: Option<NonZero<usize>>,
     /// Divides the size of the data, for a small device or a trial
@@ -53,6 +53,12 @@ pub struct Arguments {
     /// The program built from peers/fftw.cpp
     #[arg(long, value_name = "PROGRAM")]
     pub fftw: Option<PathBuf>,
+    /// The path of peers/python/pytorch_peer.py
+    #[arg(long, value_name = "PROGRAM")]
+    pub pytorch: Option<PathBuf>,
+    /// The path of peers/python/cupy_peer.py
+    #[arg(long, value_name = "PROGRAM")]
+    pub cupy: Option<PathBuf>,
 }
 
 /// In the order in which they run. Planning is first, while the driver has cached nothing.
@@ -68,6 +74,8 @@ pub enum Part {
     Transfers,
     /// Allocation, and other work that stays on the device and has no peer
     Resident,
+    /// Expressions, comparisons and work along an axis, beside PyTorch, CuPy and the copy rate
+    Jobs,
     /// Batches of complex FFTs
     Fft,
     /// Real, 2-D, 3-D and single transforms

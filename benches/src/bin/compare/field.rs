@@ -17,6 +17,9 @@ pub struct Field {
     pub vkfft: Option<Peer>,
     pub boost: Option<Peer>,
     pub fftw: Option<Peer>,
+    /// A process for its plain calls, and one for `torch.compile`, since each holds one call at a time.
+    pub pytorch: [Option<Peer>; 2],
+    pub cupy: Option<Peer>,
 }
 
 /// The places of the vendor's libraries in its peer's list.
@@ -36,7 +39,7 @@ impl Field {
         };
         let devices = labels.iter().map(|label| Device::open(label, true)).collect::<Result<Vec<_>>>()?;
         let on_gpu = |part| !devices.is_empty() && parts.contains(&part);
-        let has_peer = |part: Part| !matches!(part, Part::Planning | Part::Resident) && !part.is_on_cpu();
+        let has_peer = |part: Part| !matches!(part, Part::Planning | Part::Resident | Part::Jobs) && !part.is_on_cpu();
         let races_on_gpu = parts.iter().any(|&part| on_gpu(part) && has_peer(part));
         Ok(Self {
             host: Device::cpu(None)?,
@@ -44,6 +47,8 @@ impl Field {
             vkfft: start(on_gpu(Part::Fft), &arguments.vkfft),
             boost: start(on_gpu(Part::Statistics), &arguments.boost),
             fftw: start(parts.contains(&Part::CpuFft), &arguments.fftw),
+            pytorch: [(); 2].map(|()| start(on_gpu(Part::Jobs), &arguments.pytorch)),
+            cupy: start(on_gpu(Part::Jobs), &arguments.cupy),
             devices,
         })
     }

@@ -7,6 +7,7 @@ mod device;
 mod fft;
 mod field;
 mod gpu;
+mod jobs;
 mod part;
 mod peer;
 mod race;

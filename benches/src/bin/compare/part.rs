@@ -10,7 +10,7 @@ use crate::device::Device;
 use crate::field::Field;
 use crate::results::{Measured, Protocol, Setup};
 use crate::sheet::Sheet;
-use crate::{cpu, fft, gpu};
+use crate::{cpu, fft, gpu, jobs};
 
 pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured> {
     let (method, peers) = match part {
@@ -19,6 +19,7 @@ pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured>
         Part::Reductions => (gpu::REDUCTIONS_METHOD, vec![&field.vendor]),
         Part::Transfers => (gpu::TRANSFERS_METHOD, vec![&field.vendor]),
         Part::Resident => (gpu::RESIDENT_METHOD, vec![]),
+        Part::Jobs => (jobs::METHOD, vec![&field.pytorch[0], &field.cupy]),
         Part::Fft => (fft::METHOD, vec![&field.vendor, &field.vkfft]),
         Part::Shapes | Part::Random => (fft::METHOD, vec![&field.vendor]),
         Part::CpuFft => (cpu::FFT_METHOD, vec![&field.fftw]),
@@ -36,6 +37,8 @@ pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured>
             devices = vec![field.host.clone()];
             Protocol { warm_ups: 1, runs: runs(9), primed_under_ms: 0.0 }
         }
+        // Some of the peers' calls take a good part of a second.
+        Part::Jobs => Protocol { warm_ups: 2, runs: runs(9), primed_under_ms: 15.0 },
         _ => Protocol { warm_ups: 3, runs: runs(30), primed_under_ms: 15.0 },
     };
     let linked = (part == Part::CpuFft).then(cpu::rustfft_library);
@@ -68,6 +71,7 @@ pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured>
         Part::Reductions => gpu::reductions(&mut sheet, field.vendor.as_ref()),
         Part::Transfers => gpu::transfers(&mut sheet, field.vendor.as_ref()),
         Part::Resident => gpu::resident(&mut sheet),
+        Part::Jobs => jobs::run(&mut sheet, field),
         Part::Fft | Part::Shapes | Part::Random => {
             fft::run::<f32>(&mut sheet, &peers, &cases);
             fft::run::<f64>(&mut sheet, &peers, &cases);
