@@ -74,6 +74,9 @@ FUNCTION u64 number_of(Type type, u32x4 words, u32 lane, u32 part) {
     return type.is_bool ? top >> spare != 0 : type.is_signed && type.mantissa_bits == 0 ? (u64)(i64)((i32)top >> spare) : top >> spare;
 }
 
+// Of an unsigned number that stands for a signed one. As a choice, it would become an instruction that Oclgrind lacks.
+#define absolute(x) min((x), 0 - (x))
+
 FUNCTION bool is_negative_integer(Type type, u64 number) {
     return type.is_signed && (i64)number < 0;
 }
@@ -88,8 +91,8 @@ FUNCTION f32 single_of(Type type, u64 number) {
 
 FUNCTION wide wide_of(Type type, u64 number) {
     if (type.mantissa_bits == 0) {
-        const bool is_negative = is_negative_integer(type, number);
-        return wide_from_bits(wide_bits(wide_of_count(is_negative ? 0 - number : number)) | (u64)is_negative << 63);
+        const wide magnitude = wide_of_count(type.is_signed ? absolute(number) : number);
+        return wide_from_bits(wide_bits(magnitude) | (u64)is_negative_integer(type, number) << 63);
     }
     return type.bytes == 8 ? wide_from_bits(number) : wide_of_f32(f32_bits(single_of(type, number)));
 }
@@ -134,8 +137,8 @@ FUNCTION bool is_nan(steps position) {
 
 FUNCTION steps distance_between(Terms terms, steps left, steps right) {
     if (STEP_MANTISSA_BITS > 0) {
-        const steps gap = left - right;
-        return (left ^ right) >= STEP_SIGN ? left + right + (steps)terms.sign : gap >= STEP_SIGN ? 0 - gap : gap;
+        const steps through_zero = left + right + (steps)terms.sign, on_one_side = absolute(left - right);
+        return (left ^ right) >= STEP_SIGN ? through_zero : on_one_side;
     }
     const bool is_left_negative = is_negative_integer(left_type(), left);
     if (is_left_negative == is_negative_integer(right_type(), right)) {

@@ -35,7 +35,7 @@ FUNCTION u32 counter_of(steps distance) {
 }
 
 FUNCTION u32 bin_in(u32 counter) {
-    return STEP_BYTES == 2 && counter < 32 ? (32 - counter) % 32 : counter;
+    return STEP_BYTES == 2 && counter > 0 && counter < 32 ? 32 - counter : counter;
 }
 
 FUNCTION void record_distance(Visitor *visitor, steps distance, u64 index) {

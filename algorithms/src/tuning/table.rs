@@ -12,6 +12,7 @@ const HOPPER: Tuning =
     Tuning { fft: FftTuning { decimated_tile_bytes: usize::MAX, ..GENERIC.fft }, ..GENERIC };
 
 const CPU: Tuning = Tuning {
+    streaming: StreamingTuning { measuring_packets: 1, ..GENERIC.streaming },
     extrema: ExtremaTuning { prefers_chunks: true, ..GENERIC.extrema },
     lines: LinesTuning { thread_bytes: 32, sorting_group_sizes: [128; 2], ..GENERIC.lines },
     ..GENERIC
@@ -24,8 +25,8 @@ const GENERIC: Tuning = Tuning {
         group_size: 256,
         binning_group_size: 512,
         packets: 4,
-        measuring_threads: 768,
-        measuring_packets: 2,
+        measuring_threads: 512,
+        measuring_packets: 4,
         numbers: 8,
         unrolled_instructions: 640,
         transposed_bytes: 16 << 10,
