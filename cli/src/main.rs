@@ -2,6 +2,7 @@
 
 #![deny(unsafe_code)]
 
+mod along;
 mod choice;
 mod commands;
 mod common;
@@ -40,6 +41,7 @@ Examples:
   wavelane check --device hip --json report.json
   wavelane bench --device hip,opencl --plot bandwidth.svg
   wavelane stats weather.csv --column TMAX --by month --plot months.svg
+  wavelane stats cube.npy --axis 0 -o by_cell.npz --plot means.svg
   wavelane compare expected.npy obtained.npy --ulps 2
   wavelane fft recording.wav --real -o spectrum.npy
 

@@ -10,6 +10,7 @@ const NEUTRAL: [&str; 3] = ["dat", "out", "tmp"];
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Npy,
+    Npz,
     /// A value a line.
     Lines,
     Csv,
@@ -23,6 +24,7 @@ impl Kind {
     fn name_and_extensions(self) -> (&'static str, &'static [&'static str]) {
         match self {
             Self::Npy => ("a .npy array", &["npy"]),
+            Self::Npz => ("a .npz archive", &["npz"]),
             Self::Lines => ("plain text", &["txt", "csv", "tsv"]),
             Self::Csv => ("CSV", &["csv", "txt"]),
             Self::Json => ("JSON", &["json", "txt"]),

@@ -47,7 +47,7 @@ pub fn expect_writable<'a>(
 pub fn expect_no_terminal(array: &Path) -> Outcome {
     if is_standard_output(array) && io::stdout().is_terminal() {
         return Err(Failure::input(
-            "a .npy array is not written to a terminal; name a file, or redirect the output",
+            "an array is not written to a terminal; name a file, or redirect the output",
         ));
     }
     Ok(())

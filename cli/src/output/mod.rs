@@ -72,6 +72,10 @@ pub fn one_line(text: &str) -> String {
     printable(&text.replace(['\n', '\r', '\t'], " "))
 }
 
+pub fn listed(items: &[impl ToString]) -> String {
+    Vec::from_iter(items.iter().map(ToString::to_string)).join(", ")
+}
+
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

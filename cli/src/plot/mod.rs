@@ -2,6 +2,7 @@
 
 mod axis;
 mod distances;
+mod map;
 mod rows;
 mod spectrum;
 mod statistics;
@@ -12,6 +13,7 @@ use plotters::prelude::*;
 
 use self::axis::Axis;
 pub use self::distances::distances;
+pub use self::map::Map;
 pub use self::rows::{Rows, Scale};
 pub use self::spectrum::{MOST_TRACES, Spectrum};
 pub use self::statistics::{bins, boxes, histogram};
@@ -50,14 +52,19 @@ fn shortened(text: &str, most: usize) -> String {
 }
 
 impl Frame<'_> {
-    fn draw(mut self, marks: &mut dyn FnMut(&mut Chart) -> Drawn) -> Plot {
+    fn draw(self, marks: &mut dyn FnMut(&mut Chart) -> Drawn) -> Plot {
+        self.draw_leaving(0, marks)
+    }
+
+    /// Leaves at least `room` pixels free on the right.
+    fn draw_leaving(mut self, room: u32, marks: &mut dyn FnMut(&mut Chart) -> Drawn) -> Plot {
         // Long numbers would run into each other.
         let crowding = (self.x.0.ticks.len() * (self.x.0.widest_label() + 2) * CHARACTER_WIDTH as usize)
             .div_ceil(WIDTH as usize - 100);
         self.x.0.ticks = self.x.0.ticks.into_iter().step_by(crowding.max(1)).collect();
         let labels =
             CHARACTER_WIDTH * self.y.0.widest_label() as u32 + if self.y.1.is_empty() { 24 } else { 40 };
-        let right = 16 + CHARACTER_WIDTH / 2 * self.x.0.widest_label() as u32;
+        let right = room.max(16 + CHARACTER_WIDTH / 2 * self.x.0.widest_label() as u32);
 
         let legend = self.placed_legend();
         let taller = legend.last().map_or(0, |&(_, _, (_, line))| line * LINE_HEIGHT);

@@ -31,7 +31,10 @@ pub fn colour(series: usize) -> RGBColor {
 
 /// The colour of a series, for a page's own legend.
 pub fn css_colour(series: usize) -> String {
-    let RGBColor(red, green, blue) = colour(series);
+    css(colour(series))
+}
+
+pub fn css(RGBColor(red, green, blue): RGBColor) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 

@@ -5,21 +5,23 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use wavelane::{Extremum, Key, NanPolicy, Search};
 
-use crate::Common;
+use crate::along::{Along, Reduction};
 use crate::choice::Work;
 use crate::failure::Outcome;
 use crate::input::{Data, Reading, Source};
 use crate::output::{self, Output};
 use crate::profile::{Profiling, Stages};
+use crate::{Common, destination};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   wavelane extrema weather.csv --column TMAX
+  wavelane extrema cube.npy --axis 0 -o extremes.npz --plot maxima.svg
   wavelane extrema spectrum.npy --key abs
   wavelane extrema readings.txt --key 'abs(x - 20)'")]
 pub struct Arguments {
-    /// A text table, a .npy array or a WAV file; - is standard input
+    /// A text table, a .npy array, an archive or a WAV file; - is standard input
     file: PathBuf,
     /// What to compare by: abs, neg, re, im, length, popcount, or an expression of them and x
     ///
@@ -29,19 +31,35 @@ pub struct Arguments {
     /// Give the first missing value or NaN, if there is one, rather than pass over them
     #[arg(long)]
     nan_wins: bool,
+    /// With --axis, draw a map
+    #[arg(long, value_name = "FILE.svg", value_parser = destination::svg_path, requires = "axis")]
+    plot: Option<PathBuf>,
     #[command(flatten)]
     profiling: Profiling,
+    #[command(flatten)]
+    along: Along,
     #[command(flatten)]
     reading: Reading,
 }
 
 pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     let mut stages = Stages::start(&common.devices, &arguments.profiling)?;
+    let names = ["min", "min_index", "max", "max_index"].map(String::from).into();
+    let (along, plot) = (&arguments.along, arguments.plot.as_ref());
+    let reduction =
+        along.is_asked().then_some(Reduction { along, plot, work: Work::Scan, names, usual: "max" });
+    reduction.iter().try_for_each(|reduction| reduction.check([&arguments.file]))?;
     let data =
         stages.on_host("parsing", || Source::open(&arguments.file)?.read(&arguments.reading.options()))?;
-    let engine = stages.engine_for(Work::Scan, data.count())?;
     let search = Search::from(arguments.key.clone().unwrap_or_else(Key::value));
     let search = search.nan(if arguments.nan_wins { NanPolicy::Wins } else { NanPolicy::Skip });
+    if let Some(reduction) = reduction {
+        return reduction.run(data, (stages, common.format), |engine, array, axes| {
+            let found = engine.min_max_along(array, axes, search)?;
+            Ok(vec![found.min, found.min_index, found.max, found.max_index])
+        });
+    }
+    let engine = stages.engine_for(Work::Scan, data.count())?;
     let missing = match &data {
         Data::Table(column) => {
             Vec::from_iter((0..).zip(&column.values).filter(|(_, value)| value.is_nan()).map(|(row, _)| row))

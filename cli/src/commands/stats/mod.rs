@@ -1,5 +1,6 @@
 //! `wavelane stats`.
 
+mod along;
 mod arguments;
 mod compute;
 mod exact;
@@ -17,8 +18,11 @@ use crate::{Common, output, plot};
 
 pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     let mut stages = Stages::start(&common.devices, &arguments.profiling)?;
-    destination::expect_writable(&[(arguments.plot.as_ref(), Kind::Svg)], &arguments.files)?;
     input::expect_one_standard_input(&arguments.files)?;
+    if arguments.along.is_asked() {
+        return along::run(common, arguments, stages);
+    }
+    destination::expect_writable(&[(arguments.plot.as_ref(), Kind::Svg)], &arguments.files)?;
     let columns = &arguments.reading.column;
     let origins: Vec<Origin> =
         arguments.files.iter().map(|path| Origin::new(path, columns.len() > 1)).collect::<Outcome<_>>()?;

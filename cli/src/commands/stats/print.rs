@@ -13,7 +13,7 @@ use crate::output::{self, Format};
 use crate::table::Table;
 
 const COUNTS: [&str; 2] = ["count", "missing"];
-const STATISTICS: [&str; 7] = ["min", "max", "mean", "std", "q1", "median", "q3"];
+pub const STATISTICS: [&str; 7] = ["min", "max", "mean", "std", "q1", "median", "q3"];
 
 pub struct Report<'a> {
     pub arguments: &'a Arguments,
@@ -107,12 +107,7 @@ impl Report<'_> {
     }
 
     fn names(&self) -> impl Iterator<Item = String> {
-        let quantiles = self
-            .arguments
-            .quantiles
-            .iter()
-            .map(|quantile| format!("p{}", output::with_digits(100.0 * quantile, 14)));
-        COUNTS.into_iter().chain(STATISTICS).map(String::from).chain(quantiles)
+        COUNTS.into_iter().chain(STATISTICS).map(String::from).chain(self.arguments.quantile_names())
     }
 
     fn text(&self) -> String {
