@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use wavelane::{Element, Engine};
+use wavelane::{Element, ElementType, Engine};
 use wavelane_formats::{Array, write_npz};
 
 use crate::choice::Work;
@@ -45,12 +45,57 @@ fn resolved(given: &[isize], shape: &[usize]) -> Outcome<Vec<usize>> {
     Ok(axes)
 }
 
+/// Gives an array for each of a [`Reduction`]'s names.
+type Reduce<'a> = dyn Fn(&Engine, &wavelane::Array, &[usize]) -> Outcome<Vec<wavelane::Array>> + 'a;
+
+/// The most of an array that goes to the device at once. The rest of its memory is for scratch and results.
+fn room_on(engine: &Engine) -> usize {
+    let limits = &engine.info().capabilities;
+    let bytes = limits.max_allocation_bytes.min(limits.memory_bytes / 4);
+    if engine.info().backend == "cpu" { usize::MAX } else { bytes.try_into().unwrap_or(usize::MAX) }
+}
+
+/// Reduces `array` in slabs of about `room` bytes along an axis that is kept, which changes no result.
+fn reduced(
+    engine: &Engine,
+    array: Array,
+    axes: &[usize],
+    room: usize,
+    reduce: &Reduce,
+) -> Outcome<Vec<Array>> {
+    let (whole, invalid) = (array.shape().to_vec(), |error| Failure::reading("the array", error));
+    let mut results: Vec<(ElementType, Vec<u8>)> = Vec::new();
+    let mut add = |slab: Array| {
+        let found = reduce(engine, &Data::Array { array: slab, sample_rate: None }.onto(engine)?, axes)?;
+        results.extend(found[results.len()..].iter().map(|result| (result.element(), Vec::new())));
+        results.iter_mut().zip(&found).try_for_each(|((element, bytes), result)| {
+            let start = bytes.len();
+            bytes.resize(start + result.len() * element.size(), 0);
+            Outcome::Ok(engine.arrays().read(result, &mut bytes[start..])?)
+        })
+    };
+    let kept = (0..whole.len()).filter(|axis| !axes.contains(axis));
+    let bytes = whole.iter().product::<usize>() * array.element().size();
+    match kept.clone().find(|&axis| whole[axis] > 1).filter(|_| bytes > room) {
+        None => add(array)?,
+        Some(axis) => {
+            let (len, step) = (whole[axis], (room / (bytes / whole[axis])).max(1));
+            for start in (0..len).step_by(step) {
+                add(array.slab(axis, start..len.min(start + step)).map_err(invalid)?)?;
+            }
+        }
+    }
+    let shape = Vec::from_iter(kept.map(|axis| whole[axis]));
+    results
+        .into_iter()
+        .map(|(element, bytes)| Array::new(element, shape.clone(), bytes).map_err(invalid))
+        .collect()
+}
+
 /// Counts and indices become int64, as NumPy's are, and so an index that is missing becomes −1.
-fn downloaded(engine: &Engine, array: &wavelane::Array, is_whole: bool) -> Outcome<Array> {
-    let mut bytes = vec![0; array.len() * array.element().size()];
-    engine.arrays().read(array, &mut bytes)?;
-    let element = if is_whole { i64::TYPE } else { array.element() };
-    Array::new(element, array.shape().into(), bytes).map_err(Failure::input)
+fn as_saved(name: &str, array: Array) -> Outcome<Array> {
+    let element = if name == "count" || name.ends_with("_index") { i64::TYPE } else { array.element() };
+    Array::new(element, array.shape().into(), array.into_bytes()).map_err(Failure::input)
 }
 
 /// One command's reduction.
@@ -88,45 +133,34 @@ impl Reduction<'_> {
         output.map_or(Ok(()), |path| destination::expect_no_terminal(path))
     }
 
-    /// `reduce` gives an array for each of the names.
-    pub fn run(
-        &self,
-        data: Data,
-        (mut stages, format): (Stages, Format),
-        reduce: impl FnOnce(&Engine, &wavelane::Array, &[usize]) -> Outcome<Vec<wavelane::Array>>,
-    ) -> Outcome {
-        if let Data::Table(_) = data {
+    pub fn run(&self, data: Data, (mut stages, format): (Stages, Format), reduce: &Reduce) -> Outcome {
+        let read = data.fields();
+        let Data::Array { array, .. } = data else {
             return Err(Failure::input(
                 "--axis applies to arrays, and this is a text table; --by groups its rows",
             ));
-        }
-        let (whole, axes) = (data.shape(), resolved(&self.along.axis, &data.shape())?);
+        };
+        let (whole, axes) = (array.shape(), resolved(&self.along.axis, array.shape())?);
         let kept = Vec::from_iter((0..whole.len()).filter(|axis| !axes.contains(axis)));
         let shape = Vec::from_iter(kept.iter().map(|&axis| whole[axis]));
         if self.plot.is_some() && (shape.len() != 2 || shape.contains(&0)) {
             return Err(Failure::input(format!(
                 "--plot draws a map of rows and columns, and these results have the shape {shape:?}"
             )));
-        } else if self.plot.is_some() && data.element().components() > 1 && !self.shown().ends_with("_index")
+        } else if self.plot.is_some() && array.element().components() > 1 && !self.shown().ends_with("_index")
         {
             return Err(Failure::input("--plot draws a map of real numbers, and these are complex"));
         }
-        let engine = stages.engine_for(self.work, data.count())?;
-        let (mut json, mut fields) =
-            (data.json(&engine), [vec![output::device_field(&engine)], data.fields()].concat());
-        let arrays: Vec<(String, Array)> = stages.on_device(&engine, || {
-            let mut named = Vec::<(String, Array)>::new();
-            for (name, array) in self.names.iter().zip(reduce(&engine, &data.onto(&engine)?, &axes)?) {
-                // A quantile may have been asked for twice.
-                if named.iter().all(|(other, _)| other != name) {
-                    named.push((
-                        name.clone(),
-                        downloaded(&engine, &array, name == "count" || name.ends_with("_index"))?,
-                    ));
-                }
+        let engine = stages.engine_for(self.work, whole.iter().product())?;
+        let results =
+            stages.on_device(&engine, || reduced(&engine, array, &axes, room_on(&engine), reduce))?;
+        let mut arrays = Vec::<(String, Array)>::new();
+        for (name, array) in self.names.iter().zip(results) {
+            // A quantile may have been asked for twice.
+            if arrays.iter().all(|(other, _)| other != name) {
+                arrays.push((name.clone(), as_saved(name, array)?));
             }
-            Ok(named)
-        })?;
+        }
 
         let along = format!("{} {}", if axes.len() == 1 { "axis" } else { "axes" }, output::listed(&axes));
         let mut files = Files::default();
@@ -154,12 +188,15 @@ impl Reduction<'_> {
 
         let path = self.along.output.as_ref().map(|path| path.display().to_string());
         let names = Vec::from_iter(arrays.iter().map(|(name, _)| name));
+        let mut fields = [vec![output::device_field(&engine)], read].concat();
         fields.extend([
             ("along", along),
             ("results", format!("{}; each of shape {shape:?}", output::listed(&names))),
         ]);
         fields.extend(path.clone().map(|path| ("output", path)));
-        json.extend(output::members(json!({"axes": axes, "output": path, "shape": shape})));
+        let mut json = output::members(
+            json!({"device": engine.info().id, "axes": axes, "output": path, "shape": shape}),
+        );
         let rows = vec![json.clone().into()];
         let described =
             arrays.iter().map(|(name, array)| json!({"name": name, "dtype": type_name(array.element())}));
@@ -168,5 +205,22 @@ impl Reduction<'_> {
             .print_unless_among(&self.along.output, format)?;
         stages.finish();
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slabs_give_what_the_whole_array_does() {
+        let (engine, bytes) =
+            (wavelane::open("cpu").unwrap(), Vec::from_iter((0..105u32).map(|at| (at * at % 251) as u8)));
+        let array = Array::new(u8::TYPE, vec![1, 3, 7, 5], bytes).unwrap();
+        let reduce: &Reduce = &|engine, array, axes| Ok(vec![engine.mean_along(array, axes)?]);
+        for axes in [&[1][..], &[2], &[0, 3], &[1, 2, 3]] {
+            let within = |room| reduced(&engine, array.clone(), axes, room, reduce).unwrap();
+            assert_eq!([within(1), within(80)], [within(usize::MAX), within(usize::MAX)], "{axes:?}");
+        }
     }
 }

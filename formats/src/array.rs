@@ -1,6 +1,7 @@
 //! An array as a file holds it.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use bytemuck::Pod;
 use wavelane_core::{Element, ElementType, Real, Scalar, with_scalar};
@@ -68,15 +69,24 @@ impl Array {
         Ok(bytemuck::try_cast_slice(&self.bytes).map_or_else(copied, Cow::Borrowed))
     }
 
+    /// The elements at these `indices` along `axis`.
+    pub fn slab(&self, axis: usize, indices: Range<usize>) -> Result<Self> {
+        let len = self.shape.get(axis).filter(|&&len| indices.start < indices.end && indices.end <= len);
+        let len = len.ok_or_else(|| Error::Invalid(format!("axis {axis} has no indices {indices:?}")))?;
+        let run = self.shape[axis + 1..].iter().product::<usize>() * self.element.size();
+        let (mut bytes, mut shape) = (Vec::new(), self.shape.clone());
+        reserve(&mut bytes, self.bytes.len() / len * indices.len())?;
+        for whole in self.bytes.chunks((run * len).max(1)) {
+            bytes.extend_from_slice(&whole[indices.start * run..indices.end * run]);
+        }
+        shape[axis] = indices.len();
+        Ok(Self { shape, element: self.element, bytes })
+    }
+
     /// The elements at `index` along `axis`, as one list.
     pub fn lane(&self, axis: usize, index: usize) -> Result<Self> {
-        let len = self.shape.get(axis).filter(|&&len| index < len);
-        let len = len.ok_or_else(|| Error::Invalid(format!("axis {axis} has no index {index}")))?;
-        let run = self.shape[axis + 1..].iter().product::<usize>() * self.element.size();
-        let mut bytes = Vec::new();
-        reserve(&mut bytes, self.bytes.len() / len)?;
-        self.bytes.chunks(run.max(1)).skip(index).step_by(*len).for_each(|run| bytes.extend_from_slice(run));
-        Ok(Self { shape: vec![bytes.len() / self.element.size()], bytes, ..*self })
+        let lane = self.slab(axis, index..index.saturating_add(1))?;
+        Ok(Self { shape: vec![lane.bytes.len() / self.element.size()], ..lane })
     }
 
     /// Makes one list of these elements and those of `later`, which must be of the same type.

@@ -54,8 +54,8 @@ pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
     let search = Search::from(arguments.key.clone().unwrap_or_else(Key::value));
     let search = search.nan(if arguments.nan_wins { NanPolicy::Wins } else { NanPolicy::Skip });
     if let Some(reduction) = reduction {
-        return reduction.run(data, (stages, common.format), |engine, array, axes| {
-            let found = engine.min_max_along(array, axes, search)?;
+        return reduction.run(data, (stages, common.format), &|engine, array, axes| {
+            let found = engine.min_max_along(array, axes, search.clone())?;
             Ok(vec![found.min, found.min_index, found.max, found.max_index])
         });
     }

@@ -24,7 +24,7 @@ pub fn run(common: &Common, arguments: &Arguments, mut stages: Stages) -> Outcom
     if data.element().components() > 1 {
         return Err(Failure::input("statistics take real numbers, and these are complex"));
     }
-    reduction.run(data, (stages, common.format), |engine, array, axes| {
+    reduction.run(data, (stages, common.format), &|engine, array, axes| {
         let found = engine.describe_along_with(array, axes, &arguments.options())?;
         let usual = [
             &found.count,
