@@ -39,7 +39,8 @@ impl Field {
         };
         let devices = labels.iter().map(|label| Device::open(label, true)).collect::<Result<Vec<_>>>()?;
         let on_gpu = |part| !devices.is_empty() && parts.contains(&part);
-        let has_peer = |part: Part| !matches!(part, Part::Planning | Part::Resident | Part::Jobs) && !part.is_on_cpu();
+        let has_peer =
+            |part: Part| !matches!(part, Part::Planning | Part::Resident | Part::Jobs) && !part.is_on_cpu();
         let races_on_gpu = parts.iter().any(|&part| on_gpu(part) && has_peer(part));
         Ok(Self {
             host: Device::cpu(None)?,

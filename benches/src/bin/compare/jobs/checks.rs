@@ -36,7 +36,9 @@ fn element(peer: &Peer, index: usize) -> Result<f32> {
 }
 
 pub fn elements(peer: &Peer, [a, b]: [&Data<f32>; 2], formula: fn(f64, f64) -> f64) -> Result<f64> {
-    at_spots(a.count(), |at| near("an element", element(peer, at)?, formula(a.values()[at].into(), b.values()[at].into())))
+    at_spots(a.count(), |at| {
+        near("an element", element(peer, at)?, formula(a.values()[at].into(), b.values()[at].into()))
+    })
 }
 
 pub fn squared_error(peer: &Peer, [a, b]: [&Data<f32>; 2]) -> Result<f64> {
@@ -49,7 +51,11 @@ pub fn truth(peer: &Peer, expected: bool) -> Result<f64> {
 }
 
 /// An array for each figure.
-fn figures<const N: usize>(peer: &Peer, matrix: &Matrix<f32>, exact: impl Fn(&[f64]) -> [(&str, f64); N]) -> Result<f64> {
+fn figures<const N: usize>(
+    peer: &Peer,
+    matrix: &Matrix<f32>,
+    exact: impl Fn(&[f64]) -> [(&str, f64); N],
+) -> Result<f64> {
     on_lines(matrix, |line, values| {
         let mut sorted = Vec::from_iter(values.iter().copied().map(f64::from));
         sorted.sort_by(f64::total_cmp);
@@ -63,7 +69,12 @@ pub fn moments(peer: &Peer, matrix: &Matrix<f32>) -> Result<f64> {
     figures(peer, matrix, |sorted| {
         let mean = sorted.iter().sum::<f64>() / sorted.len() as f64;
         let variance = sorted.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / sorted.len() as f64;
-        [("a minimum", sorted[0]), ("a maximum", sorted[sorted.len() - 1]), ("a mean", mean), ("a deviation", variance.sqrt())]
+        [
+            ("a minimum", sorted[0]),
+            ("a maximum", sorted[sorted.len() - 1]),
+            ("a mean", mean),
+            ("a deviation", variance.sqrt()),
+        ]
     })
 }
 
@@ -84,7 +95,8 @@ fn ordered(peer: &Peer, matrix: &Matrix<f32>, k: usize, order: SortOrder) -> Res
         same_elements(&peer.download(line * k..(line + 1) * k)?, &expected)?;
         let start = (matrix.line_count() + 2 * line) * k;
         let indices: Vec<u64> = bytemuck::pod_collect_to_vec(&peer.download::<u32>(start..start + 2 * k)?);
-        let indexed = indices.into_iter().map(|index| values.get(index as usize).copied().unwrap_or(f32::NAN));
+        let indexed =
+            indices.into_iter().map(|index| values.get(index as usize).copied().unwrap_or(f32::NAN));
         Ok(same_elements(&Vec::from_iter(indexed), &expected)?)
     })
 }

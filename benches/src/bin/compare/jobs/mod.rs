@@ -49,7 +49,8 @@ impl Race<'_> {
         let slots = Vec::from_iter(inputs.iter().map(|(number, _)| number.to_string())).join(" ");
         let request = format!("{} {} {rows} {columns} {axis} {k} {slots}", theirs.work, T::TYPE);
         let entrants = rivals.iter().filter_map(|&(peer, is_compiled)| {
-            let (peer, (prefix, call)) = (peer?, if is_compiled { ("compiled-", "compiled") } else { ("", "") });
+            let (peer, (prefix, call)) =
+                (peer?, if is_compiled { ("compiled-", "compiled") } else { ("", "") });
             let inputs = Vec::from_iter(inputs.iter().map(|&(number, data)| slot(number, data)));
             Some(peer.prepare(&format!("{prefix}{request}"), &inputs).enter((0, call), DEVICE, check))
         });
@@ -61,7 +62,8 @@ impl Race<'_> {
         let fastest_peer = fastest(timings.iter().filter(|timing| timing.is_peer));
         let ratios = timings.iter().filter(|timing| !timing.is_peer).filter_map(|timing| {
             let ms = timing.device_ms?;
-            let speed = fastest_peer.map(|theirs| format!(", and is {:.2} × as fast as the fastest peer", theirs / ms));
+            let speed = fastest_peer
+                .map(|theirs| format!(", and is {:.2} × as fast as the fastest peer", theirs / ms));
             Some(format!("; {} takes {:.2} × that{}", timing.name, ms / floor, speed.unwrap_or_default()))
         });
         println!("    the floor is {floor:.4}{}", String::from_iter(ratios));

@@ -34,7 +34,8 @@ struct Rows<'a> {
 pub fn run(sheet: &mut Sheet, field: &Field) {
     let [pytorch, compiler] = field.pytorch.each_ref().map(Option::as_ref);
     let rivals = [(pytorch, false), (field.cupy.as_ref(), false), (compiler, true)];
-    let counts = [DECADES, YEAR, ROWS, WHOLE, SHORT_ROWS, LOGITS].map(|shape| matrix(sheet, shape).values.count());
+    let counts =
+        [DECADES, YEAR, ROWS, WHOLE, SHORT_ROWS, LOGITS].map(|shape| matrix(sheet, shape).values.count());
     let longest = uniform(counts.into_iter().fold(0, usize::max));
     let mut rows = Rows { race: Race { sheet, copy_rate: None }, rivals, longest };
     rows.expressions();
@@ -67,7 +68,15 @@ impl Rows<'_> {
     ) {
         let own = matrix(self.race.sheet, shape);
         let (inputs, check) = (&[(0, &self.longest)], &|peer: &Peer| check(peer, &own));
-        let theirs = Theirs { rivals: &self.rivals[..2], work: work[1], shape: own.shape, axis: own.axis, k: 0, inputs, check };
+        let theirs = Theirs {
+            rivals: &self.rivals[..2],
+            work: work[1],
+            shape: own.shape,
+            axis: own.axis,
+            k: 0,
+            inputs,
+            check,
+        };
         self.race.row(work[0], &name_of(&own), ours(&own), theirs);
     }
 
@@ -76,7 +85,12 @@ impl Rows<'_> {
         let b = Data::of(a.count(), |index| draw::<f32>(!index >> 1));
         let mut row = |[name, work]: [&str; 2], ours, check: &dyn Fn(&Peer) -> Result<f64>| {
             let inputs = &[(0, &self.longest), (1, &b)];
-            self.race.row(name, "uniform", ours, Theirs { rivals: &self.rivals, work, shape, axis, k: 0, inputs, check });
+            self.race.row(
+                name,
+                "uniform",
+                ours,
+                Theirs { rivals: &self.rivals, work, shape, axis, k: 0, inputs, check },
+            );
         };
         let pair = [&a, &b];
         row(["expression of 10 operations", "arithmetic"], expr::arithmetic(pair, |x| x, |x| x), &|peer| {
@@ -92,20 +106,29 @@ impl Rows<'_> {
 
     fn comparisons(&mut self) {
         let Matrix { values, shape, axis } = matrix(self.race.sheet, WHOLE);
-        let halves = |value: fn(usize) -> f32| Data::of(values.count(), move |index| bf16::from_f32(value(index)));
+        let halves =
+            |value: fn(usize) -> f32| Data::of(values.count(), move |index| bf16::from_f32(value(index)));
         // At most a step apart, which is half the tolerance.
         let near = |index| draw::<f32>(index) * (1.0 + other_random(index) as i64 as f32 / 2f32.powi(71));
         let left = halves(draw);
-        for (kind, right, is_close) in [("near", halves(near), true), ("unrelated", halves(|index| draw(!index >> 1)), false)] {
+        for (kind, right, is_close) in
+            [("near", halves(near), true), ("unrelated", halves(|index| draw(!index >> 1)), false)]
+        {
             let (inputs, check) = (&[(1, &left), (2, &right)], &|peer: &Peer| checks::truth(peer, is_close));
-            let theirs = Theirs { rivals: &self.rivals[..1], work: "allclose", shape, axis, k: 0, inputs, check };
+            let theirs =
+                Theirs { rivals: &self.rivals[..1], work: "allclose", shape, axis, k: 0, inputs, check };
             self.race.row("comparison", kind, float_eq::differences(kind, &left, &right), theirs);
         }
     }
 
     fn reductions(&mut self) {
         for shape in [DECADES, YEAR, ROWS] {
-            self.on_uniform(["min, max, mean and deviation", "moments"], shape, Matrix::moments, checks::moments);
+            self.on_uniform(
+                ["min, max, mean and deviation", "moments"],
+                shape,
+                Matrix::moments,
+                checks::moments,
+            );
             self.on_uniform(["quartiles"; 2], shape, Matrix::quartiles, checks::quartiles);
         }
     }
@@ -115,11 +138,26 @@ impl Rows<'_> {
         let len = whole.values.count();
         let rising = Matrix { values: Data::of(len, |index| index as f32), ..whole.clone() };
         let constant = Matrix { values: Data::of(len, |_| 9.5), ..whole.clone() };
-        let cases = [(5, rows, ""), (50, logits, ""), (100, whole, ""), (100, rising, ", sorted"), (100, constant, ", constant")];
+        let cases = [
+            (5, rows, ""),
+            (50, logits, ""),
+            (100, whole, ""),
+            (100, rising, ", sorted"),
+            (100, constant, ", constant"),
+        ];
         for (k, own, kind) in cases {
-            let (k, input) = (k.min(own.shape[1]), if kind.is_empty() { (0, &self.longest) } else { (1, &own.values) });
+            let (k, input) =
+                (k.min(own.shape[1]), if kind.is_empty() { (0, &self.longest) } else { (1, &own.values) });
             let check = &|peer: &Peer| checks::top_k(peer, &own, k);
-            let theirs = Theirs { rivals: &self.rivals[..1], work: "top-k", shape: own.shape, axis: own.axis, k, inputs: &[input], check };
+            let theirs = Theirs {
+                rivals: &self.rivals[..1],
+                work: "top-k",
+                shape: own.shape,
+                axis: own.axis,
+                k,
+                inputs: &[input],
+                check,
+            };
             self.race.row(&format!("top {k}"), &(name_of(&own) + kind), own.top_k(k), theirs);
         }
     }
