@@ -6,22 +6,11 @@ use wavelane_core::{
 };
 
 use crate::benchmark::Benchmark;
-use crate::check::{same, worst_of};
+use crate::check::same;
 use crate::data::Data;
-use crate::job::Rig;
+use crate::matrix::Matrix;
 
 const QUARTILES: [f64; 3] = [0.25, 0.5, 0.75];
-
-/// A matrix, and the axis that its lines run along.
-#[derive(Clone)]
-pub struct Matrix<T> {
-    /// Row-major.
-    pub values: Data<T>,
-    /// Rows and columns.
-    pub shape: [usize; 2],
-    /// 0 for columns, 1 for rows.
-    pub axis: usize,
-}
 
 /// Each reduction of `values`, as columns and as rows of 1,024.
 pub fn all<T: Scalar>(values: &Data<T>) -> Vec<Benchmark> {
@@ -37,45 +26,28 @@ pub fn all<T: Scalar>(values: &Data<T>) -> Vec<Benchmark> {
         .collect()
 }
 
-fn fetch<E: Element>(rig: &Rig, arrays: &[&Array]) -> Result<Vec<Vec<E>>> {
-    arrays.iter().map(|array| rig.engine.arrays().download(array)).collect()
+fn fetch<E: Element>(engine: &Engine, arrays: &[&Array]) -> Result<Vec<Vec<E>>> {
+    arrays.iter().map(|array| engine.arrays().download(array)).collect()
 }
 
 impl<T: Scalar> Matrix<T> {
-    fn benchmark<R: 'static>(
+    fn reduction<R: 'static>(
         &self,
         name: &str,
         call: fn(&Engine, &Array, usize) -> Result<R>,
-        judge: impl Fn(&Self, &Rig, &R) -> Judgement + 'static,
+        judge: impl Fn(&Self, &Engine, &R) -> Judgement + 'static,
     ) -> Benchmark {
-        let (sent, judged) = (self.clone(), self.clone());
-        let set_up = move |rig: &mut Rig| {
-            let (matrix, axis) = (rig.input(&sent.values)?.shaped(sent.shape)?, sent.axis);
-            Ok(move |engine: &Engine| call(engine, &matrix, axis))
-        };
         let name = format!("along/{name}_of_{}", ["columns", "rows"][self.axis]);
-        Benchmark::new::<T, _, _>(name, self.values.count(), set_up, move |rig, found| {
-            judge(&judged, rig, found)
-        })
-        .moving(size_of::<T>())
-    }
-
-    /// The worst of the judgements on each line, by its number and its values.
-    pub fn judge_lines(&self, judge: impl Fn(usize, &[T]) -> Judgement + Sync) -> Judgement {
-        let (values, [_, columns], axis) = (self.values.values(), self.shape, self.axis);
-        worst_of("line", self.shape[1 - axis], |line| match axis {
-            0 => judge(line, &Vec::from_iter(values[line..].iter().step_by(columns).copied())),
-            _ => judge(line, &values[line * columns..][..columns]),
-        })
+        self.benchmark(&name, call, judge).moving(size_of::<T>())
     }
 
     /// Count, extrema, sum, mean, variance and deviation.
     pub fn moments(&self) -> Benchmark {
         let call = |engine: &Engine, matrix: &Array, axis| engine.moments_along(matrix, axis, 0);
-        self.benchmark("moments", call, |this, rig, found: &MomentArrays| {
-            let counts = fetch::<u64>(rig, &[&found.count, &found.missing])?;
+        self.reduction("moments", call, |this, engine, found: &MomentArrays| {
+            let counts = fetch::<u64>(engine, &[&found.count, &found.missing])?;
             let figures = fetch::<f64>(
-                rig,
+                engine,
                 &[&found.min, &found.max, &found.sum, &found.mean, &found.variance, &found.std],
             )?;
             this.judge_lines(|line, values| {
@@ -89,10 +61,10 @@ impl<T: Scalar> Matrix<T> {
     pub fn extrema(&self) -> Benchmark {
         let call =
             |engine: &Engine, matrix: &Array, axis| engine.min_max_along(matrix, axis, Search::default());
-        self.benchmark("min_max", call, |this, rig, found: &ExtremaArrays| {
+        self.reduction("min_max", call, |this, engine, found: &ExtremaArrays| {
             let (indices, ends) = (
-                fetch::<u64>(rig, &[&found.min_index, &found.max_index])?,
-                fetch::<T>(rig, &[&found.min, &found.max])?,
+                fetch::<u64>(engine, &[&found.min_index, &found.max_index])?,
+                fetch::<T>(engine, &[&found.min, &found.max])?,
             );
             this.judge_lines(|line, values| {
                 let expected = exact::extrema(values, |value| value)
@@ -107,8 +79,8 @@ impl<T: Scalar> Matrix<T> {
         let call = |engine: &Engine, matrix: &Array, axis| {
             engine.quantiles_along(matrix, axis, &QUARTILES, QuantileMethod::Linear)
         };
-        self.benchmark("quartiles", call, |this, rig, found| {
-            let (all, lines) = (rig.engine.arrays().download::<f64>(found)?, found.shape()[1]);
+        self.reduction("quartiles", call, |this, engine, found| {
+            let (all, lines) = (engine.arrays().download::<f64>(found)?, found.shape()[1]);
             this.judge_lines(|line, values| {
                 let own = [0, 1, 2].map(|quartile| all[quartile * lines + line]);
                 exact::Statistics::of(values).judge_quantiles(&QUARTILES, QuantileMethod::Linear, &own)
@@ -122,8 +94,8 @@ impl<T: Scalar> Matrix<T> {
             let bins = Bins::uniform(16, -1.0, 1.0)?;
             engine.histogram_along(matrix, axis, &bins).map(|found| (found, bins))
         };
-        self.benchmark("histograms", call, |this, rig, (found, bins)| {
-            let parts = fetch::<u64>(rig, &[&found.below, &found.counts, &found.above, &found.missing])?;
+        self.reduction("histograms", call, |this, engine, (found, bins)| {
+            let parts = fetch::<u64>(engine, &[&found.below, &found.counts, &found.above, &found.missing])?;
             this.judge_lines(|line, values| {
                 let own =
                     [&[parts[0][line]], &parts[1][16 * line..][..16], &[parts[2][line], parts[3][line]]]

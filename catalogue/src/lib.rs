@@ -18,6 +18,7 @@ pub mod fft;
 pub mod float_eq;
 mod job;
 pub mod lines;
+mod matrix;
 pub mod memory;
 pub mod sort;
 pub mod statistics;
@@ -26,6 +27,7 @@ pub use benchmark::Benchmark;
 pub use check::{same, same_elements};
 pub use data::Data;
 pub use job::{Clock, Job, Rig};
+pub use matrix::Matrix;
 use wavelane_core::Real;
 
 /// Every operation of the API, each on about `len` elements: a power of two from 4,096.

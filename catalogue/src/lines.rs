@@ -1,31 +1,23 @@
 //! Sorting, top-k, cumulative sums and gathering along an axis of a matrix.
 
-use bytemuck::Pod;
 use rayon::prelude::*;
 use wavelane_conformance::exact::{self, Judgement};
 use wavelane_core::SortOrder::{Ascending, Descending};
-use wavelane_core::{Array, Engine, Real, Result, Scalar, ScalarType, Sorted};
+use wavelane_core::{Array, Engine, Real, Scalar, ScalarType, Sorted};
 
 use crate::benchmark::Benchmark;
-use crate::check::{same, same_elements, worst_of};
+use crate::check::{same, same_elements};
 use crate::data::{Data, other_random};
 use crate::job::Rig;
-
-/// Row-major values, as lines along one axis.
-#[derive(Clone)]
-pub struct Lines<T> {
-    /// As many as the shape has.
-    pub data: Data<T>,
-    /// The rows and the columns.
-    pub shape: [usize; 2],
-    /// 0 or 1.
-    pub axis: usize,
-}
+use crate::matrix::Matrix;
 
 /// Each operation, on rows of 1,024 and where the plan differs on columns or on one line.
 pub fn all<T: Real>(data: &Data<T>) -> Vec<Benchmark> {
-    let along =
-        |columns: usize, axis| Lines { data: data.clone(), shape: [data.count() / columns, columns], axis };
+    let along = |columns: usize, axis| Matrix {
+        values: data.clone(),
+        shape: [data.count() / columns, columns],
+        axis,
+    };
     let (rows, columns, whole) = (along(1024, 1), along(1024, 0), along(data.count(), 1));
     let named = |mut benchmark: Benchmark, suffix| {
         benchmark.name += suffix;
@@ -44,37 +36,7 @@ pub fn all<T: Real>(data: &Data<T>) -> Vec<Benchmark> {
     ]
 }
 
-impl<T: Scalar> Lines<T> {
-    /// One line of a row-major matrix that has as many lines as this.
-    pub fn line_of<E: Pod>(&self, matrix: &[E], line: usize) -> Vec<E> {
-        let lines = self.shape[1 - self.axis];
-        match self.axis {
-            0 => matrix[line..].iter().step_by(lines).copied().collect(),
-            _ => matrix[line * (matrix.len() / lines)..][..matrix.len() / lines].to_vec(),
-        }
-    }
-
-    /// The worst of the judgements on each line, which get its number and its values.
-    pub fn judge_each(&self, judge: impl Fn(usize, &[T]) -> Judgement + Sync) -> Judgement {
-        let values = self.data.values();
-        worst_of("line", self.shape[1 - self.axis], |line| judge(line, &self.line_of(values, line)))
-    }
-
-    fn benchmark<R: 'static>(
-        &self,
-        name: &str,
-        call: impl Fn(&Engine, &Array, usize) -> Result<R> + Copy + 'static,
-        judge: impl Fn(&Self, &Engine, &R) -> Judgement + 'static,
-    ) -> Benchmark {
-        let (sent, judged) = (self.clone(), self.clone());
-        let set_up = move |rig: &mut Rig| {
-            let (matrix, axis) = (rig.input(&sent.data)?.shaped(sent.shape)?, sent.axis);
-            Ok(move |engine: &Engine| call(engine, &matrix, axis))
-        };
-        let judge = move |rig: &Rig, found: &R| judge(&judged, &rig.engine, found);
-        Benchmark::new::<T, _, _>(format!("lines/{name}"), self.data.count(), set_up, judge)
-    }
-
+impl<T: Scalar> Matrix<T> {
     /// Holds `k` values of each line, and perhaps their indices, to the order that `right` gives.
     fn judge_order(
         &self,
@@ -83,10 +45,10 @@ impl<T: Scalar> Lines<T> {
         k: usize,
         right: impl Fn(&[T]) -> Vec<usize> + Sync,
     ) -> Judgement {
-        same("the number of values", values.len(), k * self.shape[1 - self.axis])?;
+        same("the number of values", values.len(), k * self.line_count())?;
         let values = engine.arrays().download::<T>(values)?;
         let indices = indices.map(|indices| engine.arrays().download::<u64>(indices)).transpose()?;
-        self.judge_each(|line, given| {
+        self.judge_lines(|line, given| {
             let (places, sorted): (Vec<_>, Vec<_>) =
                 right(given).into_iter().map(|at| (at as u64, given[at])).unzip();
             indices
@@ -102,7 +64,7 @@ impl<T: Scalar> Lines<T> {
         let judge = |lines: &Self, engine: &Engine, sorted: &Array| {
             lines.judge_order(engine, (sorted, None), lines.shape[lines.axis], exact::ascending_order)
         };
-        self.benchmark("sort", |engine, matrix, axis| engine.sort_along(matrix, axis, Ascending), judge)
+        self.benchmark("lines/sort", |engine, matrix, axis| engine.sort_along(matrix, axis, Ascending), judge)
             .moving(2 * size_of::<T>())
     }
 
@@ -119,7 +81,7 @@ impl<T: Scalar> Lines<T> {
                 exact::ascending_order,
             )
         };
-        self.benchmark("sort_with_indices", call, judge).moving(2 * size_of::<T>() + size_of::<u64>())
+        self.benchmark("lines/sort_with_indices", call, judge).moving(2 * size_of::<T>() + size_of::<u64>())
     }
 
     /// The `k` largest.
@@ -127,16 +89,20 @@ impl<T: Scalar> Lines<T> {
         let judge = move |lines: &Self, engine: &Engine, Sorted { values, indices, .. }: &Sorted| {
             lines.judge_order(engine, (values, Some(indices)), k, |line| exact::top_k(line, k, Descending))
         };
-        self.benchmark("top_k", move |engine, matrix, axis| engine.top_k(matrix, axis, k, Descending), judge)
-            .moving(size_of::<T>())
+        self.benchmark(
+            "lines/top_k",
+            move |engine, matrix, axis| engine.top_k(matrix, axis, k, Descending),
+            judge,
+        )
+        .moving(size_of::<T>())
     }
 
     /// By a random `u64` index for each element.
     pub fn gather(&self) -> Benchmark {
         let (sent, judged, len) = (self.clone(), self.clone(), self.shape[self.axis]);
-        let indices = Data::of(self.data.count(), move |at| other_random(at) % len as u64);
+        let indices = Data::of(self.values.count(), move |at| other_random(at) % len as u64);
         let set_up = move |rig: &mut Rig| {
-            let (matrix, axis) = (rig.input(&sent.data)?.shaped(sent.shape)?, sent.axis);
+            let (matrix, axis) = (rig.input(&sent.values)?.shaped(sent.shape)?, sent.axis);
             let indices = rig.input(&indices)?.shaped(sent.shape)?;
             Ok(move |engine: &Engine| engine.gather(&matrix, axis, &indices))
         };
@@ -148,18 +114,18 @@ impl<T: Scalar> Lines<T> {
             });
             same_elements(&rig.engine.arrays().download(gathered)?, &taken.collect::<Vec<_>>())
         };
-        Benchmark::new::<T, _, _>("lines/gather", self.data.count(), set_up, judge)
+        Benchmark::new::<T, _, _>("lines/gather", self.values.count(), set_up, judge)
             .moving(2 * size_of::<T>() + size_of::<u64>())
     }
 }
 
-impl<T: Real> Lines<T> {
+impl<T: Real> Matrix<T> {
     /// Held to the bits of the documented order.
     pub fn cumsum(&self) -> Benchmark {
         let judge = |lines: &Self, engine: &Engine, sums: &Array| {
             let sums = engine.arrays().download::<T>(sums)?;
-            lines.judge_each(|line, given| same_elements(&lines.line_of(&sums, line), &exact::cumsum(given)))
+            lines.judge_lines(|line, given| same_elements(&lines.line_of(&sums, line), &exact::cumsum(given)))
         };
-        self.benchmark("cumsum", Engine::cumsum, judge).moving(2 * size_of::<T>())
+        self.benchmark("lines/cumsum", Engine::cumsum, judge).moving(2 * size_of::<T>())
     }
 }

@@ -29,7 +29,12 @@ pub struct Replay {
     pub(crate) case: Option<Case>,
     /// The digest that the other devices agreed on, where that is how it failed.
     pub(crate) digest: Option<String>,
+    /// The version of the statistics' order of additions, which the digest depends on. The first went unrecorded.
+    #[serde(default)]
+    summing_tree: u32,
 }
+
+const SUMMING_TREE: u32 = 2;
 
 impl Replay {
     pub(crate) fn new(test: &str, device: &str, failure: &str, options: &Options) -> Self {
@@ -46,12 +51,15 @@ impl Replay {
             duration_seconds: options.duration.map(|duration| duration.as_secs()),
             case: None,
             digest: None,
+            summing_tree: SUMMING_TREE,
         }
     }
 
     /// Reads a saved replay, whose test this suite must have.
     pub fn from_json(text: &str) -> Result<Self, FileError> {
-        let replay: Self = stored::parse("a replay file", text)?;
+        let mut replay: Self = stored::parse("a replay file", text)?;
+        // No sound device has another tree's digest. The test itself still holds every bit to this tree's.
+        replay.digest.take_if(|_| replay.summing_tree != SUMMING_TREE);
         if !checks::all().iter().any(|test| test.name == replay.test) {
             let Self { test, suite_version, .. } = replay;
             return Err(FileError(format!(

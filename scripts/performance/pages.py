@@ -43,6 +43,7 @@ BLOCKS: dict[str, Block] = {
     "shapes": of("shapes", method, tables.transforms),
     "planning": of("planning", method, tables.planning),
     "cpu-reductions": of("cpu-reductions", method, tables.cpu_reductions),
+    "cpu-jobs": of("cpu-jobs", method, tables.jobs),
     "cpu-fft": of("cpu-fft", method, tables.cpu_fft_means, tables.cpu_fft),
     "losses": worst_rows,
     "headline": headline,

@@ -55,7 +55,7 @@ fn a_buffer_past_the_limit_is_dropped_with_no_call_and_freed_at_the_next_wait_or
     let engine = card.open();
     let small = engine.zeros::<u8>(1)?;
     engine.limit_idle_scratch(0);
-    let next_calls: [(&dyn Fn() -> Result<()>, [&str; 2]); 3] = [
+    let next_calls: [(&dyn Fn() -> Result<()>, _); 3] = [
         (&|| engine.synchronize(), ["wait", "free"]),
         (&|| engine.download(&small).map(drop), ["read", "free"]),
         (&|| engine.zeros::<u8>(MIB).map(drop), ["free", "allocate"]),

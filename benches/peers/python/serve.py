@@ -45,8 +45,8 @@ def squared_error(a: Array, b: Array) -> Array:
 
 class Peer(ABC):
     @abstractmethod
-    def description(self) -> tuple[str, str, str]:
-        """The device, the library and its version."""
+    def description(self) -> tuple[str, ...]:
+        """The device, and then each library and its version."""
 
     @abstractmethod
     def upload(self, data: bytearray) -> Array:
@@ -58,7 +58,7 @@ class Peer(ABC):
 
     @abstractmethod
     def time(self, work: Callable[[], None]) -> float:
-        """Milliseconds on the device's clock."""
+        """Milliseconds on the clock of whatever does the work."""
 
     @abstractmethod
     def as_bytes(self, result: Array, axis: int | None) -> Array:
@@ -103,7 +103,7 @@ class Session:
             case ["prepare", *arguments]:
                 job, self.prepared, self.results, self.output = Job.of(arguments), None, [], []
                 self.prepared = job, self.peer.prepare(job, [self.slots[slot] for slot in job.slots])
-            case ["run", "device"]:
+            case ["run", _]:
                 # The last results go back to the library's pool, so that the call allocates nothing.
                 self.results, self.output = [], []
                 return f"ok {self.peer.time(self.run)}\n".encode()

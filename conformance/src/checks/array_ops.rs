@@ -143,8 +143,8 @@ fn convert(context: &Context, from: ScalarType) -> Verdict {
         }
         source.expect_unchanged()
     };
-    let mut targets =
-        Vec::from_iter(SCALARS.into_iter().chain(NARROW).filter(|&to| to != F64 || device.fp64));
+    let all = [&SCALARS[..], &NARROW].concat();
+    let mut targets = Vec::from_iter(all.iter().copied().filter(|&to| to != F64 || device.fp64));
     // On a device each pair is a kernel to compile, so a quick run takes two at random, and the halves' own.
     if engine.backend().device().is_some() && context.options.level == Level::Quick {
         context.rng().shuffle(&mut targets);
@@ -170,15 +170,12 @@ fn convert(context: &Context, from: ScalarType) -> Verdict {
         );
         check(Scalar(from), Scalar(to), &values, [0; 2])?;
     }
-    let cases = (
-        length(context.capped(20_000)),
-        Recipe::any(from),
-        0..SCALARS.len() + NARROW.len(),
-        0..4u8,
-        offset(),
-    );
+    // A case names its type by its place among all, so that it means the same on any device.
+    let places = Vec::from_iter((0..all.len()).filter(|&place| targets.contains(&all[place])));
+    let cases =
+        (length(context.capped(20_000)), Recipe::any(from), prop::sample::select(places), 0..4u8, offset());
     context.property(32, cases, |(len, recipe, to, shape, output_offset)| {
-        let to = targets[to % targets.len()];
+        let to = all.get(to).copied().filter(|&to| to != F64 || device.fp64).unwrap_or(F32);
         let pair =
             |ty: ScalarType| if ty.is_float() && ty != BF16 && shape > 1 { Complex(ty) } else { Vector2(ty) };
         let (input, output) = match shape {

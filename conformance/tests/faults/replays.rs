@@ -61,6 +61,11 @@ fn bits_that_other_devices_disputed_are_compared_again() {
     );
     let mut saved: Value = serde_json::from_str(SAMPLE).unwrap();
     (saved["test"], saved["case"]) = ("statistics/known/f32".into(), Value::Null);
+    saved["digest"] = "1".into();
+    let of_the_first_tree = replay_on(Fault::None, &saved.to_string()).unwrap();
+    assert_eq!(of_the_first_tree.status, Status::Pass);
+
+    saved["summing_tree"] = 2.into();
     for (digest, status) in [(result["digest"]["value"].clone(), Status::Pass), (json!("1"), Status::Fail)] {
         saved["digest"] = digest;
         assert_eq!(replay_on(Fault::None, &saved.to_string()).unwrap().status, status);

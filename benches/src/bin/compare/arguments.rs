@@ -59,6 +59,9 @@ pub struct Arguments {
     /// The path of peers/python/cupy_peer.py
     #[arg(long, value_name = "PROGRAM")]
     pub cupy: Option<PathBuf>,
+    /// The path of peers/python/numpy_peer.py
+    #[arg(long, value_name = "PROGRAM")]
+    pub numpy: Option<PathBuf>,
 }
 
 /// In the order in which they run. Planning is first, while the driver has cached nothing.
@@ -86,6 +89,8 @@ pub enum Part {
     CpuFft,
     /// The CPU backend's extrema, moments and ULP summary, beside a plain read of memory
     CpuReductions,
+    /// The CPU backend's expressions and quartiles along an axis, beside numexpr and NumPy
+    CpuJobs,
 }
 
 impl Part {
@@ -94,6 +99,6 @@ impl Part {
     }
 
     pub fn is_on_cpu(self) -> bool {
-        matches!(self, Self::CpuFft | Self::CpuReductions)
+        matches!(self, Self::CpuFft | Self::CpuReductions | Self::CpuJobs)
     }
 }

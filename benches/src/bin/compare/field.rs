@@ -20,6 +20,8 @@ pub struct Field {
     /// A process for its plain calls, and one for `torch.compile`, since each holds one call at a time.
     pub pytorch: [Option<Peer>; 2],
     pub cupy: Option<Peer>,
+    /// NumPy and numexpr.
+    pub numpy: Option<Peer>,
 }
 
 /// The places of the vendor's libraries in its peer's list.
@@ -50,6 +52,7 @@ impl Field {
             fftw: start(parts.contains(&Part::CpuFft), &arguments.fftw),
             pytorch: [(); 2].map(|()| start(on_gpu(Part::Jobs), &arguments.pytorch)),
             cupy: start(on_gpu(Part::Jobs), &arguments.cupy),
+            numpy: start(parts.contains(&Part::CpuJobs), &arguments.numpy),
             devices,
         })
     }

@@ -24,6 +24,7 @@ pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured>
         Part::Shapes | Part::Random => (fft::METHOD, vec![&field.vendor]),
         Part::CpuFft => (cpu::FFT_METHOD, vec![&field.fftw]),
         Part::CpuReductions => (cpu::REDUCTIONS_METHOD, vec![]),
+        Part::CpuJobs => (jobs::CPU_METHOD, vec![&field.numpy]),
     };
     let peers: Vec<_> = peers.into_iter().flatten().collect();
     let (runs, mut devices) = (|usual| arguments.runs.map_or(usual, NonZero::get), field.devices.clone());
@@ -85,6 +86,7 @@ pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured>
             }
         }
         Part::CpuReductions => cpu::reductions(&mut sheet)?,
+        Part::CpuJobs => jobs::run_on_cpu(&mut sheet, field),
     }
     println!("== {} took {} s", part.name(), started.elapsed().as_secs());
     let date = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();

@@ -3,8 +3,7 @@
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use wavelane::SortOrder;
-use wavelane_catalogue::along::Matrix;
-use wavelane_catalogue::{Data, same, same_elements};
+use wavelane_catalogue::{Data, Matrix, same, same_elements};
 use wavelane_conformance::exact;
 
 use crate::peer::Peer;

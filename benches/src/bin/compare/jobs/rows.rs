@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use wavelane::bf16;
-use wavelane_catalogue::along::Matrix;
 use wavelane_catalogue::data::{Data, draw, other_random, uniform};
-use wavelane_catalogue::{Benchmark, expr, float_eq};
+use wavelane_catalogue::{Benchmark, Matrix, expr, float_eq};
 
 use super::{Race, Rival, Theirs, checks};
 use crate::field::Field;
 use crate::peer::Peer;
+use crate::race::{DEVICE, HOST};
 use crate::sheet::Sheet;
 
 /// Rows and columns, and the axis of the lines.
@@ -25,7 +25,7 @@ const LOGITS: Shape = ([2048, 50_257], 1);
 
 struct Rows<'a> {
     race: Race<'a>,
-    /// PyTorch, CuPy, and PyTorch's compiler.
+    /// PyTorch, CuPy, and PyTorch's compiler; or on the CPU, one library.
     rivals: [Rival<'a>; 3],
     /// Every uniform matrix is the start of this, so that a peer is sent it once.
     longest: Data<f32>,
@@ -33,16 +33,25 @@ struct Rows<'a> {
 
 pub fn run(sheet: &mut Sheet, field: &Field) {
     let [pytorch, compiler] = field.pytorch.each_ref().map(Option::as_ref);
-    let rivals = [(pytorch, false), (field.cupy.as_ref(), false), (compiler, true)];
-    let counts =
-        [DECADES, YEAR, ROWS, WHOLE, SHORT_ROWS, LOGITS].map(|shape| matrix(sheet, shape).values.count());
-    let longest = uniform(counts.into_iter().fold(0, usize::max));
-    let mut rows = Rows { race: Race { sheet, copy_rate: None }, rivals, longest };
-    rows.expressions();
+    let rivals = [(pytorch, 0, false), (field.cupy.as_ref(), 0, false), (compiler, 0, true)];
+    let mut rows = Rows::new(Race { sheet, clocks: DEVICE, copy_rate: None }, rivals);
+    rows.expressions(true);
     rows.comparisons();
     rows.reductions();
     rows.top_k();
     rows.sorts_and_sums();
+}
+
+pub fn run_on_cpu(sheet: &mut Sheet, field: &Field) {
+    sheet.shrink *= 8;
+    let [numpy, numexpr] =
+        [0, 1].map(|library| [field.numpy.as_ref(), None, None].map(|peer| (peer, library, false)));
+    let mut rows = Rows::new(Race { sheet, clocks: HOST, copy_rate: None }, numexpr);
+    rows.expressions(false);
+    rows.rivals = numpy;
+    for shape in [DECADES, YEAR, ROWS, SHORT_ROWS] {
+        rows.on_uniform(["quartiles"; 2], shape, Matrix::quartiles, checks::quartiles);
+    }
 }
 
 /// Uniform values. A shrunk run shortens the longer side.
@@ -57,7 +66,13 @@ fn name_of(&Matrix { shape: [rows, columns], axis, .. }: &Matrix<f32>) -> String
     if rows == 1 { format!("one line of {columns}") } else { format!("{rows} × {columns} along {axis}") }
 }
 
-impl Rows<'_> {
+impl<'a> Rows<'a> {
+    fn new(race: Race<'a>, rivals: [Rival<'a>; 3]) -> Self {
+        let counts = [DECADES, YEAR, ROWS, WHOLE, SHORT_ROWS, LOGITS]
+            .map(|shape| matrix(race.sheet, shape).values.count());
+        Self { race, rivals, longest: uniform(counts.into_iter().fold(0, usize::max)) }
+    }
+
     /// A row on a uniform matrix, for PyTorch and CuPy. `work` is its name, and the peers' name for it.
     fn on_uniform(
         &mut self,
@@ -80,7 +95,7 @@ impl Rows<'_> {
         self.race.row(work[0], &name_of(&own), ours(&own), theirs);
     }
 
-    fn expressions(&mut self) {
+    fn expressions(&mut self, also_summed: bool) {
         let Matrix { values: a, shape, axis } = matrix(self.race.sheet, WHOLE);
         let b = Data::of(a.count(), |index| draw::<f32>(!index >> 1));
         let mut row = |[name, work]: [&str; 2], ours, check: &dyn Fn(&Peer) -> Result<f64>| {
@@ -99,9 +114,11 @@ impl Rows<'_> {
         row(["expression of exp and tanh", "functions"], expr::functions(pair), &|peer| {
             checks::elements(peer, pair, |a, b| a.exp() * b.tanh())
         });
-        row(["fused sum of squared errors", "squared-error"], expr::squared_error(pair), &|peer| {
-            checks::squared_error(peer, pair)
-        });
+        if also_summed {
+            row(["fused sum of squared errors", "squared-error"], expr::squared_error(pair), &|peer| {
+                checks::squared_error(peer, pair)
+            });
+        }
     }
 
     fn comparisons(&mut self) {
