@@ -93,11 +93,10 @@ mod tests {
             let sources = (listing.sources)(&[ElementType::Scalar(ScalarType::F32)], &machine);
             assert!(!sources.is_empty());
             for source in sources.into_iter().map(Result::unwrap) {
-                assert!(
-                    source.text.contains(&format!("KERNEL void {}(PARAMETERS)", source.entry)),
-                    "{}",
-                    source.entry
-                );
+                // A body that kernels share takes its name from a define.
+                let text = &source.text;
+                let name = if text.contains(&format!("#define ENTRY {}\n", source.entry)) { "ENTRY" } else { &source.entry };
+                assert!(text.contains(&format!("KERNEL void {name}(PARAMETERS)")), "{}", source.entry);
             }
         }
     }

@@ -97,9 +97,8 @@ impl<T: Scalar> Matrix<T> {
         self.reduction("histograms", call, |this, engine, (found, bins)| {
             let parts = fetch::<u64>(engine, &[&found.below, &found.counts, &found.above, &found.missing])?;
             this.judge_lines(|line, values| {
-                let own =
-                    [&[parts[0][line]], &parts[1][16 * line..][..16], &[parts[2][line], parts[3][line]]]
-                        .concat();
+                same("the missing", parts[3][line], 0)?;
+                let own = [&[parts[0][line]], &parts[1][16 * line..][..16], &[parts[2][line]]].concat();
                 same("the counts", own, exact::Statistics::of(values).histogram(bins.edges()))
             })
         })

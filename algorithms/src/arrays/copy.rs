@@ -75,7 +75,9 @@ impl Tile {
     /// As near to a square as a plane of these lengths allows.
     fn over([width, height]: [usize; 2], bytes: usize, machine: &Machine) -> Self {
         let tuning = machine.tuning.streaming;
-        let room = tuning.transposed_bytes.min(machine.local_memory_bytes as usize / 2) / bytes.max(4);
+        let room = tuning.transposed_bytes.min(machine.local_memory_bytes as usize * 3 / 4) / bytes.max(4);
+        // A large tile pays by splitting fewer cache lines. A narrow plane's runs are long anyway.
+        let room = if width.min(height) < 64 { room / 2 } else { room };
         let threads = plain_source(machine).group_size as usize;
         let bits = room.clamp(threads, threads * tuning.transposed_numbers).ilog2();
         let covering = |len: usize| len.min(1 << bits).next_power_of_two().ilog2();
@@ -90,6 +92,8 @@ fn source(&Variant { bytes, axes, tile }: &Variant, machine: &Machine) -> Result
     if let Some(Tile { x_bits, y_bits }) = tile {
         let len = 1 << (x_bits + y_bits);
         (depth, source.pool_bytes) = (len / source.group_size, (len + len / 32 + 1) * bytes as u32);
+        // The tile is held in registers on its way.
+        source.resident_groups -= source.resident_groups / 4 * u32::from(depth * bytes.max(4) as u32 > 64);
         source = source.define("X_BITS", x_bits);
     }
     let source =

@@ -81,11 +81,18 @@ FUNCTION u32x4 with_bits(u32x4 packet, u32 at, u32 bytes, u64 bits) {
                       packet.z | (at / 4 == 2 ? low : 0), packet.w | (at >= 12 ? low : at == 8 ? high : 0));
 }
 
-// `lanes` neighbours along axis 0, from an aligned one.
-FUNCTION Loaded load_inputs(const Operands *operands, Offsets offsets, u32 lanes) {
+FUNCTION Loaded no_inputs(void) {
     Loaded loaded;
     EACH_OPERAND {
         loaded.of[k] = make_u32x4(0, 0, 0, 0);
+    }
+    return loaded;
+}
+
+// `lanes` neighbours along axis 0, from an aligned one.
+FUNCTION Loaded load_inputs(const Operands *operands, Offsets offsets, u32 lanes) {
+    Loaded loaded = no_inputs();
+    EACH_OPERAND {
         if (k >= INPUTS) {
             continue;
         } else if (!IS_POSITION(k) && (STEP_OF(k) != ANY_STEP || lanes == 1)) {

@@ -88,7 +88,8 @@ fn unary(function: Unary, a: &str, from: ScalarType, to: ScalarType) -> String {
         Unary::Not if from == Bool => format!("{a} ^ 1"),
         Unary::Not => format!("~({word}){a}"),
         Unary::Abs if from.is_float() => format!("{name}_magnitude({a})"),
-        Unary::Abs => format!("{a} < 0 ? 0 - ({word}){a} : ({word}){a}"),
+        // As a choice, it would become an instruction that Oclgrind lacks.
+        Unary::Abs => format!("min(({word}){a}, 0 - ({word}){a})"),
         Unary::Sqrt => format!("sqrt({a})"),
         Unary::Floor => math("floor"),
         Unary::Ceil => math("ceil"),

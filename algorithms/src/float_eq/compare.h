@@ -2,7 +2,7 @@
 
 FUNCTION Findings findings_of(const Visitor *visitor) {
     Findings own = no_findings();
-    own.worst[0].key = visitor->furthest == 0 ? 0 : ((visitor->furthest - RECORD_BIAS) >> STEP_SHIFT) + RECORD_BIAS;
+    own.worst[0].key = visitor->furthest == 0 ? 0 : ((visitor->furthest - RECORD_BIAS) >> DISTANCE_SHIFT) + RECORD_BIAS;
     own.worst[0].index = visitor->furthest_index;
 #if MEASURES
     own.worst[1].key = visitor->absolute >> 1;
@@ -24,7 +24,7 @@ FUNCTION u64 pinpointed(Pairs pairs, u32 record, Record worst, u64 len) {
         const u64 index = min(worst.index + (LANES - back), len - 1);
         const Packet packet = load_pairs(pairs, index, 1);
         const Verdict verdict = judge(pairs.terms, packet, 0);
-        u64 key = verdict.nan ? 0 : (verdict.distance >> STEP_SHIFT) + RECORD_BIAS;
+        u64 key = verdict.nan ? 0 : (verdict.distance >> DISTANCE_SHIFT) + RECORD_BIAS;
 #if MEASURES
         const Gap gap = gap_of(packet, 0, verdict.distance);
         key = record == 0 ? key : gap.is_finite ? key_of(gap.error) >> 1 : 0;

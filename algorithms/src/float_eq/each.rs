@@ -52,7 +52,6 @@ pub(super) fn plan(kernels: &Kernels, pairs: &CompareRequest, results: &RawView)
                     (*tolerance).into(),
                     [pairs.left.element(); 2],
                     ScalarType::F32,
-                    tiling.lanes,
                 ),
                 left,
                 right,

@@ -2,7 +2,7 @@
 
 #if WRITES_DISTANCES
 typedef u64 result;
-#define result_of(verdict) ((verdict).nan ? ~(u64)0 : (u64)((verdict).distance >> STEP_SHIFT))
+#define result_of(verdict) ((verdict).nan ? ~(u64)0 : (u64)((verdict).distance >> DISTANCE_SHIFT))
 #else
 typedef u8 result;
 #define result_of(verdict) (verdict).equal

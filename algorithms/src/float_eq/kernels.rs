@@ -6,7 +6,7 @@ use wavelane_core::{Comparison, Differences, ElementType, KernelSource, Result, 
 use super::pairs::{self, Terms};
 use crate::kernel::{Ptr, PtrMut, Slice, SliceMut, kernels, shared};
 use crate::primitives::tiling::{Extent, GRID_STRIDE, Tiling};
-use crate::primitives::{self, Counter, REDUCE, plain_source};
+use crate::primitives::{self, Counter, REDUCE, include_group, plain_source};
 use crate::tuning::Machine;
 
 /// The counters that follow the histogram's.
@@ -131,7 +131,7 @@ fn compare_source(&variant: &Variant, machine: &Machine) -> Result<KernelSource>
     let mut source = variant.tiling(machine).source(machine);
     let exchange_bytes = source.group_size.div_ceil(2) * size_of::<Findings>() as u32;
     source.pool_bytes = exchange_bytes.max((COUNTERS * COPIES * size_of::<u32>()) as u32);
-    Ok(pairs::include(include_findings(source), variant.sides, machine)?
+    Ok(pairs::include(include_findings(include_group(source, machine)), variant.sides, machine)?
         .define("MEASURES", u8::from(variant.measures))
         .define("BY_ULPS", u8::from(variant.by_ulps))
         .define("IN_HARDWARE_F32", u8::from(variant.measure(machine) == ScalarType::F32))

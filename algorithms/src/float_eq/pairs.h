@@ -108,11 +108,12 @@ FUNCTION u32 narrowed(wide value, u32 bits, u32 mantissa_bits) {
     return (u32)(wide_bits(value) >> 63) << (bits - 1) | (u32)(rounded + (magnitude > (u64)0x7ff << 52));
 }
 
-// A distance, or the bits of a float of the type in whose steps distances count. Both are shifted up by
-// STEP_SHIFT, which lets halves be treated as whole words.
+// A distance, or the bits of a float of the type in whose steps distances count. A half's bits are shifted up by
+// STEP_SHIFT, so that it is treated as a whole word, and its distances by DISTANCE_SHIFT.
 typedef STEPS steps;
 
 #define STEP_SHIFT (STEP_BYTES == 2 ? 16 : 0)
+#define DISTANCE_SHIFT (STEP_BYTES == 2)
 #define STEP_SIGN ((steps)1 << (8 * sizeof(steps) - 1))
 #define STEP_INFINITY (STEP_SIGN - ((steps)1 << (STEP_MANTISSA_BITS + STEP_SHIFT)))
 
@@ -135,10 +136,19 @@ FUNCTION bool is_nan(steps position) {
     return STEP_MANTISSA_BITS > 0 && position << 1 > STEP_INFINITY << 1;
 }
 
+// The subnormal that is as many steps from zero as this half is, on the same side.
+FUNCTION f32 subnormal_of(steps position) {
+    return f32_from_bits((u32)((i32)position >> 16) & 0x80007fffu);
+}
+
 FUNCTION steps distance_between(Terms terms, steps left, steps right) {
+    if (STEP_BYTES == 2 && !FLUSHES_SUBNORMALS) {
+        // This spares the integer unit, which is the busier. The shift drops the sign.
+        return f32_bits(subnormal_of(left) - subnormal_of(right)) << DISTANCE_SHIFT;
+    }
     if (STEP_MANTISSA_BITS > 0) {
         const steps through_zero = left + right + (steps)terms.sign, on_one_side = absolute(left - right);
-        return (left ^ right) >= STEP_SIGN ? through_zero : on_one_side;
+        return ((left ^ right) >= STEP_SIGN ? through_zero : on_one_side) >> (STEP_SHIFT - DISTANCE_SHIFT);
     }
     const bool is_left_negative = is_negative_integer(left_type(), left);
     if (is_left_negative == is_negative_integer(right_type(), right)) {
@@ -150,7 +160,7 @@ FUNCTION steps distance_between(Terms terms, steps left, steps right) {
 }
 
 FUNCTION steps limit_of(Terms terms) {
-    return (steps)min(terms.ulps, (u64)(~(steps)0 >> STEP_SHIFT)) << STEP_SHIFT;
+    return (steps)min(terms.ulps, (u64)(~(steps)0 >> STEP_SHIFT)) << DISTANCE_SHIFT;
 }
 
 // On one pair, by ULP.

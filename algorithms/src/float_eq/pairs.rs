@@ -17,9 +17,7 @@ shared! {
         /// These two are bits, of the float that the kernel measures in.
         rtol: u64,
         atol: u64,
-        /// Pairs in a packet.
-        lanes: u32,
-        equal_nan: u32,
+        equal_nan: u64,
     }
 }
 
@@ -28,14 +26,12 @@ impl Terms {
         closeness: Closeness,
         [left, right]: [ElementType; 2],
         float: ScalarType,
-        lanes: usize,
     ) -> Self {
         Self {
             ulps: closeness.ulps.unwrap_or(0),
             sign: if Differences::steps(left, right) == Some(ScalarType::F64) { 1 << 63 } else { 1 << 31 },
             rtol: float.bits_of(closeness.rtol),
             atol: float.bits_of(closeness.atol),
-            lanes: lanes as u32,
             equal_nan: closeness.equal_nan.into(),
         }
     }

@@ -48,7 +48,7 @@ pub(super) fn compare(
         closeness.rtol = closeness.rtol.min(MOST_SOFTWARE_TOLERANCE);
     }
     let ([left, right], terms) =
-        (sides.map(|side| program.input(side)), Terms::new(closeness, variant.sides, measure, tiling.lanes));
+        (sides.map(|side| program.input(side)), Terms::new(closeness, variant.sides, measure));
     let (extent, groups) = tiling.reduce(&compare, &[left.start, right.start], left.len);
     let (counters, findings) = (program.bind(&running.memory), program.scratch(groups));
     // SAFETY: the extent is each view's, and there is room for the counters and for each group's findings.

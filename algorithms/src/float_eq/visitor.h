@@ -6,6 +6,7 @@
 // A float's distance is recorded plus 1, so that 0 means that every pair so far had a NaN.
 #define RECORD_BIAS (STEP_MANTISSA_BITS > 0)
 #define KEPT_RUNS (MEASURES ? LISTED : 1)
+#define NO_UNROLL _Pragma("unroll 1")
 
 typedef struct {
     Pairs pairs;
@@ -29,7 +30,7 @@ FUNCTION void count_pairs(Visitor *visitor, u32 counter, u32 pairs) {
 // The counter of a distance. For halves it is the one that is quickest to find, and `bin_in` says whose it is.
 FUNCTION u32 counter_of(steps distance) {
     if (STEP_BYTES == 2) {
-        return leading_zeros_u32(((u32)distance >> 15) - 1);
+        return leading_zeros_u32((u32)distance - 1);
     }
     return distance == 0 ? 0 : STEP_BYTES == 4 ? 33 - leading_zeros_u32((u32)distance - 1) : 65 - leading_zeros_u64(distance - 1);
 }
@@ -67,15 +68,23 @@ FUNCTION void record_relative(Visitor *visitor, Gap gap, u64 index) {
         visitor->relative = relative > visitor->relative ? relative : visitor->relative;
     }
 }
+
+// Raises each lane's record to the wave's, so that far fewer pairs challenge it. A lane's later pairs come after
+// the holder's, so a tie would lose anyway.
+FUNCTION void share_relative(Visitor *visitor) {
+    const measure_word own = measure_bits(visitor->relative), best = ~(measure_word)wave_min(~own, sizeof(measure));
+    visitor->relative_index = best > own ? NO_INDEX : visitor->relative_index;
+    visitor->relative = measure_from_bits(best);
+}
 #endif
 
 // All but the histogram, for any pair. Returns whether it is a mismatch.
-FUNCTION bool tally_pair(Visitor *visitor, Packet packet, u32 lane, u64 index) {
+FUNCTION bool tally_pair(Visitor *visitor, Packet pair, u64 index) {
     const Terms terms = visitor->pairs.terms;
-    const Verdict verdict = judge(terms, packet, lane);
+    const Verdict verdict = judge(terms, pair, 0);
     bool is_equal = verdict.equal;
 #if MEASURES
-    const Gap gap = gap_of(packet, lane, verdict.distance);
+    const Gap gap = gap_of(pair, 0, verdict.distance);
     if (!BY_ULPS) {
         is_equal = gap.is_finite ? !is_beyond(terms, gap) : verdict.nan ? terms.equal_nan && gap.are_both_nan : gap.is_same;
     }
@@ -98,7 +107,7 @@ FUNCTION bool tally_pair(Visitor *visitor, Packet packet, u32 lane, u64 index) {
 FUNCTION void visit_element(Visitor *visitor, u64 index) {
     const Packet packet = load_pairs(visitor->pairs, index, 1);
     count_pairs(visitor, counter_of(judge(visitor->pairs.terms, packet, 0).distance), 1);
-    record_mismatches(visitor, tally_pair(visitor, packet, 0, index), index);
+    record_mismatches(visitor, tally_pair(visitor, packet, index), index);
 }
 
 FUNCTION Packet load_packet(Visitor *visitor, u64 index) {
@@ -135,20 +144,24 @@ FUNCTION void visit_packet(Visitor *visitor, Packet packet, u64 index) {
     u32 lanes = (u32)unequal;
     if (is_unusual) {
         lanes = 0;
-        // A count that the compiler cannot see keeps it from unrolling this, which would cost the short path registers.
-        for (u32 lane = 0; lane < terms.lanes; lane++) {
-            lanes |= (u32)tally_pair(visitor, packet, lane, index + lane) << lane;
+        // The rare paths load each pair again. As small loops they leave registers and cache to the short one.
+        NO_UNROLL for (u32 lane = 0; lane < LANES; lane++) {
+            lanes |= (u32)tally_pair(visitor, load_pairs(visitor->pairs, index + lane, 1), index + lane) << lane;
         }
     } else {
         record_distance(visitor, furthest, index);
 #if MEASURES
         record_absolute(visitor, greatest, index);
-        if (challenges >= MEASURE_SIGN) {
-            UNROLL for (u32 lane = 0; lane < LANES; lane++) {
-                record_relative(visitor, gap_of(packet, lane, judge(terms, packet, lane).distance), index + lane);
-            }
-        }
 #endif
     }
+#if MEASURES
+    if (wave_any_bit((u32)(challenges >> (8 * sizeof(measure) - 32)), 31)) {
+        NO_UNROLL for (u32 lane = 0; lane < (is_unusual ? 0 : LANES); lane++) {
+            const Packet pair = load_pairs(visitor->pairs, index + lane, 1);
+            record_relative(visitor, gap_of(pair, 0, judge(terms, pair, 0).distance), index + lane);
+        }
+        share_relative(visitor);
+    }
+#endif
     record_mismatches(visitor, lanes, index);
 }

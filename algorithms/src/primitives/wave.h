@@ -24,15 +24,30 @@ FUNCTION u32 wave_prefix_sum(u32 value, u32 *total) {
     return before;
 }
 
-// The least `value` of any lane. With a constant `bytes` of 4 or fewer, its upper half is not exchanged.
-FUNCTION u64 wave_min(u64 value, u32 bytes) {
+// Whether any lane has this bit of `value` set.
+FUNCTION bool wave_any_bit(u32 value, u32 bit) {
 #if WAVE_LANES > 1
-    UNROLL for (u32 mask = 1; mask < WAVE_LANES; mask *= 2) {
+    if ((lane_set)wave_match_bit(value, bit) != ~(lane_set)0 >> (8 * sizeof(lane_set) - WAVE_LANES)) {
+        return true;
+    }
+#endif
+    return (value >> bit & 1) != 0;
+}
+
+// The least `value` in each team of `lanes` neighbours, a constant power of two. With a constant `bytes` of 4 or
+// fewer, its upper half is not exchanged.
+FUNCTION u64 team_min(u64 value, u32 bytes, u32 lanes) {
+#if WAVE_LANES > 1
+    UNROLL for (u32 mask = 1; mask < lanes; mask *= 2) {
         const u32 low = wave_shuffle_xor((u32)value, mask);
         value = bytes > 4 ? min(value, (u64)wave_shuffle_xor((u32)(value >> 32), mask) << 32 | low) : min((u32)value, low);
     }
 #endif
     return value;
+}
+
+FUNCTION u64 wave_min(u64 value, u32 bytes) {
+    return team_min(value, bytes, WAVE_LANES);
 }
 
 // A lane's rank among those with the same `digit`, of `bits` bits, counted on from `*next`, which ends past them all.

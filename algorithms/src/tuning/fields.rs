@@ -64,10 +64,8 @@ pub(crate) struct LinesTuning {
     /// The least and the most for a sort on the chip, whose tile has under 2¹⁵ slots. Longer rows take the radix sort.
     pub(crate) sorting_group_sizes: [u32; 2],
     pub(crate) sorting_resident_threads: u32,
-    /// Top-k holds a tournament in a row that is no longer, has this many keys for each of the `k` rounds, and whose
-    /// length times `k` is at most this.
+    /// Top-k holds a tournament in a row that is no longer, and whose length times `k` is at most this.
     pub(crate) longest_tournament: u64,
-    pub(crate) keys_per_round: u64,
     pub(crate) most_tournament_work: u64,
     pub(crate) scanning_group_size: u32,
     /// How often a group asks for an earlier tile's sum before it computes that itself.
@@ -78,7 +76,7 @@ pub(crate) struct LinesTuning {
 pub(crate) struct StatisticsTuning {
     /// Bytes that a thread has in flight while it sums.
     pub(crate) summing_bytes: u32,
-    /// Loads that it has in flight along an axis, where lanes are short. A power of two.
+    /// The most loads that it has in flight along an axis. A multiple of 4.
     pub(crate) line_depth: u32,
     /// How much of a row of memory a group takes, where lines are columns.
     pub(crate) column_bytes: usize,

@@ -9,12 +9,15 @@ const ROWS: &[(Vendor, &str, Tuning)] = &[(Vendor::Nvidia, "", HOPPER)];
 
 /// Measured on an H100 and an H200. NVIDIA's other cards take it unmeasured.
 const HOPPER: Tuning =
-    Tuning { fft: FftTuning { decimated_tile_bytes: usize::MAX, ..GENERIC.fft }, ..GENERIC };
+    Tuning {
+    streaming: StreamingTuning { measuring_threads: 768, transposed_bytes: 32 << 10, transposed_numbers: 32, ..GENERIC.streaming },
+    fft: FftTuning { decimated_tile_bytes: usize::MAX, ..GENERIC.fft }, ..GENERIC };
 
 const CPU: Tuning = Tuning {
     streaming: StreamingTuning { measuring_packets: 1, ..GENERIC.streaming },
     extrema: ExtremaTuning { prefers_chunks: true, ..GENERIC.extrema },
     lines: LinesTuning { thread_bytes: 32, sorting_group_sizes: [128; 2], ..GENERIC.lines },
+    statistics: StatisticsTuning { line_depth: 4, ..GENERIC.statistics },
     ..GENERIC
 };
 
@@ -45,16 +48,15 @@ const GENERIC: Tuning = Tuning {
         thread_bytes: 128,
         sorting_group_sizes: [128, 512],
         sorting_resident_threads: 640,
-        longest_tournament: 4096,
-        keys_per_round: 32,
+        longest_tournament: 1536,
         most_tournament_work: 1 << 15,
         scanning_group_size: 256,
         polls: 2048,
     },
     statistics: StatisticsTuning {
         summing_bytes: 128,
-        line_depth: 16,
-        column_bytes: 64,
+        line_depth: 32,
+        column_bytes: 128,
         sorting_bytes: 128,
         most_selected: 48,
         sampled_per_unit: 1 << 15,

@@ -51,6 +51,10 @@ impl Extrema for Faulty {
 }
 
 impl FloatEq for Faulty {
+    fn differences(&self, request: &Checked<DifferencesRequest>) -> Result<Differences> {
+        self.cpu.differences(request)
+    }
+
     fn mask(&self, request: &Checked<MaskRequest>) -> Result<()> {
         let mut changed = (**request).clone();
         match self.fault {

@@ -280,7 +280,8 @@ impl Engine {
 
     /// Whether `all` are true, or else whether any is.
     fn truths(&self, input: Expr, axes: Axes, all: bool) -> Result<Array> {
-        let division = Division::new(self, input.cast(Bool::TYPE), axes)?;
+        // The comparison makes every true byte 1.
+        let division = Division::new(self, input.cast(Bool::TYPE).not_equal_to(false), axes)?;
         if division.line_len() == 0 {
             let result = division.result(Bool::TYPE, None)?;
             return self.fill_result(&result, RawValue::new(u8::from(all))).map(|()| result);

@@ -60,15 +60,13 @@ impl Moments {
     /// Elements in a block.
     pub const BLOCK: usize = 1 << 16;
 
-    /// The most elements in a lane of a block that has fewer than [`LANES`](Self::LANES).
-    pub const SHORT_LANE: usize = 32;
-
-    /// The lanes in a block of `len` elements: the least power of two that leaves each at most
-    /// [`SHORT_LANE`](Self::SHORT_LANE), up to [`LANES`](Self::LANES). A merge costs as much as ten additions, so a
-    /// short block has few.
+    /// The lanes in a block of `len` elements: one for each 32 up to four, and then one for each 128 up to
+    /// [`LANES`](Self::LANES), rounded up to a power of two.
+    ///
+    /// A lane costs as much as twenty additions, so lanes are long. But with under four, a GPU reads rows slowly.
     #[inline]
     pub fn lanes_in(len: usize) -> usize {
-        len.div_ceil(Self::SHORT_LANE).min(Self::LANES).next_power_of_two()
+        len.div_ceil(32).min(4).max(len.div_ceil(128)).min(Self::LANES).next_power_of_two()
     }
 
     /// The moments of no values of this type.

@@ -12,7 +12,7 @@ use crate::number::bits_at;
 use crate::simd::prefetch_after;
 
 /// Elements whose keys stay in the cache while they are searched.
-const BATCH: usize = 4096;
+const BATCH: usize = 1024;
 
 /// The indices of the least and the greatest of the elements with these bytes, on this thread.
 /// `None` if there is nothing to compare, or the order is device source, which needs a compiler.

@@ -67,9 +67,15 @@ impl<T: Number> Survey<T> {
                     .fold(nans[lane], |nan, value| if value.is_missing() { value } else { nan });
             }
         }
-        let lanes = (0..LANES)
-            .map(|lane| Self { ends: [least[lane], greatest[lane]], has_nan: nans[lane].is_missing() });
-        lanes.fold(Self::plainly(&values[runs.len() * ROWS_AT_ONCE * LANES..]), Self::merged)
+        // By halves, the lanes merge as vectors too.
+        for half in (0..LANES.ilog2()).rev().map(|round| 1 << round) {
+            for lane in 0..half {
+                least[lane] = least[lane].or_less(least[lane + half]);
+                greatest[lane] = greatest[lane].or_greater(greatest[lane + half]);
+            }
+        }
+        let has_nan = nans.iter().fold(false, |any, nan| any | nan.is_missing());
+        Self::plainly(&values[runs.len() * ROWS_AT_ONCE * LANES..]).merged(Self { ends: [least[0], greatest[0]], has_nan })
     }
 }
 

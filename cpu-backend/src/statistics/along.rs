@@ -8,6 +8,7 @@ use wavelane_core::{
 
 use super::lines::Reduction;
 use super::rows::{self, RowSelector};
+use super::short_rows::Network;
 use super::thresholds::Thresholds;
 use super::values::{Values, kind};
 use crate::CpuBackend;
@@ -110,6 +111,7 @@ impl AxisReductions for CpuBackend {
         let RowQuantilesRequest { input, row_len, quantiles, method, output } = &**request;
         let (scalar, _timed) = (input.element().scalar(), self.workers.kernel("quantiles of rows"));
         let (kind, at_once) = (with_scalar!(scalar, T => kind::<T>()), (GRAIN / row_len).max(1));
+        let network = Network::for_rows(scalar, *row_len, input.len() / row_len);
         borrow(
             &Span::of_views(self.owner, [input])?,
             &Span::of_views(self.owner, [output])?,
@@ -118,6 +120,10 @@ impl AxisReductions for CpuBackend {
                 let outcomes = self.workers.map(
                     Values { kind, bytes: input[0] }.chunks(at_once * row_len).zip(results),
                     |(rows, results)| {
+                        if let Some(network) = &network {
+                            network.quantiles(rows, quantiles, *method, results);
+                            return Ok(());
+                        }
                         let mut selector = RowSelector::default();
                         for (row, results) in rows.chunks(*row_len).zip(results.chunks_mut(quantiles.len())) {
                             if *row_len <= rows::LONGEST {

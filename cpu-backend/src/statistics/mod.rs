@@ -6,6 +6,7 @@ mod integer_moments;
 mod lines;
 mod rows;
 mod select;
+mod short_rows;
 mod thresholds;
 mod values;
 

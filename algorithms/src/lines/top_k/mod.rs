@@ -41,7 +41,8 @@ kernels! {
     source = |&bytes, machine| Ok(coding::include(plain_source(machine), bytes)?.include(include_str!("pick.h")));
     variants = |element, machine| rank::number(element, machine).map(ScalarType::size);
 
-    kernel tournament: Tournament<usize> {
+    /// Its variant also has the lanes of a team.
+    kernel tournament: Tournament<(usize, u32)> {
         rows: u64,
         coding: Coding,
         len: u32,
@@ -50,7 +51,7 @@ kernels! {
         places: PtrMut<u32> | RESTRICT,
     }
     source = tournament_source;
-    variants = |element, machine| rank::number(element, machine).map(ScalarType::size);
+    variants = |element, machine| rank::number(element, machine).map(|scalar| (scalar.size(), team_for(1024, machine)));
 
     /// The last writes `u64` indices and the values. Any other writes `u32` indices.
     kernel finish_top_k: FinishTopK<usize> {
@@ -70,9 +71,15 @@ kernels! {
     variants = |element, machine| rank::number(element, machine).map(ScalarType::size);
 }
 
-fn tournament_source(&bytes: &usize, machine: &Machine) -> Result<KernelSource> {
+/// The lanes for a row. With about the root of its length, a round costs as much in exchanges as in loads.
+fn team_for(len: u64, machine: &Machine) -> u32 {
+    machine.wave_lanes(plain_source(machine).group_size).min(1 << (len.ilog2() / 2).min(6))
+}
+
+fn tournament_source(&(bytes, team): &(usize, u32), machine: &Machine) -> Result<KernelSource> {
     Ok(coding::include(include_group(plain_source(machine), machine), bytes)?
-        .define("DEPTH", Slot::of(bytes).depth(machine) / 2)
+        .define("TEAM", team)
+        .define("DEPTH", (Slot::of(bytes).depth(machine) / 2).min(2 * team))
         .include(COLUMN)
         .include(include_str!("tournament.h")))
 }
@@ -91,7 +98,7 @@ impl Search<'_> {
     fn suits_tournament(&self, len: u64) -> bool {
         let (machine, tuning) = (&self.kernels.machine, self.kernels.machine.tuning.lines);
         machine.wave_lanes(plain_source(machine).group_size) > 1
-            && (self.k * tuning.keys_per_round..=tuning.longest_tournament).contains(&len)
+            && (self.k * u64::from(team_for(len, machine))..=tuning.longest_tournament).contains(&len)
             && self.k * len <= tuning.most_tournament_work
     }
 
@@ -167,13 +174,13 @@ impl Search<'_> {
             rows.sort(&mut self.program, self.kernels, None, Some((places, size_of::<u32>())))?;
             return Ok((places.base.read_only().cast(), rows.len));
         }
-        let (kernel, places) = (self.kernels.get(&self.bytes)?, self.program.scratch(rows.count() * self.k));
-        let waves = kernel.group_size() / self.kernels.machine.wave_lanes(kernel.group_size());
+        let team = team_for(rows.len, &self.kernels.machine);
+        let (kernel, places) = (self.kernels.get(&(self.bytes, team))?, self.program.scratch(rows.count() * self.k));
         let (len, k) = (rows.len as u32, self.k as u32);
         let arguments =
             Tournament { rows: rows.count(), coding: self.coding, len, k, keys: rows.keys, places };
         // SAFETY: a row has `k` keys or more, so each winner is one of them.
-        unsafe { self.program.launch(&kernel, rows.count().div_ceil(waves.into()), arguments) };
+        unsafe { self.program.launch(&kernel, kernel.tiles(rows.count() * u64::from(team), 1), arguments) };
         Ok((places.read_only(), self.k))
     }
 }

@@ -1,5 +1,5 @@
-// A wave finds the first `k` of a short row. Each lane has every WAVE_LANES-th key, and knows only the best that
-// it has left. Each round takes the best of those, and then the whole wave searches that lane's keys again, in the cache.
+// A team of a wave's lanes finds the first `k` of a short row. Each lane has every TEAM-th key, and knows only
+// the best that it has left. Each round takes the best of those, and then the team searches that lane's keys again.
 
 typedef struct {
     rank code;
@@ -7,33 +7,34 @@ typedef struct {
 } Entry;
 
 #define NO_INDEX (~0u)
+#define TEAMS (GROUP_SIZE / TEAM)
 
-FUNCTION Entry wave_best(Entry own) {
+FUNCTION Entry team_best(Entry own) {
     Entry best;
-    best.code = (rank)wave_min(own.code, sizeof(rank));
-    best.index = (u32)wave_min(own.code == best.code ? own.index : NO_INDEX, sizeof(u32));
+    best.code = (rank)team_min(own.code, sizeof(rank), TEAM);
+    best.index = (u32)team_min(own.code == best.code ? own.index : NO_INDEX, sizeof(u32), TEAM);
     return best;
 }
 
 KERNEL void tournament(PARAMETERS) {
-    const u32 lane = local_id() % WAVE_LANES;
-    for (u64 first_row = (u64)group_id() * WAVES; first_row < rows; first_row += (u64)group_count() * WAVES) {
-        // A wave past the end does the last row again, so that the whole group takes one path.
-        const u64 row = first_row + local_id() / WAVE_LANES;
+    const u32 lane = local_id() % TEAM;
+    for (u64 first_row = (u64)group_id() * TEAMS; first_row < rows; first_row += (u64)group_count() * TEAMS) {
+        // A team past the end does the last row again, so that the whole group takes one path.
+        const u64 row = first_row + local_id() / TEAM;
         GLOBAL const stored *line = keys + keys_offset + min(row, rows - 1) * len;
 
         Entry own = {GREATEST_CODE, lane};
-        for (u32 start = 0; start < len; start += DEPTH * WAVE_LANES) {
+        for (u32 start = 0; start < len; start += DEPTH * TEAM) {
             rank bits[DEPTH];
-            load_column(bits, line, start + lane, WAVE_LANES, len, decoded(GREATEST_CODE, coding));
+            load_column(bits, line, start + lane, TEAM, len, decoded(GREATEST_CODE, coding));
             UNROLL for (u32 step = 0; step < DEPTH; step++) {
                 const rank code = tied_code(bits[step], coding);
-                own.index = code < own.code ? start + lane + step * WAVE_LANES : own.index;
+                own.index = code < own.code ? start + lane + step * TEAM : own.index;
                 own.code = min(code, own.code);
             }
         }
         for (u32 round = 0; round < k; round++) {
-            const Entry winner = wave_best(own);
+            const Entry winner = team_best(own);
             if (lane == 0 && row < rows) {
                 places[row * k + round] = winner.index;
             }
@@ -41,8 +42,8 @@ KERNEL void tournament(PARAMETERS) {
                 break;
             }
             Entry next = {GREATEST_CODE, NO_INDEX};
-            for (u32 start = 0; start < len; start += WAVE_LANES * WAVE_LANES) {
-                const u32 index = start + lane * WAVE_LANES + winner.index % WAVE_LANES;
+            for (u32 start = 0; start < len; start += TEAM * TEAM) {
+                const u32 index = start + lane * TEAM + winner.index % TEAM;
                 const rank code = tied_code(line[index < len ? index : winner.index], coding);
                 const bool is_left = index < len && (code > winner.code || (code == winner.code && index > winner.index));
                 if (is_left && (code < next.code || next.index == NO_INDEX)) {
@@ -50,8 +51,8 @@ KERNEL void tournament(PARAMETERS) {
                     next.index = index;
                 }
             }
-            next = wave_best(next);
-            if (lane == winner.index % WAVE_LANES) {
+            next = team_best(next);
+            if (lane == winner.index % TEAM) {
                 own = next;
             }
         }

@@ -10,7 +10,7 @@ KERNEL void count_lines(PARAMETERS) {
         group_barrier();
         for (u32 first = seat.lane; first < seat.len; first += DEPTH << seat.block.lane_bits) {
             rank bits[DEPTH];
-            load_repeating(bits, seat.block, first, seat.len);
+            load_lane(bits, seat.block, first, seat.len, 0);
             UNROLL for (u32 step = 0; step < DEPTH; step++) {
                 if (step <= values_after(seat.block, first, seat.len)) {
                     const u32 bin = bin_of(scale, thresholds, bits[step]);

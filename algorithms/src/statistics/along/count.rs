@@ -24,7 +24,7 @@ kernels! {
         operands: Operands,
     }
     source = source;
-    variants = |element, _| Walk::plain(element);
+    variants = Walk::plain;
 }
 
 fn source(walk: &Walk, machine: &Machine) -> Result<KernelSource> {
@@ -48,7 +48,7 @@ pub(in crate::statistics) fn plan(
         ..=MOST_CONSTANTS => constants::table(&mut program, kernels, &words)?.cast(),
         _ => program.bind(&executor.upload(&words)?),
     };
-    let (kernel, counters) = (kernels.get(&Walk::of(lines))?, program.output(counts));
+    let (kernel, counters) = (kernels.get(&Walk::of(lines, &kernels.machine))?, program.output(counts));
     let (operands, row_len) =
         (Operands::new(&mut program, kernels, &lines.values, None)?, (counts.len() / lines.count()) as u64);
     for tiles in launches(lines, kernel.group_size(), &kernels.machine)? {

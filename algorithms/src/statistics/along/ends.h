@@ -47,12 +47,12 @@ FUNCTION Sums sum_lane(Block block, u32 lane, u32 len, Watcher *watcher) {
     u32 steps[2] = {0, 0};
     for (u32 first = lane, done = 0; first < len; first += DEPTH << block.lane_bits, done += DEPTH) {
         rank bits[DEPTH];
-        // A repeat never beats the value that it repeats.
-        load_repeating(bits, block, first, len);
+        load_lane(bits, block, first, len, 0);
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            const bool is_value = step <= values_after(block, first, len);
             UNROLL for (u32 side = 0; side < 2; side++) {
                 const rank score = score_of(bits[step], side);
-                const bool is_better = score < scores[side] || (step == 0 && done == 0);
+                const bool is_better = (is_value && score < scores[side]) || (step == 0 && done == 0);
                 scores[side] = is_better ? score : scores[side];
                 best[side] = is_better ? bits[step] : best[side];
                 steps[side] = is_better ? done + step : steps[side];

@@ -1,5 +1,5 @@
-// Leaves a partial for each part of each block of each line. `Sums` and its functions come first.
-KERNEL void reduce_lines(PARAMETERS) {
+// Makes a partial of each part of each block of each line. `Sums`, its functions and `FINISH` come first.
+KERNEL void ENTRY(PARAMETERS) {
     LOCAL_ARRAY(Sums, lanes, GROUP_SIZE);
     DECLARE_OPERANDS(operands)
     Watcher none = 0;
@@ -22,7 +22,12 @@ KERNEL void reduce_lines(PARAMETERS) {
             group_barrier();
         }
         if (thread < width && seat.first_line + thread < tiles.lines) {
-            partials[(seat.first_line + thread) * tiles.slots + seat.slot] = packed(lanes[tiles.are_columns ? thread : thread << tiles.team_bits]);
+            const Partial partial = packed(lanes[tiles.are_columns ? thread : thread << tiles.team_bits]);
+            if (tiles.slots > 1) {
+                results[(seat.first_line + thread) * tiles.slots + seat.slot] = partial;
+            } else {
+                FINISH(partial, tiles.first_line + seat.first_line + thread)
+            }
         }
         group_barrier();
     }

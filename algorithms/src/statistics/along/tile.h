@@ -47,25 +47,33 @@ FUNCTION u32 values_after(Block block, u32 first, u32 len) {
     return (len - 1 - first) >> block.lane_bits;
 }
 
-// The next DEPTH values of the lane that has value `first`. Its last one repeats, so that no load waits on a branch.
-FUNCTION void load_repeating(rank *bits, Block block, u32 first, u32 len) {
-    const Operands *operands = block.operands;
-    const Offsets at_first = moved(operands, block.line, 0, INNER, block.start + first);
-    Loaded loaded[DEPTH];
-    UNROLL for (u32 step = 0; step < DEPTH; step++) {
-        const u32 further = min(step, values_after(block, first, len)) << block.lane_bits;
-        const Offsets offsets =
-            INNER == 1 ? moved(operands, at_first, 0, 1, further) : moved(operands, block.line, 0, INNER, block.start + first + further);
-        loaded[step] = load_inputs(operands, offsets, 1);
-    }
-    UNROLL for (u32 step = 0; step < DEPTH; step++) {
-        bits[step] = (rank)evaluate(operands, loaded[step], 0).x;
-    }
+// Moves from the lane's value `index` to its next.
+FUNCTION Offsets next_in_lane(Block block, Offsets offsets, u32 index) {
+    const u32 lanes = 1u << block.lane_bits;
+    return INNER == 1 ? moved(block.operands, offsets, 0, 1, lanes) : moved(block.operands, block.line, 0, INNER, block.start + index + lanes);
 }
 
+// The next DEPTH values of the lane that has value `first`, with `padding` for those at or past `len`.
+//
+// The branch also keeps the loads together. Without it, a compiler moves each down to its use, behind any division.
 FUNCTION void load_lane(rank *bits, Block block, u32 first, u32 len, rank padding) {
-    load_repeating(bits, block, first, len);
-    UNROLL for (u32 step = 1; step < DEPTH; step++) {
-        bits[step] = step <= values_after(block, first, len) ? bits[step] : padding;
+    const Operands *operands = block.operands;
+    const u32 after = values_after(block, first, len);
+    Offsets offsets = moved(operands, block.line, 0, INNER, block.start + first);
+    Loaded loaded[DEPTH];
+    if (after >= DEPTH - 1) {
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            loaded[step] = load_inputs(operands, offsets, 1);
+            offsets = next_in_lane(block, offsets, first + (step << block.lane_bits));
+        }
+    } else {
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            loaded[step] = step <= after ? load_inputs(operands, offsets, 1) : no_inputs();
+            offsets = next_in_lane(block, offsets, first + (step << block.lane_bits));
+        }
+    }
+    UNROLL for (u32 step = 0; step < DEPTH; step++) {
+        const rank value = (rank)evaluate(operands, loaded[step], 0).x;
+        bits[step] = step <= after ? value : padding;
     }
 }

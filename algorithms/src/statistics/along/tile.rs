@@ -38,22 +38,27 @@ shared! {
 pub(crate) struct Walk {
     reader: Reader,
     inner: usize,
+    /// Loads in flight that leave a lane the least padding.
+    depth: u32,
 }
 
 impl Walk {
-    pub(super) fn of(lines: &Lines) -> Self {
-        Self { reader: Reader::new(&lines.values, None, |_| Step::Any), inner: lines.inner }
+    pub(super) fn of(lines: &Lines, machine: &Machine) -> Self {
+        let block = lines.line_len().min(Moments::BLOCK);
+        let lane = block.div_ceil(Moments::lanes_in(block)) as u32;
+        let depth = lane.div_ceil(lane.div_ceil(machine.tuning.statistics.line_depth)).next_multiple_of(4);
+        Self { reader: Reader::new(&lines.values, None, |_| Step::Any), inner: lines.inner, depth }
     }
 
     /// For a matrix of `element`, if that is a plain number.
-    pub(super) fn plain(element: ElementType) -> Option<Self> {
+    pub(super) fn plain(element: ElementType, machine: &Machine) -> Option<Self> {
         let load = wavelane_core::formula::Step {
             operation: Operation::Load { input: 0, component: 0 },
             scalar: element.scalar(),
         };
         let formula = Formula { inputs: vec![element], steps: vec![load], results: vec![0] };
         let reader = Reader { formula, axes: 2, operands: vec![(element.size(), Step::Any)] };
-        (element.components() == 1).then_some(Self { reader, inner: 1 })
+        (element.components() == 1).then_some(Self { reader, inner: 1, depth: machine.tuning.statistics.line_depth })
     }
 
     pub(super) fn scalar(&self) -> ScalarType {
@@ -65,18 +70,20 @@ impl Walk {
         // A reduction has a partial in local memory for each thread.
         let mut source =
             streaming_source(if machine.local_memory_bytes >= 32 << 10 { 256 } else { 128 }, machine);
-        source.resident_groups = source.resident_groups.div_ceil(1 + u32::from(self.reader.is_large()));
+        // Each further input takes registers for its addresses.
+        let quarters = if self.reader.is_large() { 2 } else { 4 - u32::from(self.reader.formula.inputs.len() > 1) };
+        source.resident_groups = (source.resident_groups * quarters).div_ceil(4);
         let tuning = &machine.tuning;
         let by_registers = tuning.statistics.summing_bytes as usize / self.reader.input_bytes(4);
         let by_code =
             tuning.streaming.unrolled_instructions / (cost(&self.reader.formula) + 16 * (self.inner - 1));
-        let depth = (depth.min(tuning.statistics.line_depth) as usize).min(by_registers).min(by_code).max(1);
+        let depth = (depth.min(self.depth) as usize).min(1 << by_registers.min(by_code).max(1).ilog2());
         let source = moments::include_lanes(rank::include(source, self.scalar())?);
         Ok(self
             .reader
             .include(source, 1, machine)
             .define("INNER", self.inner)
-            .define("DEPTH", 1 << depth.ilog2())
+            .define("DEPTH", depth)
             .include(include_str!("tile.h")))
     }
 }
@@ -94,7 +101,8 @@ pub(super) fn launches(
     let beside = if are_columns { beside.min(lines.count()).next_power_of_two() as u32 } else { 1 };
     let team = lanes.min((group_size / beside).max(1));
     let (width, slots) = (u64::from(group_size / team), len.div_ceil(BLOCK) * u64::from(lanes / team));
-    let most = (MOST_PARTIALS / slots / width).max(1) * width;
+    // A line with one slot is finished at once, and takes no scratch.
+    let most = if slots > 1 { (MOST_PARTIALS / slots / width).max(1) * width } else { 1 << 30 };
     if most.min(count) * slots > i32::MAX as u64 {
         let limit = u128::from(len) * i32::MAX as u128 / u128::from(most.min(count) * slots);
         return Err(Error::TooLarge { what: "a line in elements", needed: len.into(), limit });

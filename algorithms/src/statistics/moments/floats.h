@@ -52,9 +52,12 @@ FUNCTION Sums sum_scaled_lane(Block block, u32 lane, u32 len, i32 scale, Watcher
         // The padding is a NaN.
         load_lane(bits, block, first, len, SIGN_BIT - 1);
         if (count == 0) {
-            rank centre = 0;
-            UNROLL for (u32 back = 1; back <= DEPTH; back++) {
-                centre = is_nan(rank_of(bits[DEPTH - back])) ? centre : bits[DEPTH - back];
+            rank centre = bits[0];
+            if (is_nan(rank_of(centre))) {
+                centre = 0;
+                UNROLL for (u32 back = 1; back < DEPTH; back++) {
+                    centre = is_nan(rank_of(bits[DEPTH - back])) ? centre : bits[DEPTH - back];
+                }
             }
             own.centre = value_of(centre, factor);
         }

@@ -1,6 +1,7 @@
 // The logarithm of `Moments::lanes_in`.
 FUNCTION u32 lane_bits_in(u32 len) {
-    return 32 - leading_zeros_u32(min((max(len, 1u) - 1) / SHORT_LANE, (u32)(LANES - 1)));
+    const u32 last = max(len, 1u) - 1;
+    return 32 - leading_zeros_u32(min(max(min(last / 32, 3u), last / 128), (u32)(LANES - 1)));
 }
 
 // `number` with its bits below `count`, a power of two, in reverse. Lanes merge by halves, so with partials dealt to

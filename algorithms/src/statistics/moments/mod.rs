@@ -92,9 +92,7 @@ pub(super) fn empty_source(scalar: ScalarType, machine: &Machine) -> Result<Kern
 
 /// Adds `lanes.h`, and the numbers of the tree.
 pub(super) fn include_lanes(source: KernelSource) -> KernelSource {
-    let source =
-        source.define("LANES", LANES).define("SHORT_LANE", Moments::SHORT_LANE).define("BLOCK", BLOCK);
-    source.include(include_str!("lanes.h"))
+    source.define("LANES", LANES).define("BLOCK", BLOCK).include(include_str!("lanes.h"))
 }
 
 /// Adds `Sums`, with their merging and packing. It goes after a watcher, and after a `Block` with its `load_lane`.

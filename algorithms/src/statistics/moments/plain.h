@@ -7,9 +7,12 @@ typedef struct {
 // The next DEPTH values of the lane that has value `first`, with `padding` for those at or past `len`.
 FUNCTION void load_lane(rank *bits, Block block, u32 first, u32 len, rank padding) {
     // A constant stride leaves the registers to the loads.
-    if (1u << block.lane_bits == LANES) {
+    if (1u << block.lane_bits == LANES && first + (DEPTH - 1) * LANES < len) {
         load_column(bits, block.values, first, LANES, len, padding);
-    } else {
-        load_column(bits, block.values, first, 1u << block.lane_bits, len, padding);
+        return;
+    }
+    UNROLL for (u32 step = 0; step < DEPTH; step++) {
+        bits[step] = first < len ? block.values[first] : padding;
+        first += 1u << block.lane_bits;
     }
 }
