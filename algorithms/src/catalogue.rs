@@ -95,7 +95,11 @@ mod tests {
             for source in sources.into_iter().map(Result::unwrap) {
                 // A body that kernels share takes its name from a define.
                 let text = &source.text;
-                let name = if text.contains(&format!("#define ENTRY {}\n", source.entry)) { "ENTRY" } else { &source.entry };
+                let name = if text.contains(&format!("#define ENTRY {}\n", source.entry)) {
+                    "ENTRY"
+                } else {
+                    &source.entry
+                };
                 assert!(text.contains(&format!("KERNEL void {name}(PARAMETERS)")), "{}", source.entry);
             }
         }

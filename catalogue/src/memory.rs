@@ -8,7 +8,7 @@ use wavelane_core::{Array, Engine, Result};
 
 use crate::benchmark::Benchmark;
 use crate::check::same_elements;
-use crate::data::Data;
+use crate::data::{Data, tabulate};
 use crate::job::Rig;
 
 const BYTES: usize = size_of::<f32>();
@@ -77,9 +77,7 @@ pub fn transpose(values: &Data<f32>, rows: usize) -> Benchmark {
     };
     let judge = move |rig: &Rig, (): &()| {
         let given = rig.given::<f32>(0);
-        let expected =
-            (0..columns).flat_map(|column| (0..rows).map(move |row| given[row * columns + column]));
-        same_elements(rig.result(0), &Vec::from_iter(expected))
+        same_elements(rig.result(0), &tabulate(rows * columns, |at| given[at % rows * columns + at / rows]))
     };
     Benchmark::new::<f32, _, _>("memory/transpose", rows * columns, set_up, judge).moving(2 * BYTES)
 }

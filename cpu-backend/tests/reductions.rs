@@ -2,7 +2,8 @@
 
 use bytemuck::{bytes_of, cast_slice, pod_read_unaligned};
 use wavelane_core::{
-    Activity, Bins, Complex, Engine, Key, Moments, NanPolicy, RawValue, Rows, Scalar, SortOrder, Tolerance,
+    Activity, Bins, Complex, Engine, Key, Moments, NanPolicy, QuantileMethod, RawValue, Rows, Scalar,
+    SortOrder, Tolerance,
 };
 use wavelane_cpu_backend::{CpuBackend, CpuLimits};
 
@@ -233,4 +234,30 @@ fn conversions_saturate_and_factors_repeat_across_pieces() {
         .map(|(&number, factor)| Complex::new(number as f32 * factor, 0.0));
     assert!(cpu.download(&complex).unwrap().into_iter().eq(expected));
     assert!(spans.iter().map(|span| span.activity).eq([Activity::Transfer, Activity::Kernel]));
+}
+
+#[test]
+fn short_rows_have_the_quantiles_of_each_alone() {
+    fn check<T: Scalar>(engine: &Engine, value: fn(usize) -> T) {
+        let (rows, quantiles, method) = (37, [0.0, 0.25, 0.5, 0.9, 1.0], QuantileMethod::Linear);
+        for len in (1..=35).chain([63, 64, 65, 256, 365, 2048]) {
+            let values = Vec::from_iter((0..rows * len).map(value));
+            let matrix = engine.upload(&values).unwrap().shaped([rows, len]).unwrap();
+            let found = engine.quantiles_along(&matrix, 1, &quantiles, method).unwrap();
+            let found: Vec<f64> = engine.arrays().download(&found.transpose()).unwrap();
+            let alone =
+                |row: &[T]| engine.quantiles(&engine.upload(row).unwrap(), &quantiles, method).unwrap();
+            let expected = Vec::from_iter(values.chunks(len).flat_map(alone));
+            assert_eq!(format!("{found:?}"), format!("{expected:?}"), "rows of {len} {}", T::TYPE);
+        }
+    }
+    fn with_gaps(index: usize) -> f64 {
+        let special = [f64::NAN, -f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 5e-324];
+        special.get(noise(index) as usize % 16).copied().unwrap_or(noise(!index >> 1) as i64 as f64)
+    }
+    let engine = engine();
+    check(&engine, with_gaps);
+    check(&engine, |index| with_gaps(index) as f32);
+    check(&engine, |index| noise(index) as i32);
+    check(&engine, |index| noise(index) as u8);
 }

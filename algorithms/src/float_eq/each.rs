@@ -48,11 +48,7 @@ pub(super) fn plan(kernels: &Kernels, pairs: &CompareRequest, results: &RawView)
             groups,
             CompareEach {
                 extent,
-                terms: Terms::new(
-                    (*tolerance).into(),
-                    [pairs.left.element(); 2],
-                    ScalarType::F32,
-                ),
+                terms: Terms::new((*tolerance).into(), [pairs.left.element(); 2], ScalarType::F32),
                 left,
                 right,
                 results,

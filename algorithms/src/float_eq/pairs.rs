@@ -22,11 +22,7 @@ shared! {
 }
 
 impl Terms {
-    pub(super) fn new(
-        closeness: Closeness,
-        [left, right]: [ElementType; 2],
-        float: ScalarType,
-    ) -> Self {
+    pub(super) fn new(closeness: Closeness, [left, right]: [ElementType; 2], float: ScalarType) -> Self {
         Self {
             ulps: closeness.ulps.unwrap_or(0),
             sign: if Differences::steps(left, right) == Some(ScalarType::F64) { 1 << 63 } else { 1 << 31 },

@@ -8,10 +8,16 @@ use super::fields::*;
 const ROWS: &[(Vendor, &str, Tuning)] = &[(Vendor::Nvidia, "", HOPPER)];
 
 /// Measured on an H100 and an H200. NVIDIA's other cards take it unmeasured.
-const HOPPER: Tuning =
-    Tuning {
-    streaming: StreamingTuning { measuring_threads: 768, transposed_bytes: 32 << 10, transposed_numbers: 32, ..GENERIC.streaming },
-    fft: FftTuning { decimated_tile_bytes: usize::MAX, ..GENERIC.fft }, ..GENERIC };
+const HOPPER: Tuning = Tuning {
+    streaming: StreamingTuning {
+        measuring_threads: 768,
+        transposed_bytes: 32 << 10,
+        transposed_numbers: 32,
+        ..GENERIC.streaming
+    },
+    fft: FftTuning { decimated_tile_bytes: usize::MAX, ..GENERIC.fft },
+    ..GENERIC
+};
 
 const CPU: Tuning = Tuning {
     streaming: StreamingTuning { measuring_packets: 1, ..GENERIC.streaming },

@@ -27,6 +27,7 @@ fn few_small_groups_with_no_waves_and_no_doubles() {
         "lines/top_k",
         "lines/cumsum",
         "array/convert",
+        "along/random",
     ];
     let filter = tests.map(|test| format!("{test}/f32")).join(",");
     let report = run(&engine, &Options::default().filter(filter).max_len(20_000));

@@ -8,7 +8,7 @@ use super::loops::{self, Loop};
 
 /// The widest numbers of a block take this much. Longer blocks make fewer calls, but leave memory idle between their
 /// bursts of prefetches.
-const BLOCK_BYTES: usize = 1024;
+const BLOCK_BYTES: usize = 2048;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]

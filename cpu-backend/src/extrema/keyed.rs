@@ -12,7 +12,7 @@ use crate::number::bits_at;
 use crate::simd::prefetch_after;
 
 /// Elements whose keys stay in the cache while they are searched.
-const BATCH: usize = 1024;
+const BATCH: usize = 2048;
 
 /// The indices of the least and the greatest of the elements with these bytes, on this thread.
 /// `None` if there is nothing to compare, or the order is device source, which needs a compiler.
@@ -34,7 +34,8 @@ impl Column {
         let all = &mut cast_slice_mut(&mut self.room)[..inputs[0].len() / size * own_size];
         for (start, results) in (0..).step_by(block * size).zip(all.chunks_mut(block * own_size)) {
             let len = results.len() / own_size;
-            prefetch_after(&inputs[0][start..][..len * size]);
+            // This is the first half. The search of the keys asks for the second, so that memory is never idle.
+            prefetch_after(&inputs[0][start / 2..][..len * size / 2]);
             self.evaluator.run(len, &|side| &inputs[side][start..][..len * size], results);
         }
         all
@@ -66,10 +67,8 @@ impl<'a> Keyed<'a> {
         if let ([key], true) = (&mut self.columns[..], is_key) {
             let (scalar, batches) = (key.scalar, elements.len().div_ceil(BATCH * size));
             return natural::for_keys(scalar)(batches, BATCH, nan, &mut |batch, visit| {
-                visit(key.of(
-                    &[&elements[batch * BATCH * size..elements.len().min((batch + 1) * BATCH * size)]],
-                    size,
-                ));
+                let own = &elements[batch * BATCH * size..elements.len().min((batch + 1) * BATCH * size)];
+                visit(key.of(&[own], size), &own[own.len() / 2..]);
             });
         }
         let (mut winners, mut field) = (None::<[usize; 2]>, Vec::new());

@@ -5,7 +5,7 @@ use bytemuck::cast_slice;
 use wavelane_core::{NanPolicy, ScalarType, with_scalar};
 
 use crate::number::Number;
-use crate::simd::{Aligned, RUN_BYTES, opaque, prefetch_after, widest};
+use crate::simd::{Aligned, LINE, RUN_BYTES, opaque, prefetch_after, widest};
 use crate::workers::{GRAIN, Workers};
 
 const ROWS_AT_ONCE: usize = 2;
@@ -36,28 +36,34 @@ impl<T: Number> Survey<T> {
     }
 
     fn of(values: &[T]) -> Self {
+        Self::prefetching(values, cast_slice(values))
+    }
+
+    /// Meanwhile it asks for what follows `streamed` in memory.
+    fn prefetching(values: &[T], streamed: &[u8]) -> Self {
         if size_of_val(values) < 4 * ROW_BYTES {
             return Self::plainly(values);
         }
         widest(
             #[inline(always)]
             || match const { size_of::<T>() } {
-                1 => Self::by_lanes::<ROW_BYTES>(values),
-                2 => Self::by_lanes::<{ ROW_BYTES / 2 }>(values),
-                4 => Self::by_lanes::<{ ROW_BYTES / 4 }>(values),
-                _ => Self::by_lanes::<{ ROW_BYTES / 8 }>(values),
+                1 => Self::by_lanes::<ROW_BYTES>(values, streamed),
+                2 => Self::by_lanes::<{ ROW_BYTES / 2 }>(values, streamed),
+                4 => Self::by_lanes::<{ ROW_BYTES / 4 }>(values, streamed),
+                _ => Self::by_lanes::<{ ROW_BYTES / 8 }>(values, streamed),
             },
         )
     }
 
     #[inline(always)]
-    fn by_lanes<const LANES: usize>(values: &[T]) -> Self {
+    fn by_lanes<const LANES: usize>(values: &[T], streamed: &[u8]) -> Self {
         let Aligned([least, greatest, nans]) =
             &mut Aligned([T::GREATEST, T::LEAST, T::LEAST].map(|start| [start; LANES]));
         let (runs, _) = values.as_chunks::<LANES>().0.as_chunks::<ROWS_AT_ONCE>();
         let lanes = opaque(LANES);
+        let mut shares = streamed.chunks((streamed.len() / runs.len() / LINE).max(1) * LINE);
         for run in runs {
-            prefetch_after(run);
+            prefetch_after(shares.next().unwrap_or_default());
             for lane in 0..lanes {
                 let (a, b) = (run[0][lane], run[1][lane]);
                 least[lane] = least[lane].or_less(a).or_less(b);
@@ -75,7 +81,8 @@ impl<T: Number> Survey<T> {
             }
         }
         let has_nan = nans.iter().fold(false, |any, nan| any | nan.is_missing());
-        Self::plainly(&values[runs.len() * ROWS_AT_ONCE * LANES..]).merged(Self { ends: [least[0], greatest[0]], has_nan })
+        Self::plainly(&values[runs.len() * ROWS_AT_ONCE * LANES..])
+            .merged(Self { ends: [least[0], greatest[0]], has_nan })
     }
 }
 
@@ -83,8 +90,8 @@ impl<T: Number> Survey<T> {
 /// no workers.
 pub(crate) type Search = fn(Option<&Workers>, &[u8], NanPolicy) -> Option<[usize; 2]>;
 
-/// Shows its second argument the numbers of the piece that its first names.
-pub(super) type Pieces<'a> = &'a mut dyn FnMut(usize, &mut dyn FnMut(&[u8]));
+/// Shows its second argument the numbers of the piece that its first names, and the memory to prefetch after.
+pub(super) type Pieces<'a> = &'a mut dyn FnMut(usize, &mut dyn FnMut(&[u8], &[u8]));
 
 pub(crate) fn for_numbers(scalar: ScalarType) -> Search {
     with_scalar!(scalar, T => search::<T>)
@@ -94,8 +101,11 @@ pub(crate) fn for_numbers(scalar: ScalarType) -> Search {
 pub(super) fn for_keys(scalar: ScalarType) -> fn(usize, usize, NanPolicy, Pieces) -> Option<[usize; 2]> {
     fn search<T: Number>(count: usize, len: usize, nan: NanPolicy, pieces: Pieces) -> Option<[usize; 2]> {
         let mut surveys = Vec::with_capacity(count);
-        (0..count)
-            .for_each(|piece| pieces(piece, &mut |keys| surveys.push(Survey::<T>::of(cast_slice(keys)))));
+        (0..count).for_each(|piece| {
+            pieces(piece, &mut |keys, streamed| {
+                surveys.push(Survey::<T>::prefetching(cast_slice(keys), streamed))
+            })
+        });
         locate(&surveys, len, nan, pieces)
     }
     match scalar {
@@ -113,7 +123,7 @@ fn search<T: Number>(workers: Option<&Workers>, bytes: &[u8], nan: NanPolicy) ->
         Some(workers) => &workers.map(values.chunks(GRAIN), Survey::of),
         None => &values.chunks(GRAIN).map(Survey::of).collect::<Vec<_>>(),
     };
-    locate(surveys, GRAIN, nan, &mut |piece, visit| visit(cast_slice(&values[piece * GRAIN..])))
+    locate(surveys, GRAIN, nan, &mut |piece, visit| visit(cast_slice(&values[piece * GRAIN..]), &[]))
 }
 
 /// Looks for the extrema in the first pieces that have them.
@@ -127,14 +137,14 @@ fn locate<T: Number>(
     let mut found = [None; 2];
     if nan == NanPolicy::Wins && whole.has_nan {
         let piece = surveys.iter().position(|survey| survey.has_nan)?;
-        pieces(piece, &mut |values| {
+        pieces(piece, &mut |values, _| {
             found = [position(cast_slice(values), T::is_missing).map(|at| piece * len + at); 2]
         });
     } else {
         for (end, wanted) in whole.ends.into_iter().enumerate() {
             let piece =
                 surveys.iter().position(|own| own.ends[0] <= own.ends[1] && own.ends[end] == wanted)?;
-            pieces(piece, &mut |values| {
+            pieces(piece, &mut |values, _| {
                 found[end] =
                     position(cast_slice(values), |value: T| value == wanted).map(|at| piece * len + at);
             });

@@ -1,16 +1,18 @@
 //! The quantiles of short rows. Several are sorted at once by a network, each in one lane of the vectors.
 
-use wavelane_core::{QuantileMethod, QuantilePosition, ScalarType};
+use wavelane_core::ScalarType::{self, F64};
+use wavelane_core::{QuantileMethod, QuantilePosition};
 
 use super::values::Values;
+use crate::number::Number;
 use crate::simd::vectorized;
 
 const LANES: usize = 8;
 
-/// One rank of each row.
+/// One key of each row.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
-struct Place<Rank>([Rank; LANES]);
+struct Place<Key>([Key; LANES]);
 
 /// The pairs of places that Batcher's merge exchange puts in order, for rows of one length.
 pub(super) struct Network {
@@ -19,9 +21,14 @@ pub(super) struct Network {
 }
 
 impl Network {
-    /// `None` if selecting in each row is quicker. Vectors compare 64-bit numbers slowly.
+    /// `None` if selecting in each row is quicker. Vectors compare 64-bit integers slowly.
     pub fn for_rows(scalar: ScalarType, len: usize, rows: usize) -> Option<Self> {
-        if len > if scalar.size() <= 4 { 2048 } else { 256 } || rows < 4 * LANES {
+        let longest = match scalar {
+            F64 => 256,
+            _ if scalar.size() <= 4 => 2048,
+            _ => 0,
+        };
+        if len > longest || rows < 4 * LANES {
             return None;
         }
         let (mut pairs, levels) = (Vec::new(), len.next_power_of_two().ilog2());
@@ -38,34 +45,38 @@ impl Network {
 
     /// `output` has each row's quantiles in turn.
     pub fn quantiles(&self, rows: Values, quantiles: &[f64], method: QuantileMethod, output: &mut [f64]) {
-        if rows.kind.scalar.size() <= 4 {
-            self.quantiles_as(|rank| rank as u32, rows, (quantiles, method), output);
+        if rows.kind.scalar == F64 {
+            let key_of = |rank: u64| f64::from_bits(F64.bits_of_rank(rank.min(F64.last_rank())));
+            self.quantiles_by((key_of, f64::rank), rows, (quantiles, method), output);
         } else {
-            self.quantiles_as(|rank| rank, rows, (quantiles, method), output);
+            self.quantiles_by((|rank| rank as u32, u64::from), rows, (quantiles, method), output);
         }
     }
 
-    fn quantiles_as<Rank: Copy + Ord + Into<u64>>(
+    /// Keys are in the order of the ranks, with no NaN before a number.
+    fn quantiles_by<Key: Number>(
         &self,
-        narrowed: impl Fn(u64) -> Rank,
+        (key_of, rank_of): (impl Fn(u64) -> Key, impl Fn(Key) -> u64),
         rows: Values,
         (quantiles, method): (&[f64], QuantileMethod),
         output: &mut [f64],
     ) {
         let (scalar, len) = (rows.kind.scalar, self.len);
-        let (mut ranks, mut places) = (vec![0; LANES * len], vec![Place([narrowed(0); LANES]); len]);
-        let positions = |count: usize| quantiles.iter().map(move |&own| QuantilePosition::new(count as u64, own));
+        let (mut ranks, mut places) = (vec![0; LANES * len], vec![Place([key_of(0); LANES]); len]);
+        let positions =
+            |count: usize| quantiles.iter().map(move |&own| QuantilePosition::new(count as u64, own));
         let (mut known, mut known_count) = (Vec::new(), 0);
         for (rows, output) in rows.chunks(LANES * len).zip(output.chunks_mut(LANES * quantiles.len())) {
             (rows.kind.ranks)(rows.bytes, &mut ranks);
             for (lane, row) in (0..LANES).zip(ranks.chunks(len)) {
-                places.iter_mut().zip(row).for_each(|(place, &rank)| place.0[lane] = narrowed(rank));
+                places.iter_mut().zip(row).for_each(|(place, &rank)| place.0[lane] = key_of(rank));
             }
             self.sort(&mut places);
-            for (lane, output) in output.chunks_mut(quantiles.len()).enumerate() {
-                // The NaNs have come last.
-                let is_number = |place: &Place<Rank>| place.0[lane].into() <= scalar.last_rank();
-                let count = if is_number(&places[len - 1]) { len } else { places.partition_point(is_number) };
+            for (lane, (output, row)) in output.chunks_mut(quantiles.len()).zip(ranks.chunks(len)).enumerate()
+            {
+                let (last, greatest) = (scalar.last_rank(), rank_of(places[len - 1].0[lane]));
+                let count =
+                    if greatest < last { len } else { row.iter().filter(|&&rank| rank <= last).count() };
                 if count == 0 {
                     output.fill(f64::NAN);
                     continue;
@@ -74,22 +85,23 @@ impl Network {
                     known.splice(.., positions(count));
                 }
                 for (result, position) in output.iter_mut().zip(&known) {
-                    let neighbours = [position.lower, position.upper].map(|at| places[at as usize].0[lane].into());
+                    let neighbours =
+                        [position.lower, position.upper].map(|at| rank_of(places[at as usize].0[lane]));
                     *result = position.resolve(method, scalar, neighbours);
                 }
             }
         }
     }
 
-    fn sort<Rank: Copy + Ord>(&self, places: &mut [Place<Rank>]) {
+    fn sort<Key: Number>(&self, places: &mut [Place<Key>]) {
         vectorized(
             #[inline(always)]
             || {
                 for &pair in &self.pairs {
                     let [low, high] = pair.map(usize::from);
                     let (a, b) = (places[low].0, places[high].0);
-                    places[low].0 = std::array::from_fn(|lane| a[lane].min(b[lane]));
-                    places[high].0 = std::array::from_fn(|lane| a[lane].max(b[lane]));
+                    places[low].0 = std::array::from_fn(|lane| a[lane].or_less(b[lane]));
+                    places[high].0 = std::array::from_fn(|lane| b[lane].or_greater(a[lane]));
                 }
             },
         );

@@ -175,7 +175,8 @@ impl Search<'_> {
             return Ok((places.base.read_only().cast(), rows.len));
         }
         let team = team_for(rows.len, &self.kernels.machine);
-        let (kernel, places) = (self.kernels.get(&(self.bytes, team))?, self.program.scratch(rows.count() * self.k));
+        let (kernel, places) =
+            (self.kernels.get(&(self.bytes, team))?, self.program.scratch(rows.count() * self.k));
         let (len, k) = (rows.len as u32, self.k as u32);
         let arguments =
             Tournament { rows: rows.count(), coding: self.coding, len, k, keys: rows.keys, places };

@@ -84,7 +84,8 @@ fn include_ends(source: KernelSource, nan: NanPolicy) -> KernelSource {
 
 /// It goes after the sums.
 fn include_figures(source: KernelSource, scalar: ScalarType) -> KernelSource {
-    summary::include_finishing(summary::include_values(source, scalar), scalar).include(include_str!("figures.h"))
+    summary::include_finishing(summary::include_values(source, scalar), scalar)
+        .include(include_str!("figures.h"))
 }
 
 fn moments_source(walk: &Walk, machine: &Machine) -> Result<KernelSource> {
@@ -195,8 +196,14 @@ pub(in crate::statistics) fn plan_extrema(
         ends.each_ref().map(|end| (program.output(&end.values), program.output(&end.indices)));
     let variants = (&(Walk::of(lines, &kernels.machine), *nan), &(lines.values.element.scalar(), *nan));
     let reading = |tiles, operands, finish| SearchLines { tiles, operands, finish };
-    plan(&mut program, kernels, lines, variants, reading, |level, partials, results| {
-        FinishExtrema { level, partials, results, minima, maxima, min_indices, max_indices }
+    plan(&mut program, kernels, lines, variants, reading, |level, partials, results| FinishExtrema {
+        level,
+        partials,
+        results,
+        minima,
+        maxima,
+        min_indices,
+        max_indices,
     })?;
     Ok(program)
 }

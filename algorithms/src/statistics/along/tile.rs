@@ -58,7 +58,11 @@ impl Walk {
         };
         let formula = Formula { inputs: vec![element], steps: vec![load], results: vec![0] };
         let reader = Reader { formula, axes: 2, operands: vec![(element.size(), Step::Any)] };
-        (element.components() == 1).then_some(Self { reader, inner: 1, depth: machine.tuning.statistics.line_depth })
+        (element.components() == 1).then_some(Self {
+            reader,
+            inner: 1,
+            depth: machine.tuning.statistics.line_depth,
+        })
     }
 
     pub(super) fn scalar(&self) -> ScalarType {
@@ -71,7 +75,8 @@ impl Walk {
         let mut source =
             streaming_source(if machine.local_memory_bytes >= 32 << 10 { 256 } else { 128 }, machine);
         // Each further input takes registers for its addresses.
-        let quarters = if self.reader.is_large() { 2 } else { 4 - u32::from(self.reader.formula.inputs.len() > 1) };
+        let quarters =
+            if self.reader.is_large() { 2 } else { 4 - u32::from(self.reader.formula.inputs.len() > 1) };
         source.resident_groups = (source.resident_groups * quarters).div_ceil(4);
         let tuning = &machine.tuning;
         let by_registers = tuning.statistics.summing_bytes as usize / self.reader.input_bytes(4);
