@@ -87,7 +87,10 @@ mod tests {
 
     #[test]
     fn every_kernel_is_represented_and_takes_its_declared_parameters() {
-        let device = DeviceInfo::default();
+        let mut device = DeviceInfo::default();
+        let limits = &mut device.capabilities;
+        (limits.max_group_size, limits.local_memory_bytes) = (256, 64 << 10);
+        (limits.wave_operations, limits.wave_width) = (true, 32);
         let machine = Machine::new(&device, device.capabilities.clone());
         for listing in listings() {
             let sources = (listing.sources)(&[ElementType::Scalar(ScalarType::F32)], &machine);

@@ -75,7 +75,7 @@ pub fn summary<T: Real>(pairs: &Pairs<T>) -> Benchmark {
     .moving(size_of::<[T; 2]>())
 }
 
-/// The differences of halves that are equal, nearly equal and unrelated, and of wider types.
+/// The differences of halves that are nearly equal and unrelated, and of wider types.
 pub fn tensors(len: usize) -> Vec<Benchmark> {
     let near =
         |index| data::draw::<f32>(index) * (1.0 + data::other_random(index) as i64 as f32 / 2f32.powi(69));
@@ -83,7 +83,6 @@ pub fn tensors(len: usize) -> Vec<Benchmark> {
     let (left, singles) = (halves(data::draw), data::uniform::<f32>(len));
     let f16s = [data::draw, near].map(|value| Data::of(len, move |index| f16::from_f32(value(index))));
     vec![
-        differences("equal", &left, &halves(data::draw)),
         differences("near", &left, &halves(near)),
         differences("unrelated", &left, &halves(|index| data::draw(!index >> 1))),
         differences("against_f32", &left, &singles),

@@ -62,9 +62,9 @@ FUNCTION measure modulus_of(const measure *parts) {
 typedef struct {
     measure error; // with either sign. It is not finite if the pair is not
     measure size;  // of the right value
-    bool is_finite;
-    bool is_same;
-    bool are_both_nan;
+    measure_word is_finite;
+    measure_word is_same;
+    measure_word are_both_nan;
 } Gap;
 
 FUNCTION Gap gap_of(Packet packet, u32 lane, steps distance) {

@@ -1,13 +1,14 @@
 // What every comparison shares: two inputs, each of any type, and the distance between two of their numbers.
 //
-// A `Type` is always a constant, so the compiler keeps only the code for that one.
+// A `Type` is always a constant, so the compiler keeps only the code for that one. Flags are whole words in this
+// family's structs, because NVIDIA's OpenCL copies a struct's padding through memory.
 
 typedef struct {
     u32 bytes; // of a number
     u32 parts;
     u32 mantissa_bits; // 0 unless it is a float
-    bool is_signed;
-    bool is_bool;
+    u32 is_signed;
+    u32 is_bool;
 } Type;
 
 FUNCTION Type left_type(void) {
@@ -166,8 +167,8 @@ FUNCTION steps limit_of(Terms terms) {
 // On one pair, by ULP.
 typedef struct {
     steps distance; // meaningless if `nan`
-    bool nan;
-    bool equal;
+    steps nan;
+    steps equal;
 } Verdict;
 
 FUNCTION Verdict judge(Terms terms, Packet packet, u32 lane) {

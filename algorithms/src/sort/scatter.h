@@ -70,7 +70,8 @@ KERNEL void scatter(PARAMETERS) {
     sorted += sorted_offset;
     moved += moved_offset;
 
-    const u64 piece = first_tile + group_id(), row = pass.rows > 1 ? piece / pass.tiles : 0, tile = piece - row * pass.tiles;
+    // No memory holds 2^32 tiles, and a 64-bit division here costs the whole sort 2%.
+    const u64 piece = first_tile + group_id(), row = (u32)piece / (u32)pass.tiles, tile = piece - row * pass.tiles;
     const u64 batch = tile >> pass.batch_shift, start = row * pass.len + tile * TILE;
     const u32 end = (u32)min((u64)TILE, pass.len - tile * TILE);
     before_batch += row * pass.table_len;

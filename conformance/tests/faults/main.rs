@@ -101,6 +101,7 @@ fn without_fp64_exactly_the_tests_that_need_it_are_skipped() {
     backend.info.capabilities.fp64 = false;
     for test in run(&Engine::new(backend), &Options::default().max_len(2000)).tests {
         let needs_it = test.name.ends_with("/f64")
+            || (test.name.starts_with("differences") && test.name.contains("f64"))
             || test.name.starts_with("complex/convert")
             || IN_F64.iter().any(|key| test.name.ends_with(key));
         assert_eq!(test.status, if needs_it { Status::Skip } else { Status::Pass }, "{test:?}");
