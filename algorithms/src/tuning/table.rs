@@ -61,7 +61,7 @@ const GENERIC: Tuning = Tuning {
     },
     statistics: StatisticsTuning {
         summing_bytes: 128,
-        line_depth: 32,
+        line_depth: 24,
         column_bytes: 128,
         sorting_bytes: 128,
         most_selected: 48,

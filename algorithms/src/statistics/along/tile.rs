@@ -74,8 +74,9 @@ impl Walk {
         // A reduction has a partial in local memory for each thread.
         let mut source =
             streaming_source(if machine.local_memory_bytes >= 32 << 10 { 256 } else { 128 }, machine);
-        // Strided loads take registers for their addresses.
-        let quarters = if self.reader.is_large() { 2 } else { 3 };
+        // Each further input takes registers for its addresses.
+        let quarters =
+            if self.reader.is_large() { 2 } else { 4 - u32::from(self.reader.formula.inputs.len() > 1) };
         source.resident_groups = (source.resident_groups * quarters).div_ceil(4);
         let tuning = &machine.tuning;
         let by_registers = tuning.statistics.summing_bytes as usize / self.reader.input_bytes(4);

@@ -12,7 +12,9 @@ FUNCTION void load_lane(rank *bits, Block block, u32 first, u32 len, rank paddin
         return;
     }
     UNROLL for (u32 step = 0; step < DEPTH; step++) {
-        bits[step] = first < len ? block.values[first] : padding;
+        // With a branch for each load, AMD's compiler runs out of registers.
+        const rank value = block.values[min(first, len - 1)];
+        bits[step] = first < len ? value : padding;
         first += 1u << block.lane_bits;
     }
 }

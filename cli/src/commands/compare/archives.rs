@@ -151,6 +151,7 @@ fn text(rows: &[Named<Compared>]) -> String {
         "shape",
         "first mismatch",
         "mismatches",
+        "not finite",
         "max absolute",
         "max relative",
         "max ULPs",
@@ -164,6 +165,7 @@ fn text(rows: &[Named<Compared>]) -> String {
                 format!("{shape:?}"),
                 first,
                 found.summary.mismatches.to_string(),
+                (found.nan_mismatches + found.infinity_mismatches).to_string(),
             ]);
             cells.extend([found.max_abs, found.max_rel].map(|error| output::with_digits(error, 3)));
             cells.push(found.summary.max_ulps.to_string());
