@@ -12,9 +12,11 @@ FUNCTION void load_lane(rank *bits, Block block, u32 first, u32 len, rank paddin
         return;
     }
     UNROLL for (u32 step = 0; step < DEPTH; step++) {
-        // With a branch for each load, AMD's compiler runs out of registers.
-        const rank value = block.values[min(first, len - 1)];
-        bits[step] = first < len ? value : padding;
-        first += 1u << block.lane_bits;
+        bits[step] = padding;
+        // As `first` moves only with a load, no compiler keeps a register for each step's offset.
+        if (first < len) {
+            bits[step] = block.values[first];
+            first += 1u << block.lane_bits;
+        }
     }
 }

@@ -68,7 +68,7 @@ pub(super) fn misuse(context: &Context) -> Verdict {
         z.expr().less_than(1),
         z.expr().log(),
         z.expr().cast(f32::TYPE),
-        matrix.expr() + Expr::index(2),
+        bytes.expr() + Expr::index(1),
         matrix.expr() + Expr::value(),
     ];
     for expr in refused {
