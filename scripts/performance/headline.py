@@ -26,6 +26,12 @@ FAMILIES = (
     ),
     ("Sort", "statistics", "sort"),
     ("ULP mask", "reductions", "4-ULP mask"),
+    ("Comparing bf16 tensors", "jobs", "comparison"),
+    ("Moments along an axis", "jobs", "min, max, mean and deviation"),
+    ("Quartiles along an axis", "jobs", "quartiles"),
+    ("Top-k", "jobs", "top 5", "top 50", "top 100"),
+    ("Sort of rows, with indices", "jobs", "sort with indices"),
+    ("Cumulative sum", "jobs", "cumulative sum"),
 )
 
 

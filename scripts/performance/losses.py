@@ -25,9 +25,9 @@ class Standing:
         return self.part.name, self.row.work, self.row.element, shape
 
 
-def copy_rate(results: Results) -> float | None:
-    """The bytes that the fastest copy on the device reads and writes in a millisecond."""
-    rows = results["transfers"].doing("copy") if "transfers" in results else []
+def copy_rate(results: Results, part: Part) -> float | None:
+    """The bytes that the fastest copy reads and writes in a millisecond: the part's own, if it has one."""
+    rows = part.doing("copy") or (results["transfers"].doing("copy") if "transfers" in results else [])
     return max(
         (row.bytes / copy.ms for row in rows for copy in row.timings if row.bytes and copy.ms), default=None
     )
@@ -35,7 +35,7 @@ def copy_rate(results: Results) -> float | None:
 
 def standings(results: Results, parts: Sequence[str]) -> Iterator[Standing]:
     for part in (results[name] for name in parts if name in results):
-        rate = copy_rate(results) if part.name in RACING_GPU_PARTS else None
+        rate = copy_rate(results, part) if part.name in RACING_GPU_PARTS else None
         for row in part.rows:
             for ours in (timing for timing in row.timings if timing.name in part.whole_devices):
                 if rivals := [(speed, peer) for peer in row.peers if (speed := ours.speed_over(peer))]:

@@ -64,12 +64,12 @@ kernels! {
         keys: Slice<Any> as stored | RESTRICT,
         sorted: SliceMut<Any> as stored,
         values: Slice<Any> as payload | RESTRICT,
-        moved: SliceMut<Any> as payload,
+        moved: SliceMut<Any> as delivered,
         first_tile: u64,
     }
     source = scatter_source;
     variants = |element, machine| Vec::from_iter(Widths::of(element, machine)),
-    samples = |_| [Widths { key: 8, payload: 16 }];
+    samples = |_| [Widths { key: 8, payload: 16, widens: false }, Widths { key: 4, payload: 4, widens: true }];
 
     pub(super) kernel find_starts: FindStarts<Tile> {
         pass: Pass,
@@ -88,13 +88,19 @@ pub(crate) struct Widths {
     pub(super) key: usize,
     /// 0 for no payload.
     pub(super) payload: usize,
+    /// The payload is written as `u64`.
+    pub(super) widens: bool,
 }
 
 impl Widths {
     /// Keys alone, keys with indices, and group ids with values.
     fn of(element: ElementType, machine: &Machine) -> impl Iterator<Item = Self> {
         let all = |scalar: ScalarType| [(scalar.size(), 0), (scalar.size(), 4), (4, scalar.size())];
-        rank::number(element, machine).into_iter().flat_map(all).map(|(key, payload)| Self { key, payload })
+        rank::number(element, machine).into_iter().flat_map(all).map(|(key, payload)| Self {
+            key,
+            payload,
+            widens: false,
+        })
     }
 
     fn tile(self, machine: &Machine) -> Tile {
@@ -178,6 +184,7 @@ fn scatter_source(&widths: &Widths, machine: &Machine) -> Result<KernelSource> {
     Ok(include_pass(include_group(source, machine), widths.key, tile)?
         .define("HAS_PAYLOAD", u8::from(widths.payload > 0))
         .define("payload", payload)
+        .define("delivered", if widths.widens { "u64" } else { "payload" })
         .define("PAYLOAD_OF_INDEX(index)", of_index)
         .include(include_str!("scatter.h")))
 }

@@ -11,7 +11,7 @@ pub(crate) use self::double_buffer::Column;
 use self::double_buffer::DoubleBuffer;
 use self::kernels::{CountDigits, FEW_ROWS, FindStarts, Pass, Scatter, SumCounts, Tile, Widths};
 use crate::executor::Executor;
-use crate::kernel::{Any, Kernels, PtrMut, Slice, SliceMut};
+use crate::kernel::{Any, Compiled, Kernels, PtrMut, Slice, SliceMut};
 use crate::primitives::MOST_PER_GROUP;
 use crate::program::Program;
 
@@ -41,12 +41,28 @@ impl Sorting {
         program.scope(|program| self.plan_passes(program, kernels))
     }
 
+    /// The last pass's kernel and output, if `u64` indices can travel as `u32` until then.
+    fn widening(&self, kernels: &Kernels) -> Result<Option<(Compiled<Scatter>, SliceMut<Any>)>> {
+        let Some(Column { element_size: 8, input: None, output: Some(output) }) = self.payload else {
+            return Ok(None);
+        };
+        if self.keys.len / self.rows > 1 << 32 {
+            return Ok(None);
+        }
+        let scatter =
+            |widens| kernels.get::<Scatter>(&Widths { key: self.scalar.size(), payload: 4, widens });
+        let last = scatter(true)?;
+        // All passes share a tile, and a compiler may have lowered one kernel's group size.
+        Ok((last.group_size() == scatter(false)?.group_size()).then_some((last, output)))
+    }
+
     fn plan_passes(&self, program: &mut Program, kernels: &Kernels) -> Result<()> {
         let machine = &kernels.machine;
-        let widths = Widths {
-            key: self.scalar.size(),
-            payload: self.payload.map_or(0, |payload| payload.element_size),
-        };
+        let widening = self.widening(kernels)?;
+        let narrow = Column { element_size: size_of::<u32>(), input: None, output: None };
+        let carried = if widening.is_some() { Some(narrow) } else { self.payload };
+        let payload_size = carried.map_or(0, |payload| payload.element_size);
+        let widths = Widths { key: self.scalar.size(), payload: payload_size, widens: false };
         let scatter = kernels.get(&widths)?;
         let tile = Tile::new(widths, scatter.group_size(), machine);
         let (count, sum) = (kernels.get(&(widths.key, tile))?, kernels.get(&())?);
@@ -69,7 +85,7 @@ impl Sorting {
 
         let keys = Column { element_size: widths.key, input: Some(self.keys), output: self.sorted };
         let key_buffers = DoubleBuffer::new(program, keys, self.keys.len, passes);
-        let payload = self.payload.map(|payload| DoubleBuffer::new(program, payload, self.keys.len, passes));
+        let payload = carried.map(|payload| DoubleBuffer::new(program, payload, self.keys.len, passes));
         // Counts for each tile. Then for each row of keys: counts for each batch, their totals, and the total of those.
         let (tile_table, batch_counts) =
             (program.scratch(rows * tiles * u64::from(radix)), batches * u64::from(radix));
@@ -83,6 +99,8 @@ impl Sorting {
                 (key_buffers.read_by(place).unwrap_or(self.keys), key_buffers.written_by(place));
             let values = payload.as_ref().and_then(|payload| payload.read_by(place));
             let moved = payload.as_ref().and_then(|payload| payload.written_by(place)).unwrap_or_default();
+            let last = widening.as_ref().filter(|_| is_last);
+            let (scatter, moved) = last.map_or((&scatter, moved), |(kernel, output)| (kernel, *output));
             let pass = Pass {
                 coding,
                 rows,
@@ -122,7 +140,7 @@ impl Sorting {
                 for first_tile in (0..rows * tiles).step_by(scatter.groups_for(rows * tiles) as usize) {
                     let arguments =
                         Scatter { pass, before_tile, before_batch, keys, sorted, values, moved, first_tile };
-                    program.launch(&scatter, rows * tiles - first_tile, arguments);
+                    program.launch(scatter, rows * tiles - first_tile, arguments);
                 }
             }
             if let Some(Buckets { starts, .. }) = self.buckets.filter(|_| is_last) {

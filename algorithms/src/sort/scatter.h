@@ -29,7 +29,7 @@ FUNCTION void assign_slots(LOCAL const u32 *counts, LOCAL u16 *next_slots, LOCAL
 
 // Sends the staged tile to its places. Callers pass constant flags where they can, to shed the tests.
 FUNCTION void deliver(Pass pass, LOCAL const u64 *origins, LOCAL const stored *codes, GLOBAL stored *sorted,
-                      GLOBAL payload *moved, u32 end, bool writes_keys, bool decodes) {
+                      GLOBAL delivered *moved, u32 end, bool writes_keys, bool decodes) {
     UNROLL for (u32 step = 0; step < DEPTH; step++) {
         const u32 slot = step * GROUP_SIZE + local_id();
         const rank code = codes[slot];
