@@ -14,9 +14,9 @@ const BLOCK_BYTES: usize = 2048;
 #[repr(C, align(64))]
 struct CacheLine([u8; 64]);
 
-/// Room for one step's results.
+/// Room for one step's results. It starts on a cache line, so that no vector straddles two.
 #[derive(Default)]
-pub(super) struct Block(Vec<CacheLine>);
+pub(crate) struct Block(Vec<CacheLine>);
 
 impl Block {
     pub fn all(&self) -> &[u8] {

@@ -7,7 +7,7 @@ mod walk;
 
 use wavelane_core::{EvaluateRequest, Result};
 
-pub(crate) use self::evaluator::Evaluator;
+pub(crate) use self::evaluator::{Block, Evaluator};
 pub(crate) use self::reader::{Reader, with_inputs};
 pub(crate) use self::walk::Walk;
 use crate::CpuBackend;

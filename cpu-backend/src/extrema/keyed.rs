@@ -7,7 +7,7 @@ use wavelane_core::formula::Expression;
 use wavelane_core::{Form, NanPolicy, Order, ScalarType};
 
 use super::natural;
-use crate::expr::Evaluator;
+use crate::expr::{Block, Evaluator};
 use crate::number::bits_at;
 use crate::simd::prefetch_after;
 
@@ -24,14 +24,14 @@ pub fn search_in_order(order: &Order, elements: &[u8], nan: NanPolicy) -> Option
 struct Column {
     evaluator: Evaluator,
     scalar: ScalarType,
-    room: Vec<u64>,
+    room: Block,
 }
 
 impl Column {
     /// `inputs` each have the same number of elements of `size` bytes.
     fn of(&mut self, inputs: &[&[u8]], size: usize) -> &[u8] {
         let (block, own_size) = (self.evaluator.block_len(), self.scalar.size());
-        let all = &mut cast_slice_mut(&mut self.room)[..inputs[0].len() / size * own_size];
+        let all = self.room.first_mut(inputs[0].len() / size * own_size);
         for (start, results) in (0..).step_by(block * size).zip(all.chunks_mut(block * own_size)) {
             let len = results.len() / own_size;
             // This is the first half. The search of the keys asks for the second, so that memory is never idle.
@@ -56,7 +56,7 @@ impl<'a> Keyed<'a> {
         let column = |&result: &usize| Column {
             evaluator: Evaluator::new(expression, &[result], most),
             scalar: expression.formula.scalar(result),
-            room: vec![0; most],
+            room: Block::default(),
         };
         let columns = expression.formula.results.iter().map(column).collect();
         Some(Self { order, expression, columns, size: order.element().size() })
