@@ -100,7 +100,25 @@ impl Measurement {
         let Some([first, last]) = &self.0 else { return Some(Duration::ZERO) };
         let start = get_event_profiling_info(first.get(), CL_PROFILING_COMMAND_START).ok()?.to_ulong();
         let end = get_event_profiling_info(last.get(), CL_PROFILING_COMMAND_END).ok()?.to_ulong();
-        // Without a clock, rusticl gives consecutive numbers.
-        end.checked_sub(start).filter(|&nanoseconds| nanoseconds > 1).map(Duration::from_nanos)
+        between(start, end)
+    }
+}
+
+/// Work can end within one tick of a coarse clock, and then took no time.
+fn between(start: u64, end: u64) -> Option<Duration> {
+    // Without a clock, rusticl gives 2 for every start and 3 for every end, and a driver that fills in nothing 0.
+    end.checked_sub(start).filter(|_| end > 3).map(Duration::from_nanos)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_within_one_tick_is_not_taken_for_a_missing_clock() {
+        let now = 1_700_000_000_000_000_000;
+        assert_eq!(between(now, now), Some(Duration::ZERO));
+        assert_eq!(between(now, now + 1), Some(Duration::from_nanos(1)));
+        assert_eq!([between(2, 3), between(0, 0), between(now, now - 1)], [None; 3]);
     }
 }

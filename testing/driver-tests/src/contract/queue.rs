@@ -85,14 +85,16 @@ pub fn time_grows_with_the_work(open: &Opener) -> Result<()> {
     // The two clocks need not run at quite the same rate.
     assert!(outer < 2 * on_the_host, "{outer:?}");
     assert_eq!(device.time(&mut || Err(Error::ForeignResource)), Err(Error::ForeignResource));
-    let (pause, mut sums) = (Duration::from_millis(100), Vec::new());
+    let (pause, mut sums, started) = (Duration::from_millis(100), Vec::new(), Instant::now());
     let before_the_pause = device.time(&mut || {
         sums = download::<u32>(&*device, &memory)?;
         std::thread::sleep(pause);
         Ok(())
     })?;
+    // A busy host lengthens both times, so only their difference shows whether the pause was counted.
+    let is_left_out = before_the_pause + pause / 2 < started.elapsed();
     // A driver that keeps no clock is timed on the host's.
-    assert!(before_the_pause < pause || device.info().platform == "rusticl", "{before_the_pause:?}");
+    assert!(is_left_out || device.info().platform == "rusticl", "{before_the_pause:?}");
     assert_eq!(sums, [205; 256]);
     Ok(())
 }
