@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use wavelane_core::{
     ArrayOps, AxisReductions, Backend, Capabilities, Device, Dft, ElementType, Extrema, FloatEq, LineOps,
-    Queue, Replay, Result, Sort, Statistics,
+    Queue, Replay, Result, SignalOps, Sort, Statistics,
 };
 
 use crate::catalogue::precompile;
@@ -47,7 +47,7 @@ impl DeviceBackend {
     fn on(device: Box<dyn Device>, capabilities: Capabilities) -> Self {
         let executor = Arc::new(Executor::new(device, capabilities));
         Self {
-            transformer: Transformer(executor.clone()),
+            transformer: Transformer::new(executor.clone()),
             comparer: Comparer::new(executor.clone()),
             executor,
         }
@@ -96,6 +96,10 @@ impl Backend for DeviceBackend {
 
     fn dft(&self) -> &dyn Dft {
         &self.transformer
+    }
+
+    fn signal_ops(&self) -> Option<&dyn SignalOps> {
+        Some(&self.transformer)
     }
 
     fn extrema(&self) -> &dyn Extrema {

@@ -22,6 +22,7 @@ const MODULES: &[&[Listing]] = &[
     arrays::copy::KERNELS,
     arrays::fill::KERNELS,
     dft::kernel::KERNELS,
+    dft::lines::kernels::KERNELS,
     expr::evaluate::KERNELS,
     extrema::kernel::KERNELS,
     float_eq::each::KERNELS,

@@ -20,6 +20,7 @@ mod job;
 pub mod lines;
 mod matrix;
 pub mod memory;
+pub mod signal;
 pub mod sort;
 pub mod statistics;
 
@@ -44,6 +45,7 @@ pub fn all(len: usize) -> Vec<Benchmark> {
             sort::all(&values),
             lines::all(&values),
             along::all(&values),
+            signal::all::<T>(len),
         ];
         families.into_iter().flatten().collect()
     }

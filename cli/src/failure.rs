@@ -50,6 +50,11 @@ impl Failure {
         Self { status: self.status.max(later.status), message: format!("{self}\n{later}") }
     }
 
+    /// The same, where the option that its message suggests goes by another name.
+    pub fn renaming(self, option: &str, name: &str) -> Self {
+        Self { message: self.message.replace(option, name), ..self }
+    }
+
     pub fn report(self) -> ExitCode {
         messages::to_stderr("error", &self.message);
         self.status.into()

@@ -17,6 +17,7 @@ mod place;
 mod plot;
 mod profile;
 mod progress;
+mod signal;
 mod table;
 
 use std::process::ExitCode;
@@ -44,6 +45,7 @@ Examples:
   wavelane stats cube.npy --axis 0 -o by_cell.npz --plot means.svg
   wavelane compare expected.npy obtained.npy --ulps 2
   wavelane fft recording.wav --real -o spectrum.npy
+  wavelane spectrogram recording.wav --plot spectrogram.svg
 
 Exit status: 0 fine, 1 a check failed or files differ, 2 bad usage or input, 3 a device failed or memory ran out.";
 
@@ -67,8 +69,12 @@ enum Command {
     Sort(commands::sort::Arguments),
     /// Test that two arrays, or two archives of them, are equal within a tolerance
     Compare(commands::compare::Arguments),
-    /// Fourier transform, as numpy.fft computes it
+    /// Fourier, cosine or sine transform, as NumPy and SciPy compute them
     Fft(commands::fft::Arguments),
+    /// Convolve or correlate a signal with a filter
+    Convolve(commands::convolve::Arguments),
+    /// The power at each frequency over time, or its mean by Welch's method
+    Spectrogram(commands::spectrogram::Arguments),
     /// Print a shell's completion script
     Completions(commands::completions::Arguments),
 }
@@ -87,6 +93,8 @@ fn main() -> ExitCode {
         Command::Sort(arguments) => commands::sort::run(&common, &arguments),
         Command::Compare(arguments) => commands::compare::run(&common, &arguments),
         Command::Fft(arguments) => commands::fft::run(&common, &arguments),
+        Command::Convolve(arguments) => commands::convolve::run(&common, &arguments),
+        Command::Spectrogram(arguments) => commands::spectrogram::run(&common, &arguments),
         Command::Completions(arguments) => commands::completions::run(&arguments, Arguments::command()),
     };
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

@@ -2,7 +2,7 @@
 
 use crate::{
     ArrayOps, AxisReductions, Device, Dft, ElementType, Extrema, FloatEq, LineOps, Queue, Replay, Result,
-    Sort, Statistics,
+    SignalOps, Sort, Statistics,
 };
 
 /// A device's memory and its implementation of each compute trait.
@@ -44,6 +44,12 @@ pub trait Backend: Send + Sync {
 
     /// Reductions along axes, with the same default.
     fn axis_reductions(&self) -> Option<&dyn AxisReductions> {
+        None
+    }
+
+    /// Transforms with expressions at their ends, on which convolution, spectrograms and cosine transforms are
+    /// built. It has the same default.
+    fn signal_ops(&self) -> Option<&dyn SignalOps> {
         None
     }
 

@@ -28,6 +28,10 @@ frozen! {
     DftRequest { problem, direction, signal, spectrum }
     DftProblem { precision, storage, dimensions, axes, direct, signal_span, spectrum_span, shape }
     DftDimension { signal_len, spectrum_len, signal_stride, spectrum_stride }
+    LineTransform { precision, length, is_real, method, detrend, is_strided }
+    LineRequest { transform, batch, summed, input, window, filter, scale, output }
+    Segment { expression, operands, elements, limits }
+    Limit { first, steps, len }
 
     ExtremaRequest { input, order, nan, strategy }
     RowExtremaRequest { search, rows, min, max }

@@ -52,6 +52,7 @@ mod profile;
 mod queue;
 mod rank;
 mod service;
+mod signal;
 mod sort;
 mod statistics;
 mod transfer;
@@ -72,7 +73,7 @@ pub use complex_ops::ComplexOp;
 pub use device::{Argument, Command, Device, Kernel, KernelSource, Replay};
 pub use dft::{
     ArrayDftPlan, Dft, DftDimension, DftPass, DftPlan, DftProblem, DftRequest, DftShape, DftStorage,
-    Direction, Layout, Normalization, PlanSummary, RawDftPlan, RealDftPlan, SplitDftPlan,
+    Direction, Layout, Normalization, PlanSummary, RawDftPlan, RealDftPlan, SplitDftPlan, root_of_unity,
 };
 pub use element::{ComplexPart, Element, ElementType, Float, HostElement, Real, Scalar, ScalarType};
 pub use engine::Engine;
@@ -100,6 +101,11 @@ pub use narrow::{Bool, nearest_bf16, nearest_f16};
 pub use native::{NativeEvent, NativeMemory, NativeQueue};
 pub use profile::{Activity, Span};
 pub use queue::Queue;
+pub use signal::{
+    Boundary, Convolution, ConvolutionMode, ConvolutionPlan, Detrend, FilterStream, Frames, Limit,
+    LineMethod, LineRequest, LineTransform, RawLineTransform, Scaling, Segment, SignalOps, StftPlan,
+    Transform, TransformPlan, Window, fft_frequencies, rfft_frequencies,
+};
 pub use sort::{Payload, Sort, SortOrder, SortRequest};
 pub use statistics::{
     Bins, CountRequest, DescribeOptions, DescribeRequest, FloatSums, Grouping, Histogram,

@@ -51,7 +51,11 @@ impl RawView {
     }
 
     /// The first `len` elements of `allocation`.
-    pub(crate) fn of(allocation: Allocation, element: ElementType, len: usize) -> Result<Self> {
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooLarge`] if it has fewer.
+    pub fn of(allocation: Allocation, element: ElementType, len: usize) -> Result<Self> {
         // Kernels trust a view's length, and a queue is safe code that could hand back anything.
         let bytes = len as u128 * element.size() as u128;
         at_most("a view of the backend's allocation in bytes", bytes, allocation.bytes() as u128)?;

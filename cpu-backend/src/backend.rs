@@ -59,6 +59,10 @@ impl Backend for CpuBackend {
         self
     }
 
+    fn signal_ops(&self) -> Option<&dyn wavelane_core::SignalOps> {
+        Some(self)
+    }
+
     fn extrema(&self) -> &dyn Extrema {
         self
     }

@@ -27,6 +27,7 @@ mod memory;
 mod number;
 mod partition;
 mod profiler;
+mod signal;
 mod simd;
 mod sort;
 mod statistics;

@@ -75,6 +75,14 @@ impl Workers {
         self.map(output.chunks_mut(bytes).enumerate(), |(piece, output)| work(piece, output));
     }
 
+    /// Calls `work` with the start and the elements of each run of `values`.
+    pub fn each_run<T: Send>(&self, values: &mut [T], work: impl Fn(usize, &mut [T]) + Sync) {
+        if values.len() <= GRAIN {
+            return work(0, values);
+        }
+        self.map(values.chunks_mut(GRAIN).enumerate(), |(number, run)| work(number * GRAIN, run));
+    }
+
     /// Copies between slices of one length.
     pub fn copy(&self, from: &[u8], to: &mut [u8]) {
         const PIECE: usize = 4 << 20;

@@ -103,13 +103,15 @@ pub use wavelane_core::{Backend, Checked, Device, DftProblem, DftStorage, FloatS
 /// backend or a device implements, their requests, and untyped views.
 pub use wavelane_core as backend;
 pub use wavelane_core::{
-    Activity, Array, ArrayDftPlan, Arrays, Axes, Bins, Bool, Buffer, Capabilities, Closeness, Comparison,
-    Completion, Complex, ComplexOp, ComplexPart, Component, Condition, DescribeOptions, DeviceInfo,
-    DeviceKind, DftPass, DftPlan, DftShape, Differences, Direction, Element, ElementType, Elementwise,
-    Engine, Error, Expr, ExtremaArrays, Extremum, Float, Graph, Histogram, HistogramArrays, HostBuffer,
-    HostElement, HostMemory, Input, Kernel, KernelArgument, KernelSource, Key, Layout, MinMax, MomentArrays,
-    Moments, NanPolicy, NativeEvent, NativeMemory, NativeQueue, Normalization, Output, PairAt, PlanSummary,
-    QuantileMethod, RawValue, Real, RealDftPlan, Result, Rows, Scalar, ScalarType, Search, SortOrder, Sorted,
-    Span, SplitDftPlan, Strategy, Summaries, Summary, SummaryArrays, Tolerance, Transfer, TransferError,
-    Vendor, View, ViewMut, bf16, f16, nearest_bf16, nearest_f16, with_scalar,
+    Activity, Array, ArrayDftPlan, Arrays, Axes, Bins, Bool, Boundary, Buffer, Capabilities, Closeness,
+    Comparison, Completion, Complex, ComplexOp, ComplexPart, Component, Condition, Convolution,
+    ConvolutionMode, ConvolutionPlan, DescribeOptions, Detrend, DeviceInfo, DeviceKind, DftPass, DftPlan,
+    DftShape, Differences, Direction, Element, ElementType, Elementwise, Engine, Error, Expr, ExtremaArrays,
+    Extremum, FilterStream, Float, Frames, Graph, Histogram, HistogramArrays, HostBuffer, HostElement,
+    HostMemory, Input, Kernel, KernelArgument, KernelSource, Key, Layout, MinMax, MomentArrays, Moments,
+    NanPolicy, NativeEvent, NativeMemory, NativeQueue, Normalization, Output, PairAt, PlanSummary,
+    QuantileMethod, RawValue, Real, RealDftPlan, Result, Rows, Scalar, ScalarType, Scaling, Search,
+    SortOrder, Sorted, Span, SplitDftPlan, StftPlan, Strategy, Summaries, Summary, SummaryArrays, Tolerance,
+    Transfer, TransferError, Transform, TransformPlan, Vendor, View, ViewMut, Window, bf16, f16,
+    fft_frequencies, nearest_bf16, nearest_f16, rfft_frequencies, with_scalar,
 };

@@ -39,6 +39,7 @@ shared! {
     struct Digit {
         source: u64,
         target: u64,
+        transform: u64,
         source_index: u32,
         target_index: u32,
         twiddle: u32,
@@ -55,6 +56,7 @@ shared! {
         twiddles: Circle,
         /// Of the real transform's length.
         mirror: Circle,
+        first_transform: u64,
         lines: u32,
         /// Groups between this one and the one that it prefetches for.
         lookahead: u32,
@@ -133,12 +135,19 @@ impl Circle {
     }
 }
 
+/// The initialiser of a `Circle` that a kernel knows when it is compiled.
+pub(super) fn circle_literal(modulus: usize) -> String {
+    let Circle { high, low, modulus } = Circle::new(modulus);
+    format!("{{{}, {low}u, {modulus}u}}", crate::expr::render::literal(high))
+}
+
 impl From<&pass::Digit> for Digit {
     fn from(digit: &pass::Digit) -> Self {
         let (multiplier, shift) = reciprocal(digit.count as u32);
         Self {
             source: digit.source as u64,
             target: digit.target as u64,
+            transform: digit.transform as u64,
             source_index: digit.source_index as u32,
             target_index: digit.target_index as u32,
             twiddle: digit.twiddle as u32,
@@ -168,6 +177,7 @@ impl Geometry {
             target: Side::new(pass.target, pass.index_steps[1]),
             twiddles: Circle::new(pass.modulus),
             mirror: Circle::new(pass.real_length),
+            first_transform: pass.first_transform as u64,
             lines: pass.lines() as u32,
             lookahead: if let Routine::Fft(tile) = &pass.routine { lookahead(tile, limits) } else { 0 },
         }

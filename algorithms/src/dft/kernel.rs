@@ -2,7 +2,7 @@
 
 use wavelane_core::{DftShape, DftStorage, Direction, KernelSource, Result, ScalarType};
 
-use super::codegen::Variant;
+use super::codegen::{Ends, Variant};
 use super::geometry::Numbers;
 use super::limits::Limits;
 use super::planner::Planner;
@@ -30,7 +30,7 @@ kernels! {
 }
 
 fn source((variant, precision): &(Variant, ScalarType), machine: &Machine) -> Result<KernelSource> {
-    Ok(variant.source(&Limits::new(machine, *precision)))
+    Ok(variant.source(&Ends::default(), &Limits::new(machine, *precision), machine))
 }
 
 /// The variants of some transforms that between them take every path through the bodies.

@@ -9,25 +9,81 @@ use super::codegen::Variant;
 use super::geometry::Numbers;
 use super::kernel::Transform;
 use super::limits::Limits;
-use super::pass::Place;
+use super::pass::{Pass, Place};
 use super::planner::Schedule;
 use super::tables::Table;
 use crate::executor::Executor;
-use crate::kernel::Compiled;
+use crate::kernel::{Any, Compiled, SliceMut};
 use crate::program::Program;
 use crate::tuning::Machine;
 
-struct Launch {
-    kernel: Compiled<Transform>,
-    groups: u64,
+/// A pass, less its kernel.
+pub(super) struct Launch {
+    pub(super) groups: u64,
     numbers: Numbers,
     places: [Place; 2],
     tables: [Option<Allocation>; 2],
 }
 
+/// The real and the imaginary parts at each place of one call. They are one view unless they are split.
+pub(super) struct Buffers {
+    signal: [SliceMut<Any>; 2],
+    spectrum: [SliceMut<Any>; 2],
+    staging: [SliceMut<Any>; 2],
+    scratch: [SliceMut<Any>; 2],
+}
+
+impl Buffers {
+    /// With the signal's views and the spectrum's, and these bytes of staging and of scratch.
+    pub(super) fn new(program: &mut Program, views: [&[RawView]; 2], bytes: [usize; 2]) -> Self {
+        let [signal, spectrum] = views.map(|views| {
+            [views.first(), views.last()]
+                .map(|view| view.map(|view| program.output(view)).unwrap_or_default())
+        });
+        let [staging, scratch] = bytes.map(|bytes| {
+            [if bytes > 0 { program.scratch_elements(1, bytes as u64) } else { Default::default() }; 2]
+        });
+        Self { signal, spectrum, staging, scratch }
+    }
+}
+
+impl Launch {
+    pub(super) fn new(pass: &Pass, limits: &Limits, tables: [Option<Allocation>; 2]) -> Self {
+        Self {
+            groups: (pass.lines().div_ceil(pass.lines_per_group(limits)) * pass.decimation_factor()) as u64,
+            numbers: Numbers::new(pass, limits),
+            places: [pass.source.place, pass.target.place],
+            tables,
+        }
+    }
+
+    pub(super) fn arguments(&self, program: &mut Program, buffers: &Buffers) -> Transform {
+        let [source, target] = self.places.map(|place| match place {
+            Place::Signal => buffers.signal,
+            // Segments bring their own memory, but store through the pointer that is not constant.
+            Place::Spectrum | Place::Segments => buffers.spectrum,
+            Place::Staging => buffers.staging,
+            Place::Scratch => buffers.scratch,
+        });
+        let [twiddles, convolution] = self
+            .tables
+            .each_ref()
+            .map(|table| table.as_ref().map(|table| program.bind(table)).unwrap_or_default());
+        Transform {
+            numbers: self.numbers.starting_at([source, target].map(|side| side.map(|part| part.start))),
+            source: source[0].base.read_only(),
+            source_imaginary: source[1].base.read_only(),
+            target: target[0].base,
+            target_imaginary: target[1].base,
+            twiddles,
+            convolution,
+        }
+    }
+}
+
 /// One way of calling a plan.
 pub(super) struct Launches {
-    all: Vec<Launch>,
+    all: Vec<(Compiled<Transform>, Launch)>,
     scratch_bytes: usize,
     staging_bytes: usize,
 }
@@ -79,14 +135,8 @@ impl<'a> Builder<'a> {
         let mut all = Vec::new();
         for pass in &schedule.passes {
             let [twiddles, convolution] = Table::of(pass);
-            all.push(Launch {
-                kernel: self.kernels[&Variant::of(pass)].clone(),
-                groups: (pass.lines().div_ceil(pass.lines_per_group(&self.limits)) * pass.decimation_factor())
-                    as u64,
-                numbers: Numbers::new(pass, &self.limits),
-                places: [pass.source.place, pass.target.place],
-                tables: [self.table(twiddles)?, self.table(convolution)?],
-            });
+            let tables = [self.table(twiddles)?, self.table(convolution)?];
+            all.push((self.kernels[&Variant::of(pass)].clone(), Launch::new(pass, &self.limits, tables)));
         }
         Ok(Launches { all, scratch_bytes: schedule.scratch_bytes, staging_bytes: schedule.staging_bytes })
     }
@@ -98,35 +148,13 @@ impl Launches {
     /// The views have the types and lengths of the problem that was scheduled.
     pub(super) unsafe fn program(&self, signal: &[RawView], spectrum: &[RawView]) -> Program {
         let mut program = Program::default();
-        // The real and the imaginary parts, which are one view unless they are split.
-        let [signal, spectrum] =
-            [signal, spectrum].map(|views| [0, views.len() - 1].map(|part| program.output(&views[part])));
-        let [staging, scratch] = [self.staging_bytes, self.scratch_bytes].map(|bytes| {
-            [if bytes > 0 { program.scratch_elements(1, bytes as u64) } else { Default::default() }; 2]
-        });
-        for launch in &self.all {
-            let [source, target] = launch.places.map(|place| match place {
-                Place::Signal => signal,
-                Place::Spectrum => spectrum,
-                Place::Staging => staging,
-                Place::Scratch => scratch,
-            });
-            let [twiddles, convolution] = launch
-                .tables
-                .each_ref()
-                .map(|table| table.as_ref().map(|table| program.bind(table)).unwrap_or_default());
-            let arguments = Transform {
-                numbers: launch.numbers.starting_at([source, target].map(|side| side.map(|part| part.start))),
-                source: source[0].base.read_only(),
-                source_imaginary: source[1].base.read_only(),
-                target: target[0].base,
-                target_imaginary: target[1].base,
-                twiddles,
-                convolution,
-            };
+        let buffers =
+            Buffers::new(&mut program, [signal, spectrum], [self.staging_bytes, self.scratch_bytes]);
+        for (kernel, launch) in &self.all {
+            let arguments = launch.arguments(&mut program, &buffers);
             // SAFETY: the planner keeps each pass inside the problem's spans, which the caller vouches for, and
             // inside the scratch that it asked for.
-            unsafe { program.launch(&launch.kernel, launch.groups, arguments) };
+            unsafe { program.launch(kernel, launch.groups, arguments) };
         }
         program
     }

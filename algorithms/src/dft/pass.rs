@@ -10,10 +10,12 @@ use super::tile::Tile;
 pub(super) enum Place {
     Signal,
     Spectrum,
-    /// Holds the spectrum while a real inverse transforms its other axes.
+    /// Holds the spectrum while a real inverse transforms its other axes, or until it is untangled into segments.
     Staging,
     /// Holds a piece of the batch between the passes along one axis.
     Scratch,
+    /// No buffer: a request's segments load or store the elements. Its strides only guide the choice of a tile.
+    Segments,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,6 +56,8 @@ pub(super) struct Digit {
     pub(super) source_index: usize,
     pub(super) target_index: usize,
     pub(super) twiddle: usize,
+    /// To the transform's number in a request's batch.
+    pub(super) transform: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -79,6 +83,8 @@ pub(super) struct Pass {
     pub(super) index_steps: [usize; 2],
     /// The fastest first.
     pub(super) digits: Vec<Digit>,
+    /// The number of its first transform in a request's batch.
+    pub(super) first_transform: usize,
     pub(super) symmetry: Symmetry,
     /// The whole transform's length in reals, if it is real.
     pub(super) real_length: usize,

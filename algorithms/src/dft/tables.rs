@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use rustfft::FftPlannerScalar;
 use rustfft::num_complex::Complex64;
-use wavelane_core::{Allocation, Error, Queue, Result, ScalarType};
+use wavelane_core::{Allocation, Error, Queue, Result, ScalarType, root_of_unity};
 
 use super::pass::{Convolution, Pass, Routine};
-use super::roots::root_of_unity;
 use super::tile::Tile;
 
 /// Entries converted and sent at a time, so that a huge table is never on the host twice.
@@ -77,8 +76,9 @@ fn twiddles(tile: &Tile) -> Vec<Complex64> {
     let mut table = Vec::new();
     for stage in tile.stages() {
         let mut row = |len: usize, leg: usize| {
-            table
-                .extend((0..len).map(|k| root_of_unity((k * leg) as u64, (stage.span * stage.radix) as u64)));
+            table.extend((0..len).map(|k| {
+                Complex64::from(root_of_unity((k * leg) as u64, (stage.span * stage.radix) as u64))
+            }));
         };
         if stage.untangles {
             row(stage.butterflies(tile.length), 1);
@@ -101,7 +101,7 @@ fn fill_chirp(chirp: &mut [Complex64]) {
         chirp[n] = if 2 * n > length {
             chirp[length - n] * mirror_sign
         } else {
-            root_of_unity((n as u64).pow(2), 2 * length as u64)
+            root_of_unity((n as u64).pow(2), 2 * length as u64).into()
         };
     }
 }

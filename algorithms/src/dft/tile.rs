@@ -27,8 +27,12 @@ pub(super) struct Role {
     pub(super) joining: Joining,
     /// It transforms, multiplies by a filter, and transforms back.
     pub(super) convolves: bool,
+    /// Its elements are paired reals, so the filter also takes each bin's mirror image, through local memory.
+    pub(super) mirrors: bool,
     /// It ends by turning the spectrum of paired reals into theirs.
     pub(super) untangles: bool,
+    /// It adds up the powers of many lines, in registers.
+    pub(super) sums: bool,
     pub(super) decimation: Option<Decimation>,
 }
 
@@ -40,6 +44,11 @@ impl Role {
 
     pub(super) fn is_latency_bound(self) -> bool {
         self.decimation.is_some_and(|decimation| decimation.is_latency_bound)
+    }
+
+    /// Whether bins meet their mirror images, for which a whole line must be in local memory at once.
+    pub(super) fn pairs_bins(self) -> bool {
+        self.untangles || self.mirrors
     }
 
     pub(super) fn is_across(self) -> bool {
@@ -80,6 +89,8 @@ pub(super) struct Stage {
     /// The filter is applied after it, with no exchange.
     pub(super) filtered: bool,
     pub(super) fine_twiddles: usize,
+    /// If each thread keeps to one line through its rounds, the threads that have each line; else 0.
+    pub(super) team: usize,
 }
 
 impl Stage {
@@ -136,6 +147,7 @@ impl Tile {
             across: load_across && store_across,
             untangles: false,
             filtered: false,
+            team: 0,
             fine_twiddles: if self.derives_twiddles && radix > 4 { (radix - 1).isqrt() + 1 } else { radix },
         };
         let chain =

@@ -2,20 +2,6 @@
 
 #define OUTPUT (OPERANDS - 1)
 
-FUNCTION void store_bytes(GLOBAL u8 *to, u32x4 packet, u32 bytes) {
-    if (bytes == 16) {
-        *(GLOBAL u32x4 *)to = packet;
-    } else if (bytes == 8) {
-        *(GLOBAL u32x2 *)to = make_u32x2(packet.x, packet.y);
-    } else if (bytes == 4) {
-        *(GLOBAL u32 *)to = packet.x;
-    } else if (bytes == 2) {
-        *(GLOBAL u16 *)to = (u16)packet.x;
-    } else {
-        *to = (u8)packet.x;
-    }
-}
-
 // Defines a function that writes `count` runs of `lanes` elements, from element `start` on.
 #define DEFINE_WRITER(name, lanes, depth)                                                                                    \
     FUNCTION void name(const Operands *operands, GLOBAL u8 *output, u64 start, u64 count) {                                  \

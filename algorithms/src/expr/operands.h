@@ -1,4 +1,4 @@
-// Finds and loads the inputs of an expression. Every loop unrolls, so each array here lives in registers.
+// Finds the elements of some operands, and moves their bytes. Every loop unrolls, so each array here lives in registers.
 //
 // Operand `k` has elements of SIZE_OF(k) bytes. With IS_POSITION(k) it has no memory, and is its own offset.
 // Along axis 0 it steps by STEP_OF(k) elements if that is 0 or 1, and otherwise by its stride.
@@ -11,7 +11,7 @@ typedef struct {
     u64 numbers[NUMBERS];
 } Operands;
 
-#define LENGTH(axis) operands->numbers[2 * (axis)]
+#define AXIS_LENGTH(axis) operands->numbers[2 * (axis)]
 #define RECIPROCAL(axis) operands->numbers[2 * (axis) + 1]
 #define FIRST(k) operands->numbers[2 * AXES + (k) * (AXES + 1)]
 #define STRIDE(k, axis) operands->numbers[2 * AXES + (k) * (AXES + 1) + 1 + (axis)]
@@ -27,11 +27,6 @@ typedef struct {
 typedef struct {
     u64 of[OPERANDS];
 } Offsets;
-
-// Up to 16 bytes of each operand.
-typedef struct {
-    u32x4 of[OPERANDS];
-} Loaded;
 
 FUNCTION Offsets origin(const Operands *operands) {
     Offsets offsets;
@@ -49,7 +44,7 @@ FUNCTION u64 stride_of(const Operands *operands, u32 k, u32 axis) {
 FUNCTION Offsets moved(const Operands *operands, Offsets offsets, u32 first_axis, u32 end_axis, u64 index) {
     UNROLL for (u32 axis = 0; axis < AXES; axis++) {
         if (axis >= first_axis && axis < end_axis) {
-            const u64 position = axis + 1 < end_axis ? take_position(&index, LENGTH(axis), RECIPROCAL(axis)) : index;
+            const u64 position = axis + 1 < end_axis ? take_position(&index, AXIS_LENGTH(axis), RECIPROCAL(axis)) : index;
             EACH_OPERAND {
                 offsets.of[k] += position * stride_of(operands, k, axis);
             }
@@ -68,6 +63,20 @@ FUNCTION u32x4 load_bytes(GLOBAL const u8 *from, u32 bytes) {
     return make_u32x4(bytes == 4 ? *(GLOBAL const u32 *)from : bytes == 2 ? *(GLOBAL const u16 *)from : *from, 0, 0, 0);
 }
 
+FUNCTION void store_bytes(GLOBAL u8 *to, u32x4 packet, u32 bytes) {
+    if (bytes == 16) {
+        *(GLOBAL u32x4 *)to = packet;
+    } else if (bytes == 8) {
+        *(GLOBAL u32x2 *)to = make_u32x2(packet.x, packet.y);
+    } else if (bytes == 4) {
+        *(GLOBAL u32 *)to = packet.x;
+    } else if (bytes == 2) {
+        *(GLOBAL u16 *)to = (u16)packet.x;
+    } else {
+        *to = (u8)packet.x;
+    }
+}
+
 // The number of `bytes` bytes that starts at byte `at`.
 FUNCTION u64 bits_at(u32x4 packet, u32 at, u32 bytes) {
     const u32 word = at < 4 ? packet.x : at < 8 ? packet.y : at < 12 ? packet.z : packet.w;
@@ -80,34 +89,3 @@ FUNCTION u32x4 with_bits(u32x4 packet, u32 at, u32 bytes, u64 bits) {
     return make_u32x4(packet.x | (at < 4 ? low : 0), packet.y | (at / 4 == 1 ? low : at == 0 ? high : 0),
                       packet.z | (at / 4 == 2 ? low : 0), packet.w | (at >= 12 ? low : at == 8 ? high : 0));
 }
-
-FUNCTION Loaded no_inputs(void) {
-    Loaded loaded;
-    EACH_OPERAND {
-        loaded.of[k] = make_u32x4(0, 0, 0, 0);
-    }
-    return loaded;
-}
-
-// `lanes` neighbours along axis 0, from an aligned one.
-FUNCTION Loaded load_inputs(const Operands *operands, Offsets offsets, u32 lanes) {
-    Loaded loaded = no_inputs();
-    EACH_OPERAND {
-        if (k >= INPUTS) {
-            continue;
-        } else if (!IS_POSITION(k) && (STEP_OF(k) != ANY_STEP || lanes == 1)) {
-            loaded.of[k] = load_bytes(operands->memory[k] + offsets.of[k], (STEP_OF(k) == 1 ? lanes : 1) * SIZE_OF(k));
-        } else {
-            UNROLL for (u32 lane = 0; lane < PACKET; lane++) {
-                const u64 offset = offsets.of[k] + lane * STRIDE(k, 0);
-                if (lane < lanes) {
-                    const u64 bits = IS_POSITION(k) ? offset : bits_at(load_bytes(operands->memory[k] + offset, SIZE_OF(k)), 0, SIZE_OF(k));
-                    loaded.of[k] = with_bits(loaded.of[k], lane * SIZE_OF(k), SIZE_OF(k), bits);
-                }
-            }
-        }
-    }
-    return loaded;
-}
-
-#define COMPONENT(k, component, bytes) bits_at(loaded.of[k], (STEP_OF(k) == 0 ? 0 : lane) * SIZE_OF(k) + (component) * (bytes), bytes)

@@ -1,6 +1,6 @@
 //! The host's side of `operands.h`: an expression's inputs as a kernel's arguments, for any kernel that reads one.
 
-use wavelane_core::formula::{self, Formula, Operation};
+use wavelane_core::formula::Formula;
 use wavelane_core::{Fused, KernelSource, Operand, Result};
 
 use super::render;
@@ -62,51 +62,69 @@ impl Reader {
         self.input_bytes(4) > 32 || self.numbers() > WORDS || render::cost(&self.formula) > 50
     }
 
-    fn numbers(&self) -> usize {
-        let is_constant = |step: &&formula::Step| matches!(step.operation, Operation::Constant(_));
-        2 * self.axes
-            + self.operands.len() * (self.axes + 1)
-            + self.formula.steps.iter().filter(is_constant).count()
+    fn constants(&self) -> usize {
+        render::constants(&self.formula)
     }
 
-    /// Adds `operands.h` for loads of up to `packet` elements, and
+    fn numbers(&self) -> usize {
+        numbers(self.axes, self.operands.len(), self.constants())
+    }
+
+    /// Adds `inputs.h` for loads of up to `packet` elements, and
     /// `u64x2 evaluate(const Operands *operands, Loaded loaded, u32 lane)`, which gives the bits of each result.
     pub(crate) fn include(&self, source: KernelSource, packet: usize, machine: &Machine) -> KernelSource {
-        let each = |text: &dyn Fn(usize, (usize, Step)) -> String| {
-            Vec::from_iter(self.operands.iter().enumerate().map(|(k, &operand)| text(k, operand)))
-        };
-        let table = |value: fn((usize, Step)) -> usize| {
-            format!("({}0u)", each(&|k, own| format!("(k) == {k} ? {}u : ", value(own))).concat())
-        };
         let formula = &self.formula;
         let load = |input: usize, component| {
             format!("COMPONENT({input}, {component}, {})", formula.inputs[input].scalar().size())
         };
-        let steps = render::steps(formula, load, |slot| format!("CONSTANT({slot})"));
-        let [x, y] = [0, 1].map(|part| {
-            formula
-                .results
-                .get(part)
-                .map_or("0".into(), |&step| render::bits(formula.scalar(step), &format!("v{step}")))
-        });
-        render::include_functions(source, machine)
-            .define("AXES", self.axes)
-            .define("OPERANDS", self.operands.len())
+        let body = render::body(formula, load, |slot| format!("CONSTANT({slot})"));
+        include(source, self.axes, &self.operands, self.constants(), |_| false, machine)
             .define("INPUTS", formula.inputs.len())
-            .define("NUMBERS", self.numbers())
-            .define("WORDS", WORDS)
             .define("PACKET", packet)
-            .define("SIZE_OF(k)", table(|(size, _)| size))
-            .define("STEP_OF(k)", table(|(_, step)| (step as usize).min(Step::Any as usize)))
-            .define("IS_POSITION(k)", table(|(_, step)| (step == Step::Position).into()))
-            .define("MEMORY", each(&|k, _| format!("memory{k}")).join(", "))
-            .define("MEMORY_PARAMETERS", each(&|k, _| format!("GLOBAL const u8 *memory{k}")).join(", "))
-            .include(POSITION_ALONG)
-            .include(include_str!("operands.h"))
+            .include(include_str!("inputs.h"))
             .include(&format!(
-                "FUNCTION u64x2 evaluate(const Operands *operands, Loaded loaded, u32 lane) {{\n{steps}    return make_u64x2({x}, {y});\n}}\n"
+                "FUNCTION u64x2 evaluate(const Operands *operands, Loaded loaded, u32 lane) {body}"
             ))
     }
+}
+
+fn numbers(axes: usize, operands: usize, constants: usize) -> usize {
+    2 * axes + operands * (axes + 1) + constants
+}
+
+/// The body of a macro of `k` that gives the `k`th of `values`, and folds away once `k` is known.
+pub(crate) fn lookup(values: impl IntoIterator<Item = usize>) -> String {
+    let choices = values.into_iter().enumerate().map(|(k, value)| format!("(k) == {k} ? {value}u : "));
+    format!("({}0u)", choices.collect::<String>())
+}
+
+/// Adds `operands.h` for elements of these sizes and steps. Nothing writes an operand that `is_restricted`.
+pub(crate) fn include(
+    source: KernelSource,
+    axes: usize,
+    operands: &[(usize, Step)],
+    constants: usize,
+    is_restricted: impl Fn(usize) -> bool,
+    machine: &Machine,
+) -> KernelSource {
+    let each = |text: &dyn Fn(usize) -> String| Vec::from_iter((0..operands.len()).map(text)).join(", ");
+    let parameter =
+        |k| format!("GLOBAL const u8 *{}memory{k}", if is_restricted(k) { "RESTRICT " } else { "" });
+    render::include_functions(source, machine)
+        .define("AXES", axes)
+        .define("OPERANDS", operands.len())
+        .define("NUMBERS", numbers(axes, operands.len(), constants))
+        .define("WORDS", WORDS)
+        .define("SIZE_OF(k)", lookup(operands.iter().map(|&(size, _)| size)))
+        .define(
+            "STEP_OF(k)",
+            lookup(operands.iter().map(|&(_, step)| (step as usize).min(Step::Any as usize))),
+        )
+        .define("IS_POSITION(k)", lookup(operands.iter().map(|&(_, step)| (step == Step::Position).into())))
+        .define("MEMORY", each(&|k| format!("memory{k}")))
+        .define("MEMORY_PARAMETERS", each(&parameter))
+        .include(POSITION_ALONG)
+        .include(include_str!("operands.h"))
 }
 
 /// The arguments from which `DECLARE_OPERANDS` fills its struct. Numbers that do not fit the first lie in the table.
@@ -125,20 +143,32 @@ impl Operands {
         values: &Fused,
         output: Option<&Operand>,
     ) -> Result<Self> {
+        let operands = values.operands.iter().chain(output);
+        Self::of(program, kernels, &values.lengths, operands, &values.expression.constants)
+    }
+
+    /// For any operands with a stride for each of `lengths`.
+    pub(crate) fn of<'a>(
+        program: &mut Program,
+        kernels: &Kernels,
+        lengths: &[usize],
+        operands: impl Iterator<Item = &'a Operand>,
+        constants: &[u64],
+    ) -> Result<Self> {
         let (mut numbers, mut memory) = (Vec::with_capacity(WORDS), Vec::new());
-        numbers.extend(values.lengths.iter().flat_map(|&len| [len as u64, u64::MAX / len as u64]));
-        for own in values.operands.iter().chain(output) {
+        numbers.extend(lengths.iter().flat_map(|&len| [len as u64, u64::MAX / len as u64]));
+        for own in operands {
             let (start, size) =
                 own.memory.as_ref().map_or((0, 1), |view| (view.offset(), view.element().size() as u64));
-            numbers.push((start + own.first) as u64 * size);
+            numbers.push((start.wrapping_add(own.first) as u64).wrapping_mul(size));
             numbers.extend(own.strides.iter().map(|&stride| (stride as u64).wrapping_mul(size)));
             memory.push(own.memory.as_ref().map(|view| program.bind(view.allocation())).unwrap_or_default());
         }
         if memory.is_empty() {
-            numbers.resize(numbers.len() + 1 + values.lengths.len(), 0);
+            numbers.resize(numbers.len() + 1 + lengths.len(), 0);
             memory.push(Ptr::default());
         }
-        numbers.extend(&values.expression.constants);
+        numbers.extend(constants);
         let (first, rest) = numbers.split_at(numbers.len().min(WORDS));
         let table = if rest.is_empty() { Ptr::default() } else { constants::table(program, kernels, rest)? };
         Ok(Self { words: Words::of(first), table, memory })

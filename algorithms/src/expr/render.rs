@@ -39,6 +39,23 @@ pub(crate) fn steps(
     formula.steps.iter().enumerate().map(statement).collect()
 }
 
+/// The body of a function that gives the bits of each result, as a `u64x2`. The arguments are those of [`steps`].
+pub(crate) fn body(
+    formula: &Formula,
+    load: impl Fn(usize, usize) -> String,
+    constant: impl Fn(usize) -> String,
+) -> String {
+    let [x, y] = [0, 1].map(|part| {
+        formula.results.get(part).map_or("0".into(), |&step| bits(formula.scalar(step), &format!("v{step}")))
+    });
+    format!("{{\n{}    return make_u64x2({x}, {y});\n}}\n", steps(formula, load, constant))
+}
+
+/// How many constants a call gives it.
+pub(crate) fn constants(formula: &Formula) -> usize {
+    formula.steps.iter().filter(|step| matches!(step.operation, Operation::Constant(_))).count()
+}
+
 /// A half is held as its bits, and a `bool` as 0 or 1.
 fn held_as(scalar: ScalarType) -> &'static str {
     if scalar.is_half() || scalar == Bool { "u32" } else { scalar.name() }

@@ -91,6 +91,7 @@ const GENERIC: Tuning = Tuning {
         decimated_groups_per_unit: 4,
         launch_bytes: 0,
         latency_decimation: [8, 16],
+        direct_results: 8,
         costs: FftCosts {
             per_operation: 0.0083,
             per_exchange: 0.035,
@@ -105,6 +106,7 @@ const GENERIC: Tuning = Tuning {
             per_register_overrun: 1.5,
             per_reread: 0.07,
             per_shared_store: 0.35,
+            per_tap: 0.12,
             least_decimated: 1.3,
         },
     },

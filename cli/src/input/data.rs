@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::{Map, Value, json};
-use wavelane::{Element, ElementType, Engine, Real, ScalarType};
+use wavelane::{Element, ElementType, Engine, ScalarType};
 use wavelane_formats::{Array, Column};
 
 use crate::failure::{Failure, Outcome};
@@ -82,14 +82,6 @@ impl Data {
         };
         let array = Array::new(ElementType::Scalar(scalar), self.shape(), bytes).map_err(Failure::input)?;
         Ok(Self::Array { array, sample_rate: None })
-    }
-
-    /// Every number, rounded to `T`. A complex one gives both its parts.
-    pub fn into_scalars<T: Real>(self) -> Outcome<Vec<T>> {
-        match self {
-            Self::Table(column) => Ok(column.values.into_iter().map(T::nearest).collect()),
-            Self::Array { array, .. } => array.into_scalars().map_err(Failure::input),
-        }
     }
 
     /// Whether these are a table's readings that `engine` can take only as `f32`. If so, it says so.

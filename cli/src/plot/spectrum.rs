@@ -17,7 +17,9 @@ pub struct Spectrum {
     pub len: usize,
     /// The bin that each trace starts with, which is negative for a complex signal.
     pub first_bin: i64,
-    pub sample_rate: Option<u32>,
+    pub sample_rate: Option<f64>,
+    /// What the decibels measure.
+    pub quantity: String,
     /// The magnitudes of the first transforms of the batch.
     pub traces: Vec<Vec<f64>>,
     pub batch: usize,
@@ -25,7 +27,7 @@ pub struct Spectrum {
 
 impl Spectrum {
     pub fn plot(&self) -> Plot {
-        let (rate, unit) = self.sample_rate.map_or((1.0, "cycles a sample"), |rate| (rate.into(), "Hz"));
+        let (rate, unit) = self.sample_rate.map_or((1.0, "cycles a sample"), |rate| (rate, "Hz"));
         let frequency = |place: usize| (self.first_bin + place as i64) as f64 * rate / self.len as f64;
         let points = || {
             self.traces
@@ -54,7 +56,7 @@ impl Spectrum {
             title: format!("Spectrum of {}", self.name),
             subtitle,
             x: (Axis::around(frequency(0), frequency(bins - 1)), &format!("frequency in {unit}")),
-            y: (Axis::around(floor, top), "magnitude in dB"),
+            y: (Axis::around(floor, top), &self.quantity),
             height: HEIGHT,
             legend: (0..self.traces.len())
                 .filter(|_| self.batch > 1)

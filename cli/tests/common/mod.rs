@@ -79,11 +79,9 @@ pub fn plot_texts(path: &Path) -> Vec<String> {
     let svg = std::fs::read_to_string(path).unwrap();
     let document = roxmltree::Document::parse(&svg).unwrap();
     let elements = || document.descendants().filter(roxmltree::Node::is_element);
-    assert!(
-        elements()
-            .all(|node| ["svg", "rect", "line", "polyline", "circle", "text"]
-                .contains(&node.tag_name().name()))
-    );
+    assert!(elements().all(|node| {
+        ["svg", "rect", "line", "polyline", "path", "circle", "text"].contains(&node.tag_name().name())
+    }));
     elements()
         .filter(|node| node.has_tag_name("text"))
         .filter_map(|node| Some(node.text()?.trim().into()))

@@ -15,6 +15,7 @@ mod lines;
 pub(crate) mod load;
 pub(crate) mod math;
 mod memory;
+mod signal;
 mod sort;
 mod statistics;
 mod strided;
@@ -38,6 +39,7 @@ pub(crate) fn all() -> Vec<Test> {
         expr::tests,
         along::tests,
         dft::tests,
+        signal::tests,
         graph::tests,
         math::tests,
         vendor::tests,

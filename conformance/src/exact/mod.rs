@@ -17,12 +17,14 @@ pub(crate) mod complex;
 mod cumsum;
 mod dft;
 mod order;
+mod signal;
 pub(crate) mod statistics;
 
 pub use self::complex::judge_complex;
 pub use self::cumsum::{cumsum, judge_cumsum};
 pub use self::dft::Dft;
 pub use self::order::{ascending_order, comparison, differences, distances, extrema, top_k};
+pub use self::signal::{Expected, Family, Framing, Samples};
 pub use self::statistics::{Moments, Statistics};
 
 /// The relative error of a right result, which is 0 if it is exact, or what is wrong.

@@ -140,7 +140,7 @@ impl DftOracle {
 }
 
 /// Completes the first bins of a real signal's spectrum to all `len`.
-fn mirrored(mut bins: Vec<Wide>, len: usize) -> Vec<Wide> {
+pub(super) fn mirrored(mut bins: Vec<Wide>, len: usize) -> Vec<Wide> {
     for k in bins.len()..len {
         bins.push(bins[len - k].conj());
     }
@@ -148,7 +148,7 @@ fn mirrored(mut bins: Vec<Wide>, len: usize) -> Vec<Wide> {
 }
 
 /// Replaces each line along `axis` with the first `new_len` elements of its image under `map`.
-fn along(
+pub(super) fn along(
     axis: usize,
     data: &[Wide],
     lens: &mut [usize],

@@ -12,6 +12,7 @@ pub(crate) mod extrema;
 mod fft;
 pub(crate) mod math;
 pub(crate) mod roots;
+pub(crate) mod signal;
 pub(crate) mod sort;
 pub(crate) mod statistics;
 pub(crate) mod ulp;

@@ -3,9 +3,11 @@
 mod plan;
 mod problem;
 mod request;
+mod roots;
 mod shape;
 
 pub use plan::{ArrayDftPlan, DftPlan, RealDftPlan, SplitDftPlan};
 pub use problem::{DftDimension, DftProblem, DftStorage, Direction};
 pub use request::{Dft, DftPass, DftRequest, PlanSummary, RawDftPlan};
+pub use roots::root_of_unity;
 pub use shape::{DftShape, Layout, Normalization};

@@ -24,7 +24,7 @@ pub(crate) struct Bound {
 }
 
 /// Settles the types of `terms`, whose results become `to` if that is given. It also lists the inputs.
-pub(super) fn settle(
+pub(crate) fn settle(
     terms: &[Term],
     to: Option<ElementType>,
     mut type_of: impl FnMut(&Leaf) -> Result<ElementType>,
@@ -50,7 +50,7 @@ pub(super) fn settle(
 }
 
 /// The shape that all of `shapes` broadcast to.
-fn joint_shape<'a>(shapes: impl Iterator<Item = &'a [usize]>) -> Result<Vec<usize>> {
+pub(crate) fn joint_shape<'a>(shapes: impl Iterator<Item = &'a [usize]>) -> Result<Vec<usize>> {
     let mut joint = Vec::new();
     for shape in shapes {
         let pairs = || joint.iter().rev().zip(shape.iter().rev());
@@ -82,7 +82,8 @@ impl Bound {
         output: Option<&Array>,
         queue: &dyn Queue,
     ) -> Result<Self> {
-        let unbound = || Error::InvalidArgument("`Expr::value` has a meaning only in a key".into());
+        let unbound =
+            || Error::InvalidArgument("`Expr::value` has a meaning only in a key or a store".into());
         let (expression, element, leaves) = settle(terms, output.map(Array::element), |leaf| match leaf {
             Leaf::Array(array) => Ok(array.element()),
             Leaf::Index(_) => Ok(i64::TYPE),

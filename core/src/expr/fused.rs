@@ -16,10 +16,18 @@ pub struct Operand {
 }
 
 impl Operand {
-    /// The first of those that span the most memory, whose layout matters most.
+    /// The position of the first of those that span the most memory, whose layout matters most.
+    pub fn principal(operands: &[Self]) -> Option<usize> {
+        let bytes =
+            |position: usize| operands[position].memory.as_ref().map(|memory| memory.byte_range().len());
+        (0..operands.len())
+            .rev()
+            .filter(|&position| bytes(position).is_some())
+            .max_by_key(|&position| bytes(position))
+    }
+
     pub(crate) fn largest(operands: &[Self]) -> Option<&Self> {
-        let bytes = |own: &&Self| own.memory.as_ref().map(|memory| memory.byte_range().len());
-        operands.iter().rev().filter(|own| own.memory.is_some()).max_by_key(bytes)
+        Self::principal(operands).map(|position| &operands[position])
     }
 }
 

@@ -11,7 +11,7 @@ pub(crate) mod fused;
 mod key_rules;
 mod operators;
 pub(crate) mod parse;
-mod promotion;
+pub(crate) mod promotion;
 pub(crate) mod term;
 mod tree;
 pub(crate) mod typing;

@@ -18,7 +18,7 @@ pub(super) fn float_for(scalar: ScalarType) -> ScalarType {
 }
 
 /// The least type that holds every value of both, or else `f64`.
-pub(super) fn promoted(a: ScalarType, b: ScalarType) -> ScalarType {
+pub(crate) fn promoted(a: ScalarType, b: ScalarType) -> ScalarType {
     let holds = |wide: ScalarType, narrow: ScalarType| match (wide.is_float(), narrow.is_float()) {
         (true, _) => wide == narrow || wide.size() > narrow.size(),
         (false, true) => false,

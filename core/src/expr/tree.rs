@@ -62,7 +62,8 @@ impl Expr {
         self
     }
 
-    /// The element that a search compares, in an expression that becomes a [`Key`](crate::Key).
+    /// The element that a search compares, in an expression that becomes a [`Key`](crate::Key); or a result, in
+    /// the expression that a transform [stores](crate::Transform::store).
     pub fn value() -> Self {
         Self::leaf(Leaf::Value)
     }

@@ -235,6 +235,10 @@ impl Backend for Recorder {
         self.backend.dft()
     }
 
+    fn signal_ops(&self) -> Option<&dyn SignalOps> {
+        self.backend.signal_ops()
+    }
+
     fn new_stream(&self) -> Result<Box<dyn Backend>> {
         self.backend.new_stream()
     }

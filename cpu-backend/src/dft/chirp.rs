@@ -1,23 +1,31 @@
 //! Bluestein's algorithm with accurate tables, for the lengths at which RustFFT's own choice
-//! loses too many digits.
+//! loses too many digits, or keeps a long line on one core.
 
 use std::sync::Arc;
 
 use rustfft::num_complex::Complex;
 use rustfft::num_traits::Zero;
-use rustfft::{Fft, FftDirection, FftPlanner};
+use rustfft::{FftDirection, FftPlanner};
 
+use super::method::Method;
 use super::roots::root;
 use crate::float::Float;
+use crate::workers::Workers;
 
 pub(super) struct Chirp<T> {
     chirp: Vec<Complex<T>>,
     kernel_spectrum: Vec<Complex<T>>,
-    inner: Arc<dyn Fft<T>>,
+    inner: Method<T>,
+    workers: Arc<Workers>,
 }
 
 impl<T: Float> Chirp<T> {
-    pub fn new(len: usize, direction: FftDirection, planner: &mut FftPlanner<T>) -> Self {
+    pub fn new(
+        len: usize,
+        direction: FftDirection,
+        planner: &mut FftPlanner<T>,
+        workers: &Arc<Workers>,
+    ) -> Self {
         // The kernel is even, so its two ends may share a place. Radix 3 would double the error.
         let padded = (2 * len - 2).next_power_of_two();
         let at = |j: u64| root(j * j, 2 * len as u64, direction);
@@ -28,24 +36,36 @@ impl<T: Float> Chirp<T> {
             kernel_spectrum[j] = z.conj() / T::nearest(padded as f64);
             kernel_spectrum[(padded - j) % padded] = kernel_spectrum[j];
         }
-        let inner = planner.plan_fft_forward(padded);
-        inner.process(&mut kernel_spectrum);
-        Self { chirp, kernel_spectrum, inner }
+        let inner = Method::fast(padded, FftDirection::Forward, planner, workers);
+        inner.apply(padded, None, &mut kernel_spectrum, &mut vec![Complex::zero(); inner.scratch_len()]);
+        Self { chirp, kernel_spectrum, inner, workers: workers.clone() }
     }
 
     pub fn scratch_len(&self) -> usize {
-        self.inner.len() + self.inner.get_inplace_scratch_len()
+        self.kernel_spectrum.len() + self.inner.scratch_len()
     }
 
     pub fn in_place(&self, line: &mut [Complex<T>], scratch: &mut [Complex<T>]) {
-        let (work, scratch) = scratch.split_at_mut(self.inner.len());
-        let (front, padding) = work.split_at_mut(line.len());
-        front.iter_mut().zip(line.iter().zip(&self.chirp)).for_each(|(z, (x, chirp))| *z = x * chirp);
-        padding.fill(Complex::zero());
-        self.inner.process_with_scratch(work, scratch);
+        let (work, scratch) = scratch.split_at_mut(self.kernel_spectrum.len());
+        self.workers.each_run(work, |start, run| {
+            let (samples, chirp) =
+                (line.get(start..).unwrap_or_default(), self.chirp.get(start..).unwrap_or_default());
+            let (front, padding) = run.split_at_mut(samples.len().min(run.len()));
+            front.iter_mut().zip(samples.iter().zip(chirp)).for_each(|(z, (x, chirp))| *z = x * chirp);
+            padding.fill(Complex::zero());
+        });
+        self.inner.apply(work.len(), None, work, scratch);
         // Between two conjugates, the forward transform is the inverse.
-        work.iter_mut().zip(&self.kernel_spectrum).for_each(|(z, kernel)| *z = (*z * kernel).conj());
-        self.inner.process_with_scratch(work, scratch);
-        line.iter_mut().zip(work.iter().zip(&self.chirp)).for_each(|(x, (z, chirp))| *x = z.conj() * chirp);
+        self.workers.each_run(work, |start, run| {
+            run.iter_mut()
+                .zip(&self.kernel_spectrum[start..])
+                .for_each(|(z, kernel)| *z = (*z * kernel).conj());
+        });
+        self.inner.apply(work.len(), None, work, scratch);
+        self.workers.each_run(line, |start, run| {
+            run.iter_mut()
+                .zip(work[start..].iter().zip(&self.chirp[start..]))
+                .for_each(|(x, (z, chirp))| *x = z.conj() * chirp);
+        });
     }
 }

@@ -7,14 +7,18 @@ use realfft::{ComplexToReal, ComplexToRealEven, RealToComplex, RealToComplexEven
 use rustfft::num_complex::Complex;
 use rustfft::{FftDirection, FftPlanner};
 
+use super::four_step::LONG;
 use super::method::Method;
+use super::packed::Packed;
 use super::probe::is_accurate;
 use crate::float::Float;
+use crate::workers::Workers;
 
-pub(super) struct Line<T> {
+pub(crate) struct Line<T> {
     /// Points in the signal.
     pub len: usize,
     kind: Kind<T>,
+    workers: Arc<Workers>,
 }
 
 enum Kind<T> {
@@ -22,31 +26,45 @@ enum Kind<T> {
     /// A real signal of even length, as a complex one of half that length.
     PackedForward(Arc<dyn RealToComplex<T>>),
     PackedInverse(Arc<dyn ComplexToReal<T>>),
+    /// The same on every core.
+    Long(Packed<T>),
     /// A real signal as a complex one of the same length.
     WidenedForward(Method<T>),
     WidenedInverse(Method<T>),
 }
 
 impl<T: Float> Line<T> {
-    pub fn complex(len: usize, method: Method<T>) -> Self {
-        Self { len, kind: Kind::Complex(method) }
-    }
-
-    pub fn widened(len: usize, direction: FftDirection, method: Method<T>) -> Self {
-        let forward = direction == FftDirection::Forward;
-        Self { len, kind: if forward { Kind::WidenedForward(method) } else { Kind::WidenedInverse(method) } }
-    }
-
-    /// `None` for an odd length, or where RustFFT is not accurate enough at half of it.
-    pub fn packed(len: usize, direction: FftDirection, planner: &mut FftPlanner<T>) -> Option<Self> {
-        let usable = len.is_multiple_of(2) && is_accurate(&*planner.plan_fft(len / 2, direction));
-        usable.then(|| {
-            let kind = match direction {
-                FftDirection::Forward => Kind::PackedForward(Arc::new(RealToComplexEven::new(len, planner))),
-                FftDirection::Inverse => Kind::PackedInverse(Arc::new(ComplexToRealEven::new(len, planner))),
-            };
-            Self { len, kind }
-        })
+    /// With no planner, by the definition.
+    pub fn new(
+        len: usize,
+        is_real: bool,
+        direction: FftDirection,
+        planner: Option<&mut FftPlanner<T>>,
+        workers: &Arc<Workers>,
+    ) -> Self {
+        let line = |kind| Self { len, kind, workers: workers.clone() };
+        let is_forward = direction == FftDirection::Forward;
+        let method = match planner {
+            None => Method::direct(len, direction, workers),
+            Some(planner) if is_real && len.is_multiple_of(2) && len >= 2 * LONG => {
+                return line(Kind::Long(Packed::new(len, direction, planner, workers)));
+            }
+            Some(planner) => {
+                if is_real && len.is_multiple_of(2) && is_accurate(&*planner.plan_fft(len / 2, direction)) {
+                    return line(match is_forward {
+                        true => Kind::PackedForward(Arc::new(RealToComplexEven::new(len, planner))),
+                        false => Kind::PackedInverse(Arc::new(ComplexToRealEven::new(len, planner))),
+                    });
+                }
+                Method::fast(len, direction, planner, workers)
+            }
+        };
+        let kind = match (is_real, is_forward) {
+            (false, _) => Kind::Complex(method),
+            (true, true) => Kind::WidenedForward(method),
+            (true, false) => Kind::WidenedInverse(method),
+        };
+        line(kind)
     }
 
     pub fn method_name(&self) -> &'static str {
@@ -55,6 +73,7 @@ impl<T: Float> Line<T> {
                 method.name()
             }
             Kind::PackedForward(_) | Kind::PackedInverse(_) => "RealFFT",
+            Kind::Long(packed) => packed.method.name(),
         }
     }
 
@@ -63,8 +82,10 @@ impl<T: Float> Line<T> {
         let halved = 2 * (self.len / 2 + 1);
         match self.kind {
             Kind::Complex(_) => [2 * self.len; 2],
-            Kind::PackedForward(_) | Kind::WidenedForward(_) => [self.len, halved],
-            Kind::PackedInverse(_) | Kind::WidenedInverse(_) => [halved, self.len],
+            Kind::PackedForward(_)
+            | Kind::WidenedForward(_)
+            | Kind::Long(Packed { is_forward: true, .. }) => [self.len, halved],
+            Kind::PackedInverse(_) | Kind::WidenedInverse(_) | Kind::Long(_) => [halved, self.len],
         }
     }
 
@@ -77,6 +98,7 @@ impl<T: Float> Line<T> {
     pub fn scratch_len(&self) -> usize {
         match &self.kind {
             Kind::Complex(method) => method.scratch_len(),
+            Kind::Long(packed) => packed.method.scratch_len(),
             Kind::PackedForward(real) => self.room() / 2 + real.get_scratch_len(),
             Kind::PackedInverse(real) => self.room() / 2 + real.get_scratch_len(),
             Kind::WidenedForward(method) | Kind::WidenedInverse(method) => self.len + method.scratch_len(),
@@ -87,18 +109,27 @@ impl<T: Float> Line<T> {
     pub fn apply(&self, input: Option<&[T]>, output: &mut [T], scale: T, scratch: &mut [Complex<T>]) {
         if let Kind::Complex(method) = &self.kind {
             method.apply(self.len, input.map(cast_slice), cast_slice_mut(output), scratch);
-            return rescale(output, scale);
+            return self.rescale(output, scale);
         }
         let [taken, given] = self.scalars();
         for (index, output) in
             output.chunks_mut(if input.is_some() { given } else { self.room() }).enumerate()
         {
+            if let Kind::Long(packed) = &self.kind {
+                packed.apply(
+                    input.map(|input| cast_slice(&input[index * taken..][..taken])),
+                    cast_slice_mut(output),
+                    scale,
+                    scratch,
+                );
+                continue;
+            }
             self.load(
                 input.map_or_else(|| &output[..taken], |input| &input[index * taken..][..taken]),
                 scratch,
             );
             self.finish(&mut output[..given], scratch);
-            rescale(&mut output[..given], scale);
+            self.rescale(&mut output[..given], scale);
         }
     }
 
@@ -129,6 +160,7 @@ impl<T: Float> Line<T> {
                 let (spectrum, scratch) = scratch.split_at_mut(self.len / 2 + 1);
                 real.process_with_scratch(spectrum, output, scratch)
             }
+            Kind::Long(_) => Ok(()),
             Kind::Complex(method) | Kind::WidenedForward(method) | Kind::WidenedInverse(method) => {
                 let (line, scratch) = scratch.split_at_mut(self.len);
                 method.apply(self.len, None, line, scratch);
@@ -141,10 +173,10 @@ impl<T: Float> Line<T> {
         };
         debug_assert!(outcome.is_ok(), "the lengths are ours and the imaginary parts were cleared");
     }
-}
 
-fn rescale<T: Float>(values: &mut [T], scale: T) {
-    if scale != T::one() {
-        values.iter_mut().for_each(|value| *value = *value * scale);
+    fn rescale(&self, values: &mut [T], scale: T) {
+        if scale != T::one() {
+            self.workers.each_run(values, |_, run| run.iter_mut().for_each(|value| *value = *value * scale));
+        }
     }
 }

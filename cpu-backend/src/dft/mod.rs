@@ -5,8 +5,10 @@
 
 mod chirp;
 mod direct;
+mod four_step;
 mod line;
 mod method;
+mod packed;
 mod pass;
 mod plan;
 mod probe;
@@ -17,6 +19,10 @@ mod tiles;
 
 use wavelane_core::{Checked, Dft, DftProblem, RawDftPlan, Result, ScalarType};
 
+pub(crate) use self::line::Line;
+pub(crate) use self::method::table_len;
+pub(crate) use self::probe::rough_part;
+pub(crate) use self::scratch::Scratch;
 use crate::CpuBackend;
 
 impl Dft for CpuBackend {

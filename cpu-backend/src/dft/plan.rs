@@ -10,7 +10,7 @@ use wavelane_core::{
 };
 
 use super::line::Line;
-use super::method::{Method, table_len};
+use super::method::table_len;
 use super::pass::{Array, Form, Grid, Pass};
 use super::rows::{self, pitch};
 use super::scratch::Scratch;
@@ -193,18 +193,7 @@ fn plan_line<T: Float>(
 ) -> Line<T> {
     let len = problem.dimensions[axis].signal_len;
     let real = problem.storage == DftStorage::Real && problem.axes.last() == Some(&axis);
-    if real
-        && !problem.direct
-        && let Some(packed) = Line::packed(len, direction, planner)
-    {
-        return packed;
-    }
-    let method = if problem.direct {
-        Method::direct(len, direction, workers)
-    } else {
-        Method::fast(len, direction, planner)
-    };
-    if real { Line::widened(len, direction, method) } else { Line::complex(len, method) }
+    Line::new(len, real, direction, (!problem.direct).then_some(planner), workers)
 }
 
 fn signal_grid(problem: &DftProblem) -> Grid {

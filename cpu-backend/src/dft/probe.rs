@@ -17,7 +17,7 @@ const MARGIN: f64 = 0.7;
 const IMPULSES: usize = 4;
 
 /// What is left of `len` without the primes that RustFFT has butterflies for on every processor.
-pub(super) fn rough_part(len: usize) -> usize {
+pub(crate) fn rough_part(len: usize) -> usize {
     let without = |mut rest: usize, prime| {
         while rest.is_multiple_of(prime) {
             rest /= prime;

@@ -9,7 +9,7 @@ use crate::budget::Budget;
 use crate::memory::Bytes;
 
 /// Blocks of one size. The plan reserves the memory of those kept.
-pub(super) struct Scratch {
+pub(crate) struct Scratch {
     bytes: usize,
     kept: usize,
     idle: Mutex<Vec<Bytes>>,

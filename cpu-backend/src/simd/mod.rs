@@ -34,6 +34,14 @@ pub(crate) fn prefetch_after<T>(current: &[T]) {
     }
 }
 
+/// Asks for the memory of `later`.
+#[inline(always)]
+pub(crate) fn prefetch_all<T>(later: &[T]) {
+    for line in 0..size_of_val(later).div_ceil(LINE) {
+        prefetch(later.as_ptr().cast::<u8>().wrapping_add(line * LINE));
+    }
+}
+
 #[inline(always)]
 #[allow(unsafe_code)]
 fn prefetch(address: *const u8) {

@@ -22,14 +22,9 @@ pub(super) fn layout(tile: &Tile, writer: &Stage, reader: &Stage, value_bytes: u
     // Line, position and block of the first leg of each sampled thread.
     let sample = |stage: &Stage, position: &dyn Fn(usize) -> usize| -> Vec<[usize; 3]> {
         let butterflies = stage.butterflies(tile.length);
-        (0..(tile.lines * butterflies).min(SAMPLED_ROWS * banks))
-            .map(|n| {
-                if stage.across {
-                    (n % tile.lines, n / tile.lines)
-                } else {
-                    (n / butterflies, n % butterflies)
-                }
-            })
+        let threads = if stage.team > 0 { stage.team } else { butterflies };
+        (0..(tile.lines * threads).min(SAMPLED_ROWS * banks))
+            .map(|n| if stage.across { (n % tile.lines, n / tile.lines) } else { (n / threads, n % threads) })
             .map(|(line, butterfly)| [line, position(butterfly), position(butterfly) / reader.span])
             .collect()
     };

@@ -4,7 +4,7 @@
 use wavelane_core::ScalarType;
 
 use crate::dft::factors::smooth_factors;
-use crate::dft::roots::root_of_unity;
+use wavelane_core::root_of_unity;
 
 /// A complex value in the generated code: a variable, or a cheap expression of one.
 type Value = String;

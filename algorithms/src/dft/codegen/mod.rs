@@ -2,16 +2,18 @@
 
 mod banks;
 pub(super) mod butterfly;
+mod segments;
 
 use std::collections::BTreeSet;
 
 use wavelane_core::KernelSource;
 
-use super::geometry::Numbers;
+pub(crate) use self::segments::Ends;
+use super::geometry::{Numbers, circle_literal};
 use super::limits::Limits;
-use super::pass::{Format, Pass, Routine, Symmetry};
+use super::pass::{Format, Pass, Place, Routine, Symmetry};
 use super::tile::{Joining, Stage, Tile};
-use crate::kernel::blank;
+use crate::tuning::Machine;
 
 /// All of a pass that its source depends on. Strides, counts and directions are not among it, so
 /// one kernel serves many shapes.
@@ -50,28 +52,35 @@ impl Variant {
             formats: sides.map(|side| side.format),
             symmetry: pass.symmetry,
             digits: pass.digits.len(),
-            known_steps: [0, 1]
-                .map(|end| if pass.steps()[end] == contiguous(end) { contiguous(end) } else { 0 }),
+            known_steps: [0, 1].map(|end| {
+                let is_known = sides[end].place != Place::Segments && pass.steps()[end] == contiguous(end);
+                if is_known { contiguous(end) } else { 0 }
+            }),
             chirps: pass.chirps,
             crops: pass.crops,
             live_lengths: [0, 1].map(live_length),
         }
     }
 
-    pub(super) fn source(&self, limits: &Limits) -> KernelSource {
-        let simple = |entry, body| {
-            self.load_store(KernelSource::new(entry, limits.simple_group_size() as u32), limits).include(body)
-        };
+    /// `ends` are the segments that the pass has, which may be none.
+    pub(super) fn source(&self, ends: &Ends, limits: &Limits, machine: &Machine) -> KernelSource {
+        let start =
+            |source: KernelSource| self.load_store(ends.include(source.complex(limits.precision), machine));
+        let simple =
+            |entry, body| start(KernelSource::new(entry, limits.simple_group_size() as u32)).include(body);
         match &self.routine {
-            Routine::Fft(tile) => self.fft(tile, limits),
+            Routine::Fft(tile) => {
+                let circle = circle_literal(2 * tile.length * tile.role.decimation_factor());
+                let source = KernelSource::new("fft", tile.group_size as u32).define("LINE_CIRCLE", circle);
+                self.fft(start(source), tile, ends, limits, machine)
+            }
             Routine::Direct => simple("direct_dft", include_str!("../kernels/direct.h")),
             Routine::Untangle => simple("untangle_bins", include_str!("../kernels/untangle.h")),
         }
     }
 
-    fn load_store(&self, source: KernelSource, limits: &Limits) -> KernelSource {
+    fn load_store(&self, source: KernelSource) -> KernelSource {
         source
-            .complex(limits.precision)
             .define("DIGITS", self.digits)
             .include(Numbers::DEFINITION)
             .define("SOURCE_FORMAT", constant(self.formats[0]))
@@ -82,36 +91,51 @@ impl Variant {
             .define("SOURCE_CHIRP", u8::from(self.chirps[0]))
             .define("TARGET_CHIRP", u8::from(self.chirps[1]))
             .define("TARGET_CROPPED", u8::from(self.crops))
+            .include(include_str!("../kernels/products.h"))
             .include(include_str!("../kernels/twiddles.h"))
             .include(include_str!("../kernels/load_store.h"))
     }
 
-    fn fft(&self, tile: &Tile, limits: &Limits) -> KernelSource {
-        let stages = tile.stages();
+    fn fft(
+        &self,
+        mut source: KernelSource,
+        tile: &Tile,
+        ends: &Ends,
+        limits: &Limits,
+        machine: &Machine,
+    ) -> KernelSource {
+        let mut stages = tile.stages();
+        stages.last_mut().into_iter().for_each(|last| last.team = ends.team());
         let value_bytes = limits.element_bytes() / tile.parts;
         let room = limits.room_for(tile.resident_groups) / value_bytes;
         let layouts: Vec<banks::Layout> = stages
             .windows(2)
-            .map(|pair| {
-                if pair[0].filtered {
-                    banks::Layout::default()
-                } else {
-                    banks::layout(tile, &pair[0], &pair[1], value_bytes, room)
+            .map(|pair| match (pair[0].filtered, tile.role.mirrors) {
+                (false, _) => banks::layout(tile, &pair[0], &pair[1], value_bytes, room),
+                (true, true) => {
+                    banks::layout(tile, &pair[0], &Stage { span: tile.length, ..pair[0] }, value_bytes, room)
                 }
+                (true, false) => banks::Layout::default(),
             })
             .collect();
         let steps = (1..stages.len()).map(|to| {
             format!("{}({}, {to}) ", if stages[to - 1].filtered { "FILTER" } else { "EXCHANGE" }, to - 1)
         });
-        let prefetchable = self.symmetry == Symmetry::Whole
-            && matches!(self.formats[0], Format::Interleaved | Format::Paired);
+        let prefetched_bytes = match (self.symmetry, self.formats[0]) {
+            (Symmetry::Whole | Symmetry::Tangled, _) if ends.loads() => {
+                ends.prefetched_bytes(tile.role.load_across)
+            }
+            (Symmetry::Whole | Symmetry::Tangled, Format::Interleaved | Format::Paired) => {
+                limits.element_bytes()
+            }
+            _ => 0,
+        };
+        let partial_sums = if ends.detrends() { stages[0].butterflies(tile.length) } else { 0 };
+        let pitches = layouts.iter().map(|layout| layout.pitch).chain([partial_sums]);
 
-        let mut source = blank(tile.group_size as u32);
         source.resident_groups = tile.resident_groups as u32;
-        source.pool_bytes =
-            layouts.iter().map(|layout| layout.pitch * tile.lines * value_bytes).max().unwrap_or(0) as u32;
-        source = self
-            .load_store(source, limits)
+        source.pool_bytes = (pitches.max().unwrap_or(0) * tile.lines * value_bytes) as u32;
+        source = source
             .define("LENGTH", tile.length)
             .define("LOADED_LENGTH", self.live_lengths[0])
             .define("STORED_LENGTH", self.live_lengths[1])
@@ -122,10 +146,8 @@ impl Variant {
             .define("PARTS", tile.parts)
             .define("PIECES", tile.pieces)
             .define("JOINS", constant::<Joining>(tile.role.joining))
-            .define(
-                "PREFETCH_RUN",
-                if prefetchable { limits.tuning.cache_line_bytes / limits.element_bytes() } else { 0 },
-            )
+            .define("PREFETCH_RUN", limits.tuning.cache_line_bytes.checked_div(prefetched_bytes).unwrap_or(0))
+            .define("MIRRORS", u8::from(tile.role.mirrors))
             .define("PREFETCH_ACROSS", u8::from(tile.role.load_across))
             .define("FILTERED_STAGE", stages.iter().position(|stage| stage.filtered).unwrap_or(stages.len()))
             .define("LAST_STAGE", stages.len() - 1)
@@ -140,6 +162,14 @@ impl Variant {
                 .map(|exchange| layouts.get(exchange).copied().unwrap_or_default());
             source = include_stage(source, number, stage, twiddles_at, around);
             twiddles_at += stage.table_len(tile.length);
+        }
+        if ends.detrends() {
+            let is_in_a_wave = !stages[0].across
+                && (machine.wave_lanes(source.group_size) as usize).is_multiple_of(partial_sums);
+            source = source
+                .define("LOADED_RADIX", stages[0].radix)
+                .define("LINE_IS_IN_A_WAVE", u8::from(is_in_a_wave))
+                .include(include_str!("../kernels/detrend.h"));
         }
         source.include(include_str!("../kernels/fft.h"))
     }
@@ -163,6 +193,7 @@ fn include_stage(
         ("SPAN", stage.span),
         ("UNTANGLES", stage.untangles.into()),
         ("ACROSS", stage.across.into()),
+        ("TEAM", stage.team),
         ("TWIDDLES_AT", twiddles_at),
         ("FINE_TWIDDLES", stage.fine_twiddles),
         ("READ_PITCH", read.pitch),

@@ -25,7 +25,7 @@ FUNCTION cplx block_sum(const Pass *pass, Line line, u32 first, u32 terms, const
 }
 
 KERNEL void direct_dft(PARAMETERS) {
-    const Pass pass = PASS_FROM_PARAMETERS;
+    DECLARE_PASS(pass);
     const u32 number = group_id() * GROUP_SIZE + local_id();
     if (number >= numbers.geometry.lines) {
         return;

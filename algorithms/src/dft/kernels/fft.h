@@ -17,26 +17,72 @@
     }                                                           \
     compute_##to(&pass, values);
 
-#define FILTER(from, to)         \
-    apply_filter(&pass, values); \
+#if MIRRORS
+#define FILTER(from, to)                                \
+    cplx mirrored[VALUES];                              \
+    UNROLL for (u32 part = 0; part < PARTS; part++) {   \
+        if (pool_in_use) {                              \
+            group_barrier();                            \
+        }                                               \
+        write_##from(pool, values, part, 0);            \
+        group_barrier();                                \
+        read_mirrored(pool, mirrored, part);            \
+        pool_in_use = true;                             \
+    }                                                   \
+    apply_filter(&pass, values, mirrored);              \
     compute_##to(&pass, values);
+#else
+#define FILTER(from, to)                 \
+    apply_filter(&pass, values, values); \
+    compute_##to(&pass, values);
+#endif
+
+#define EACH_SLOT UNROLL for (u32 slot = 0; slot < VALUES; slot++)
 
 KERNEL void fft(PARAMETERS) {
 #if POOL_BYTES > 0
     LOCAL_POOL(shared_value, pool);
-    bool pool_in_use = false;
 #endif
-    const Pass pass = PASS_FROM_PARAMETERS;
+    DECLARE_PASS(pass);
     cplx values[VALUES];
-    UNROLL for (u32 slot = 0; slot < VALUES; slot++) {
-        values[slot] = make_cplx(0, 0);
+#if SUMS_POWERS
+    real sums[VALUES];
+    EACH_SLOT {
+        sums[slot] = 0;
     }
-
-    load_tile(&pass, values);
-#if PREFETCH_RUN
-    prefetch_later_tile(&pass);
+    for (u32 term = 0; term < TERMS(pass.operands); term++) {
+        pass.term = term;
+#else
+    {
 #endif
-    compute_0(&pass, values);
-    STEPS
+        bool pool_in_use = SUMS_POWERS || DETRENDS;
+        EACH_SLOT {
+            values[slot] = make_cplx(0, 0);
+        }
+        load_tile(&pass, values);
+#if DETRENDS
+        detrend(&pass, pool, values);
+#endif
+        finish_loading(&pass, values);
+#if PREFETCH_RUN && SUMS_POWERS
+        Pass next = pass;
+        next.term = min(term + 1, TERMS(pass.operands) - 1);
+        prefetch_tile(&next, group_id());
+#elif PREFETCH_RUN
+        prefetch_tile(&pass, group_id() + numbers.geometry.lookahead);
+#endif
+        compute_0(&pass, values);
+        STEPS
+#if SUMS_POWERS
+        EACH_SLOT {
+            sums[slot] = multiply_add(values[slot].y, values[slot].y, multiply_add(values[slot].x, values[slot].x, sums[slot]));
+        }
+    }
+    EACH_SLOT {
+        values[slot] = make_cplx(sums[slot], 0);
+    }
+#else
+    }
+#endif
     store_tile(&pass, values);
 }

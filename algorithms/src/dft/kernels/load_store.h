@@ -3,7 +3,8 @@
 // A pass transforms many lines of one length. A line's number is written in mixed radix, and each
 // digit moves the line through the source, through the target, and within the whole transform
 // that it may be part of. Layout conversion, conjugation, padding, chirps and scaling all happen
-// here, on the way in or out, so that none costs a trip through memory.
+// here, on the way in or out, so that none costs a trip through memory. With LOADS_SEGMENTS or
+// STORES_SEGMENTS, that side is a request's expressions, and `ends.h` reaches it.
 
 #define INTERLEAVED 0
 #define SPLIT 1
@@ -22,9 +23,19 @@ typedef struct {
     GLOBAL real *target_imaginary;
     GLOBAL const cplx *twiddles;
     GLOBAL const cplx *convolution; // the chirp or the filter, or one after the other
+#if SEGMENTS
+    const Operands *operands;
+    u32 term; // which of the lines that are added up
+#endif
 } Pass;
 
-#define PASS_FROM_PARAMETERS {numbers, source, source_imaginary, target, target_imaginary, twiddles, convolution}
+#if SEGMENTS
+#define DECLARE_PASS(name)     \
+    DECLARE_OPERANDS(operands) \
+    Pass name = {numbers, source, source_imaginary, target, target_imaginary, twiddles, convolution, &operands, 0}
+#else
+#define DECLARE_PASS(name) const Pass name = {numbers, source, source_imaginary, target, target_imaginary, twiddles, convolution}
+#endif
 
 typedef struct {
     u64 source;
@@ -32,10 +43,14 @@ typedef struct {
     u32 source_index;
     u32 target_index;
     u32 twiddle;
+#if SEGMENTS
+    Cursor cursor;
+#endif
 } Line;
 
 FUNCTION Line locate(const Pass *pass, u32 number) {
     Line line = {0, 0, 0, 0, 0};
+    u64 transform = pass->numbers.geometry.first_transform;
     UNROLL for (u32 place = 0; place < DIGITS; place++) {
         const Digit digit = pass->numbers.digits[place];
         const u32 above = place + 1 < DIGITS ? (u32)((u64)number * digit.multiplier >> digit.shift) : 0;
@@ -45,8 +60,12 @@ FUNCTION Line locate(const Pass *pass, u32 number) {
         line.source_index += value * digit.source_index;
         line.target_index += value * digit.target_index;
         line.twiddle += value * digit.twiddle;
+        transform += value * digit.transform;
         number = above;
     }
+#if SEGMENTS
+    line.cursor = cursor_at(pass->operands, transform, pass->term);
+#endif
     return line;
 }
 
@@ -93,12 +112,37 @@ FUNCTION void deposit(const Pass *pass, u64 line_start, u64 within, cplx value) 
 #define SOURCE_STEP(pass) (KNOWN_SOURCE_STEP ? KNOWN_SOURCE_STEP : (pass)->numbers.geometry.source.step)
 #define TARGET_STEP(pass) (KNOWN_TARGET_STEP ? KNOWN_TARGET_STEP : (pass)->numbers.geometry.target.step)
 
-FUNCTION cplx fetch_bin(const Pass *pass, Line line, u32 bin) {
+// Bin `first`, moved by `steps` of a line's elements, which is a constant. One that `is_mirrored` counts down from the
+// last bin, and one that `is_real` has no imaginary part, whatever is stored.
+FUNCTION cplx fetch_bin(const Pass *pass, Line line, u32 first, i32 steps, bool is_mirrored, bool is_real) {
+#if LOADS_SEGMENTS
+    Spot spot = anywhere(first + steps * (LOADS_IN_ORDER ? 1 : pass->numbers.geometry.source.index_step));
+#if SOURCE_SYMMETRY == TANGLED && !SOURCE_CHIRP
+    const Circle circle = LINE_CIRCLE;
+    spot.from = steps + (is_mirrored ? circle.modulus / 2 - LOAD_GRAIN : 0);
+    spot.to = spot.from + LOAD_GRAIN + is_mirrored;
+#endif
+    const cplx value = load_input(&line.cursor, spot);
+#else
     const u64 stride = pass->numbers.geometry.source.stride;
-    const cplx value = fetch(pass, line.source - line.source_index * stride + bin * stride, 0);
-    const bool is_real = bin == 0 || 2 * bin == pass->numbers.geometry.mirror.modulus;
+    const cplx value = fetch(pass, line.source - line.source_index * stride + first * stride, (i64)steps * SOURCE_STEP(pass));
+#endif
     return make_cplx(value.x, is_real ? 0 : value.y);
 }
+
+#if SOURCE_SYMMETRY == TANGLED
+// The twiddle of bin `first`, moved by `further` of a line's elements.
+FUNCTION cplx tangling_root(const Pass *pass, u32 first, u32 further) {
+    const Circle mirror = pass->numbers.geometry.mirror;
+#if SOURCE_CHIRP
+    return root_of_unity(mirror, first + further * pass->numbers.geometry.source.index_step);
+#else
+    // A line spans half a turn, so the second factor is a constant, and all of a thread's legs share the first.
+    const Circle line = LINE_CIRCLE;
+    return further == 0 ? root_of_unity(mirror, first) : fused_mul(root_of_unity(mirror, first), root_of_unity(line, further));
+#endif
+}
+#endif
 
 // Loading and storing each come in two halves, so that a kernel can issue all its loads before it
 // uses any: a use inside a branch would make them wait for each other. They take element
@@ -112,19 +156,38 @@ FUNCTION u32 target_index(const Pass *pass, Line line, u32 element) {
     return line.target_index + element * pass->numbers.geometry.target.index_step;
 }
 
+#if SEGMENTS
+// A step of one turns `further` into a constant offset.
+FUNCTION Spot source_spot(const Pass *pass, Line line, u32 first, u32 further) {
+    const u32 step = LOADS_IN_ORDER ? 1 : pass->numbers.geometry.source.index_step;
+    const Spot spot = {line.source_index + first * step, further * step, further, further + LOAD_GRAIN};
+    return spot;
+}
+
+FUNCTION Spot target_spot(const Pass *pass, Line line, u32 first, u32 further) {
+    const u32 step = STORES_IN_ORDER ? 1 : pass->numbers.geometry.target.index_step;
+    const Spot spot = {line.target_index + first * step, further * step, further, further + STORE_GRAIN};
+    return spot;
+}
+#endif
+
 FUNCTION cplx load_element(const Pass *pass, Line line, u32 first, u32 further) {
     const u32 index = source_index(pass, line, first + further), length = pass->numbers.geometry.mirror.modulus;
     if (SOURCE_CHIRP && index >= pass->numbers.geometry.source.count) {
         return make_cplx(0, 0);
     }
 #if SOURCE_SYMMETRY == HERMITIAN
-    const cplx bin = fetch_bin(pass, line, min(index, length - index));
+    const cplx bin = fetch_bin(pass, line, min(index, length - index), 0, false, index == 0 || 2 * index == length);
     return 2 * index > length ? complex_conj(bin) : bin;
 #elif SOURCE_SYMMETRY == TANGLED
-    const cplx bin = fetch_bin(pass, line, index), mirrored = complex_conj(fetch_bin(pass, line, length / 2 - index));
-    const cplx odd =
-        fused_mul(complex_sub(bin, mirrored), complex_conj(root_of_unity(pass->numbers.geometry.mirror, index)));
+    const u32 start = source_index(pass, line, first);
+    const bool is_real = further == 0 && start == 0;
+    const cplx bin = fetch_bin(pass, line, start, (i32)further, false, is_real);
+    const cplx mirrored = complex_conj(fetch_bin(pass, line, length / 2 - start, -(i32)further, true, is_real));
+    const cplx odd = fused_mul(complex_sub(bin, mirrored), complex_conj(tangling_root(pass, start, further)));
     return complex_sub(complex_add(bin, mirrored), times_minus_i(odd));
+#elif LOADS_SEGMENTS
+    return load_input(&line.cursor, source_spot(pass, line, first, further));
 #else
     return fetch(pass, line.source + first * SOURCE_STEP(pass), further * SOURCE_STEP(pass));
 #endif
@@ -152,9 +215,26 @@ FUNCTION cplx before_store(const Pass *pass, Line line, u32 element, cplx value)
     return make_cplx(value.x * scale, value.y * (scale * pass->numbers.target_sign));
 }
 
+FUNCTION bool is_kept(const Pass *pass, Line line, u32 element) {
+    return !TARGET_CROPPED || target_index(pass, line, element) < pass->numbers.geometry.target.count;
+}
+
 FUNCTION void store_element(const Pass *pass, Line line, u32 first, u32 further, cplx value) {
-    if (!TARGET_CROPPED || target_index(pass, line, first + further) < pass->numbers.geometry.target.count) {
+    if (is_kept(pass, line, first + further)) {
+#if STORES_SEGMENTS
+        const Spot spot = target_spot(pass, line, first, further);
+        store_outputs(&line.cursor, (GLOBAL u8 *)pass->target, spot, outputs_for(&line.cursor, spot, value));
+#else
         deposit(pass, line.target + first * TARGET_STEP(pass), further * TARGET_STEP(pass), value);
+#endif
+    }
+}
+
+// Stores bins k and H − k. A store may add to its output, so where they are one bin it is stored once.
+FUNCTION void store_bins(const Pass *pass, Line line, u32 lower, u32 upper, const cplx *bins) {
+    store_element(pass, line, lower, 0, bins[0]);
+    if (!STORES_SEGMENTS || upper != lower) {
+        store_element(pass, line, upper, 0, bins[1]);
     }
 }
 

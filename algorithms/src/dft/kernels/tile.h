@@ -69,11 +69,11 @@ FUNCTION void set_part(cplx *value, u32 part, cplx to) {
 #endif
 
 #if PREFETCH_RUN
-// Memory would idle while a unit's groups compute. So each asks for a tile that will start soon,
+// Memory would idle while a unit's groups compute. So each asks for the tile of a group that will start soon,
 // with one hint for each PREFETCH_RUN neighbouring elements.
-FUNCTION void prefetch_later_tile(const Pass *pass) {
+FUNCTION void prefetch_tile(const Pass *pass, u32 later) {
     const u32 near = PREFETCH_ACROSS ? LINES : LOADED_LENGTH, far = PREFETCH_ACROSS ? LOADED_LENGTH : LINES;
-    const u32 runs = (near + PREFETCH_RUN - 1) / PREFETCH_RUN, later = group_id() + pass->numbers.geometry.lookahead;
+    const u32 runs = (near + PREFETCH_RUN - 1) / PREFETCH_RUN;
     const Side side = pass->numbers.geometry.source;
     UNROLL for (u32 round = 0; round < (runs * far + GROUP_SIZE - 1) / GROUP_SIZE; round++) {
         const u32 hint = round * GROUP_SIZE + thread_in_group();
@@ -83,8 +83,12 @@ FUNCTION void prefetch_later_tile(const Pass *pass) {
         const Line line = locate(pass, number);
         const bool exists = !SOURCE_CHIRP || source_index(pass, line, element) < side.count;
         if (along_far < far && number < pass->numbers.geometry.lines && exists) {
+#if LOADS_SEGMENTS
+            prefetch_input(&line.cursor, anywhere(source_index(pass, line, element)));
+#else
             const u64 at = side.offset + line.source + element * SOURCE_STEP(pass);
             prefetch_global(pass->source + (SOURCE_FORMAT == INTERLEAVED ? 2 * at : at));
+#endif
         }
     }
 }

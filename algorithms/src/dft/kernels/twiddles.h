@@ -1,18 +1,5 @@
 // Roots of unity from exact integers, accurate to the precision at any length and with no table.
 
-FUNCTION cplx fused_mul(cplx a, cplx b) {
-    return make_cplx(multiply_add(a.x, b.x, -(a.y * b.y)), multiply_add(a.x, b.y, a.y * b.x));
-}
-
-// a + b·factor
-FUNCTION cplx add_scaled(cplx a, cplx b, real factor) {
-    return make_cplx(multiply_add(b.x, factor, a.x), multiply_add(b.y, factor, a.y));
-}
-
-FUNCTION cplx times_minus_i(cplx a) {
-    return make_cplx(a.y, -a.x);
-}
-
 // cos and sin of t·π/4 for |t| ≤ 1, by their Taylor series. The sine's first coefficient is in
 // two parts, so that its rounding does not tilt every angle one way.
 FUNCTION cplx eighth_turn(real t) {

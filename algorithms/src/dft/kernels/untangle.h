@@ -1,8 +1,8 @@
-// Finishes a real transform in place, where its last pass could not: each line here is one pair
+// Finishes a real transform, where its last pass could not: each line here is one pair
 // of mirrored bins, and its target index is the lower of the two.
 
 KERNEL void untangle_bins(PARAMETERS) {
-    const Pass pass = PASS_FROM_PARAMETERS;
+    DECLARE_PASS(pass);
     const u32 number = group_id() * GROUP_SIZE + local_id();
     if (number >= numbers.geometry.lines) {
         return;
@@ -11,6 +11,5 @@ KERNEL void untangle_bins(PARAMETERS) {
     const u32 bin = line.target_index, gap = numbers.geometry.mirror.modulus / 2 - 2 * bin;
     cplx bins[2] = {load_element(&pass, line, 0, 0), load_element(&pass, line, bin == 0 ? 0 : gap, 0)};
     untangle(bins, root_of_unity(numbers.geometry.mirror, bin));
-    store_element(&pass, line, 0, 0, bins[0]);
-    store_element(&pass, line, gap, 0, bins[1]);
+    store_bins(&pass, line, 0, gap, bins);
 }

@@ -93,37 +93,24 @@ pub(super) fn jobs(
             count: to.lens[other],
             source: from.strides[other],
             target: to.strides[other],
+            transform: 0,
         });
         let job = Job {
             length: from.lens[axis].max(to.lens[axis]),
             source: from.side(axis),
             target: to.side(axis),
             batch: simplify(batch.collect()),
+            first_transform: 0,
             in_place: in_place || from.place == to.place,
             symmetry: if to.format == Format::Real { Symmetry::Hermitian } else { Symmetry::Whole },
             untangles: false,
+            filters: false,
+            sums: false,
             real_length: signal.lens[axis],
             inverse: direction == Direction::Inverse,
             scale: if last { problem.scale(direction) } else { 1.0 },
         };
-        (axis, if problem.direct { job } else { pair_reals(job) })
+        (axis, if problem.direct { job } else { job.paired() })
     };
     axes.iter().enumerate().map(job).collect()
-}
-
-/// A real transform of even length is done as a complex one of half the length.
-fn pair_reals(job: Job) -> Job {
-    let paired =
-        |side: Side| Side { format: Format::Paired, stride: 2 * side.stride, count: side.count / 2, ..side };
-    let length = job.length / 2;
-    match (job.source.format, job.target.format, job.length % 2) {
-        // Untangling doubles the results.
-        (Format::Real, _, 0) => {
-            Job { length, source: paired(job.source), untangles: true, scale: job.scale / 2.0, ..job }
-        }
-        (_, Format::Real, 0) => {
-            Job { length, target: paired(job.target), symmetry: Symmetry::Tangled, ..job }
-        }
-        _ => job,
-    }
 }

@@ -51,7 +51,7 @@ impl Demand {
             demand.idle += (held * tile.group_size) as f64 / (seats * stage.radix * stages.len()) as f64;
             values = values.max(held);
         }
-        let exchanges = stages.len() - 1 - usize::from(tile.role.convolves);
+        let exchanges = stages.len() - 1 - usize::from(tile.role.convolves && !tile.role.mirrors);
         (demand.exchanges, demand.values) = (exchanges as f64, values);
         demand.arithmetic += 4.0 * (tile.role.decimation_factor() - 1) as f64;
 
@@ -62,14 +62,15 @@ impl Demand {
             demand.arithmetic += 7.0 + 22.0 * (2.0 * radix.sqrt() - 1.0) / radix;
         }
         if tile.role.convolves {
-            // The filter, and a chirp on half of the elements at each end.
+            // The filter, and either its second segment or a chirp on half of the elements at each end.
             demand.arithmetic += 8.0;
             demand.table_loads += 2.0;
         }
         let addresses = if tile.staged_load || tile.staged_store { values } else { 0 };
         // The first piece arrives before the second has left.
         let early = (tile.pieces - 1) * values / 2 * limits.element_bytes() / 8;
-        demand.registers = limits.element_bytes() / 4 * values * 3 / 2 + addresses + early + 16;
+        let sums = if tile.role.sums { values * limits.element_bytes() / 8 } else { 0 };
+        demand.registers = limits.element_bytes() / 4 * values * 3 / 2 + addresses + early + sums + 16;
         let piece_len = stages[1..].iter().map(|reader| tile.piece_len(reader)).max();
         if exchanges > 0 {
             demand.local_bytes = tile.lines * piece_len.unwrap_or(0) * limits.element_bytes() / tile.parts;

@@ -8,11 +8,13 @@ pub(super) struct Repeat {
     pub(super) count: usize,
     pub(super) source: usize,
     pub(super) target: usize,
+    /// The step in a request's numbering of the transforms, if any pass has its segments; else 0.
+    pub(super) transform: usize,
 }
 
 impl From<Repeat> for Digit {
-    fn from(Repeat { count, source, target }: Repeat) -> Self {
-        Self { count, source, target, ..Self::default() }
+    fn from(Repeat { count, source, target, transform }: Repeat) -> Self {
+        Self { count, source, target, transform, ..Self::default() }
     }
 }
 
@@ -25,11 +27,16 @@ pub(super) struct Job {
     pub(super) target: Side,
     /// Ascending by stride in the target, and never empty.
     pub(super) batch: Vec<Repeat>,
+    pub(super) first_transform: usize,
     /// The source and the target share memory.
     pub(super) in_place: bool,
     pub(super) symmetry: Symmetry,
     /// The results are those of paired reals, and have to be untangled.
     pub(super) untangles: bool,
+    /// The spectrum is multiplied by a request's filter, and transformed back.
+    pub(super) filters: bool,
+    /// The bins' powers are added up over a request's summed axes.
+    pub(super) sums: bool,
     pub(super) real_length: usize,
     pub(super) inverse: bool,
     pub(super) scale: f64,
@@ -40,15 +47,15 @@ pub(super) fn simplify(mut batch: Vec<Repeat>) -> Vec<Repeat> {
     batch.retain(|repeat| repeat.count > 1);
     batch.sort_by_key(|repeat| repeat.target);
     batch.dedup_by(|outer, inner| {
-        let continues =
-            outer.source == inner.source * inner.count && outer.target == inner.target * inner.count;
+        let steps = |repeat: &Repeat| [repeat.source, repeat.target, repeat.transform];
+        let continues = steps(outer) == steps(inner).map(|step| step * inner.count);
         if continues {
             inner.count *= outer.count;
         }
         continues
     });
     if batch.is_empty() {
-        batch.push(Repeat { count: 1, source: 0, target: 0 });
+        batch.push(Repeat { count: 1, source: 0, target: 0, transform: 0 });
     }
     batch
 }
@@ -60,7 +67,8 @@ impl Job {
 
     /// Whether the target can hold all the complex results of an earlier pass.
     pub(super) fn target_is_spare(&self) -> bool {
-        !self.in_place && self.target.format != Format::Real && self.target.count >= self.length
+        let is_complex = self.target.place != Place::Segments && self.target.format != Format::Real;
+        !self.in_place && is_complex && self.target.count >= self.length
     }
 
     /// Cuts the batch into nearly equal pieces of at most `most` transforms.
@@ -71,7 +79,7 @@ impl Job {
         else {
             return vec![self.clone()];
         };
-        let Repeat { count, source, target } = self.batch[outermost];
+        let Repeat { count, source, target, transform } = self.batch[outermost];
         let fitting = (most / (transforms / count)).max(1);
         let each = count.div_ceil(count.div_ceil(fitting));
         (0..count)
@@ -81,9 +89,42 @@ impl Job {
                 piece.batch[outermost].count = each.min(count - first);
                 piece.source.offset += first * source;
                 piece.target.offset += first * target;
+                piece.first_transform += first * transform;
                 piece.pieces(most)
             })
             .collect()
+    }
+
+    /// The same job with dense staging for its target.
+    pub(super) fn staged(&self) -> Self {
+        let (side, strides) = self.scratch(self.target.count);
+        let batch =
+            self.batch.iter().zip(strides).map(|(&repeat, target)| Repeat { target, ..repeat }).collect();
+        Self { target: Side { place: Place::Staging, ..side }, batch, in_place: false, ..self.clone() }
+    }
+
+    /// A real transform of even length is done as a complex one of half the length.
+    pub(super) fn paired(self) -> Self {
+        let paired = |side: Side| Side {
+            format: Format::Paired,
+            stride: 2 * side.stride,
+            count: side.count / 2,
+            ..side
+        };
+        let length = self.length / 2;
+        match (self.source.format, self.target.format, self.length % 2) {
+            (Format::Real, Format::Real, 0) => {
+                Self { length, source: paired(self.source), target: paired(self.target), ..self }
+            }
+            // Untangling doubles the results.
+            (Format::Real, _, 0) => {
+                Self { length, source: paired(self.source), untangles: true, scale: self.scale / 2.0, ..self }
+            }
+            (_, Format::Real, 0) => {
+                Self { length, target: paired(self.target), symmetry: Symmetry::Tangled, ..self }
+            }
+            _ => self,
+        }
     }
 
     /// Dense scratch for transforms of `length`, and the batch's strides in it. It is nested as

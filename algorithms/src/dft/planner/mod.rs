@@ -2,11 +2,13 @@
 //!
 //! `axes` makes one job for each axis, `strategy` splits its length into passes, `decimation` may put one
 //! in their place, `tiles` shapes each pass by the model in `cost`, and `passes` works out the addressing.
+//! `lines` makes the one job of a request whose ends are expressions.
 
 mod axes;
 mod cost;
 mod decimation;
 mod job;
+mod lines;
 mod passes;
 mod strategy;
 #[cfg(test)]
@@ -21,9 +23,14 @@ use std::sync::Arc;
 use wavelane_core::{DftPass, DftProblem, Direction, Error, Result};
 
 use self::job::Job;
+pub(super) use self::lines::Recipe;
+use self::strategy::Strategy;
 use super::limits::Limits;
 use super::pass::{Pass, Place, Routine};
 use super::tile::{Role, Tile};
+
+/// A backend's planner lasts as long as the backend, and starts afresh past this many.
+const KEPT_TILES: usize = 4096;
 
 /// All that one call does.
 #[derive(Debug, Default)]
@@ -46,6 +53,9 @@ impl Planner {
     }
 
     fn tile(&mut self, length: usize, role: Role) -> (Arc<Tile>, f64) {
+        if self.tiles.len() >= KEPT_TILES {
+            self.tiles.clear();
+        }
         let design = || {
             let (tile, cost) = tiles::best(length, role, &self.limits);
             (Arc::new(tile), cost)
@@ -67,17 +77,26 @@ impl Planner {
         schedule.staging_bytes =
             axes::staging_len(problem, direction, in_place) * self.limits.element_bytes();
         for (dimension, job) in axes::jobs(problem, &dimensions, direction, in_place) {
-            self.add_job(&mut schedule, dimension - 1, &job, problem.direct)?;
+            let strategy = (!problem.direct).then(|| self.strategy_for(&job));
+            self.add_job(&mut schedule, dimension - 1, &job, strategy.as_ref())?;
         }
         Ok(schedule)
     }
 
-    fn add_job(&mut self, schedule: &mut Schedule, axis: usize, job: &Job, direct: bool) -> Result<()> {
-        let strategy = (!direct).then(|| {
-            let whole = self.whole_role(job);
-            let plain = self.strategy(job.length, whole);
-            self.decimated(job, whole, &plain).unwrap_or(plain)
-        });
+    fn strategy_for(&mut self, job: &Job) -> Strategy {
+        let whole = self.whole_role(job);
+        let plain = self.strategy(job.length, whole);
+        self.decimated(job, whole, &plain).unwrap_or(plain)
+    }
+
+    /// With no strategy, by the definition.
+    fn add_job(
+        &mut self,
+        schedule: &mut Schedule,
+        axis: usize,
+        job: &Job,
+        strategy: Option<&Strategy>,
+    ) -> Result<()> {
         let passes_of = |planner: &mut Self, job: &Job| match &strategy {
             Some(strategy) => planner.fast_passes(job, strategy),
             None => planner.direct_passes(job),
@@ -91,9 +110,13 @@ impl Planner {
             Some(strategy) => strategy.factors.iter().product::<usize>() * element_bytes,
             None => job.target.count * element_bytes,
         };
+        let is_staged =
+            |pass: &Pass| pass.source.place == Place::Staging && pass.target.place == Place::Segments;
+        let staging_each = if whole.iter().any(is_staged) { job.target.count * element_bytes } else { 0 };
         let data_bytes = job.transforms() * job.source.count.min(job.target.count) * element_bytes;
         let budget = data_bytes.min(self.limits.tuning.ample_scratch_bytes).min(self.limits.allocation_bytes);
-        let mut most = budget.checked_div(scratch_each).map_or(usize::MAX, |fitting| fitting.max(1));
+        let mut most =
+            budget.checked_div(scratch_each.max(staging_each)).map_or(usize::MAX, |fitting| fitting.max(1));
         for pass in &whole {
             let (lines, limit) = (pass.lines() / job.transforms(), pass.max_lines(&self.limits));
             if lines > limit {
@@ -105,6 +128,7 @@ impl Planner {
 
         for piece in job.pieces(most) {
             schedule.scratch_bytes = schedule.scratch_bytes.max(piece.transforms() * scratch_each);
+            schedule.staging_bytes = schedule.staging_bytes.max(piece.transforms() * staging_each);
             schedule.passes.extend(passes_of(self, &piece));
         }
         Ok(())

@@ -6,7 +6,7 @@
 use super::Planner;
 use super::job::Job;
 use super::strategy::Strategy;
-use crate::dft::pass::{Convolution, Digit, Pass, Routine, Side, Symmetry};
+use crate::dft::pass::{Convolution, Digit, Format, Pass, Place, Routine, Side, Symmetry};
 use crate::dft::tile::{Decimation, Joining, Role};
 
 /// A buffer, and the stride there of each dimension of the job's batch.
@@ -56,6 +56,7 @@ impl Job {
             target: to.0,
             index_steps,
             digits: inner.chain(batch).collect(),
+            first_transform: self.first_transform,
             symmetry: if ends[0] { self.symmetry } else { Symmetry::Whole },
             real_length: self.real_length,
             modulus: 1,
@@ -103,17 +104,19 @@ impl Planner {
     pub(super) fn fast_passes(&mut self, job: &Job, strategy: &Strategy) -> Vec<Pass> {
         let Strategy { convolves, factors, decimation, .. } = strategy;
         let fused = factors.len() == 1 && !convolves && decimation.is_none();
+        let untangles_apart = job.untangles && !fused;
+        let staged = (untangles_apart && job.target.place == Place::Segments).then(|| job.staged());
+        let tangled = staged.as_ref().unwrap_or(job);
         let mut passes = match *decimation {
-            Some(decimation) => vec![self.decimated_pass(job, decimation)],
-            None if *convolves => self.convolution_passes(job, factors),
-            None => self.split_passes(job, factors),
+            Some(decimation) => vec![self.decimated_pass(tangled, decimation)],
+            None if *convolves || job.filters => self.convolution_passes(tangled, factors),
+            None => self.split_passes(tangled, factors),
         };
-        if job.untangles && !fused {
-            let spectrum = job.destination();
+        if untangles_apart {
             let pairs = vec![within(job.length / 2 + 1, 1, 1, 0)];
             passes.push(Pass {
                 routine: Routine::Untangle,
-                ..job.pass(&spectrum, &spectrum, [1, 1], pairs, [false; 2])
+                ..job.pass(&tangled.destination(), &job.destination(), [1, 1], pairs, [false; 2])
             });
         }
         passes
@@ -137,7 +140,7 @@ impl Planner {
                     return self.with_tile(
                         pass,
                         factors[0],
-                        Role { untangles: job.untangles && ends[1], ..Role::default() },
+                        Role { untangles: job.untangles && ends[1], sums: job.sums, ..Role::default() },
                     );
                 }
                 let pass =
@@ -172,12 +175,15 @@ impl Planner {
                 let ends = [number == 0, number == 2 * middle];
                 let (from, to) =
                     (if ends[0] { &origin } else { &between }, if ends[1] { &destination } else { &between });
-                let pass = Pass {
-                    modulus: step * factors[p],
-                    convolution: Some(Convolution { length: job.length, factors: factors.to_vec() }),
-                    chirps: ends,
-                    crops: ends[1],
-                    ..job.pass(from, to, [step; 2], around(total, factors[p], step), ends)
+                let pass = job.pass(from, to, [step; 2], around(total, factors[p], step), ends);
+                let pass = Pass { modulus: step * factors[p], ..pass };
+                let pass = if job.filters {
+                    // The inverse transform runs forwards on conjugates.
+                    Pass { conjugates: [false, ends[1]], ..pass }
+                } else {
+                    let convolution = Some(Convolution { length: job.length, factors: factors.to_vec() });
+                    // The last chirp changes no bin's power.
+                    Pass { convolution, chirps: [ends[0], ends[1] && !job.sums], crops: ends[1], ..pass }
                 };
                 let pass =
                     Pass { target: Side { count: pass.target.count.min(job.length), ..pass.target }, ..pass };
@@ -186,10 +192,12 @@ impl Planner {
                     std::cmp::Ordering::Equal => Joining::Never,
                     std::cmp::Ordering::Greater => Joining::Before,
                 };
+                let (convolves, mirrors) =
+                    (number == middle, job.filters && job.source.format == Format::Paired);
                 self.with_tile(
                     pass,
                     factors[p],
-                    Role { joining, convolves: number == middle, ..Role::default() },
+                    Role { joining, convolves, mirrors, sums: job.sums, ..Role::default() },
                 )
             })
             .collect()

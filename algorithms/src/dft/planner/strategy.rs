@@ -28,14 +28,16 @@ const COLUMNS: Role = Role {
     store_across: true,
     joining: Joining::Before,
     convolves: false,
+    mirrors: false,
     untangles: false,
+    sums: false,
     decimation: None,
 };
 
 impl Planner {
     /// `whole` is the role that the transform would have as a single pass.
     pub(super) fn strategy(&mut self, length: usize, whole: Role) -> Strategy {
-        let primes = smooth_factors(length, MAX_RADIX.min(self.limits.longest()));
+        let primes = self.primes(length);
         let mut best: Option<Strategy> = None;
         for count in 1.. {
             let trips = if primes.is_some() { count } else { 4 * count - 3 };
@@ -51,9 +53,43 @@ impl Planner {
         best.expect("the search ends only with a strategy")
     }
 
+    /// A strategy in which one group has the whole line, if it fits one.
+    pub(super) fn in_one_pass(&mut self, length: usize, whole: Role) -> Option<Strategy> {
+        match self.primes(length) {
+            Some(primes) => self.split(length, &divisors(&primes), 1, whole),
+            None => self.convolve(length, 1, whole).filter(|_| !whole.untangles),
+        }
+    }
+
+    /// The cheapest way to transform, filter and transform back: columns, the rows' convolution, and columns again.
+    ///
+    /// A length that Bluestein's method would take has none, nor has one that mirrors and does not fit a group.
+    pub(super) fn filtering(&mut self, length: usize, whole: Role) -> Option<Strategy> {
+        let divisors = divisors(&self.primes(length)?);
+        let alone = self.split(length, &divisors, 1, Role { convolves: true, ..whole });
+        if whole.mirrors || alone.as_ref().is_some_and(|alone| alone.cost < 3.0) {
+            return alone;
+        }
+        let longest = self.limits.longest();
+        let rows = divisors.iter().rev().filter(|&&row| row <= longest && (2..length).contains(&row));
+        let apart = rows.take(8).map(|&row| {
+            let mut strategy = self.strategy(length / row, COLUMNS);
+            strategy.cost =
+                2.0 * strategy.cost + self.tile(row, Role { convolves: true, ..Role::default() }).1;
+            strategy.factors.push(row);
+            strategy
+        });
+        cheapest(apart.chain(alone))
+    }
+
+    /// `None` if one of them is too large for a butterfly.
+    fn primes(&self, length: usize) -> Option<Vec<usize>> {
+        smooth_factors(length, MAX_RADIX.min(self.limits.longest()))
+    }
+
     /// The longest pass among `count`.
     fn longest(&self, count: u32, role: Role) -> usize {
-        if count == 1 && !role.untangles { self.limits.longest_alone() } else { self.limits.longest() }
+        if count == 1 && !role.pairs_bins() { self.limits.longest_alone() } else { self.limits.longest() }
     }
 
     /// The cheapest of the nearly even splits of `length` into at most `count` passes.

@@ -75,7 +75,7 @@ pub(super) fn candidates(length: usize, role: Role, limits: &Limits, mut conside
             tile.lines = lines;
             for group_size in group_sizes(&tile, limits) {
                 tile.group_size = group_size;
-                let is_divisible = lines == 1 && !role.untangles && !tile.staged_store;
+                let is_divisible = lines == 1 && !role.pairs_bins() && !tile.staged_store;
                 let turns = &[(1, 1), (2, 1), (2, 2)][..2 + usize::from(is_divisible)];
                 for turn in turns {
                     (tile.parts, tile.pieces) = *turn;

@@ -1,163 +1,125 @@
 //! `wavelane fft`.
 
 mod arguments;
-mod geometry;
+mod direct;
 
-use serde_json::json;
-use wavelane::{Buffer, Complex, DftShape, Element, ElementType, Engine, Normalization, Real, ScalarType};
-use wavelane_formats::write_npy;
+use wavelane::{Array, ElementType, Engine, Normalization, Transform};
 
 pub use self::arguments::Arguments;
-use self::arguments::Norm;
-use self::geometry::Geometry;
+use self::arguments::{Kind, Norm};
 use crate::Common;
 use crate::choice::Work;
-use crate::destination::{self, Files, Kind};
+use crate::destination::{self, Files};
 use crate::failure::{Failure, Outcome};
-use crate::input::{self, Data, Source, type_name};
-use crate::output::{self, Output};
-use crate::plot::{MOST_TRACES, Spectrum};
+use crate::input::{self, Data, Source};
+use crate::plot::Spectrum;
 use crate::profile::Stages;
+use crate::signal::{self, Report, Results};
 
 pub fn run(common: &Common, arguments: &Arguments) -> Outcome {
-    let mut stages = Stages::start(&common.devices, &arguments.profiling)?;
-    let refuse = |cause| input::failure(&arguments.file, cause);
-    let outputs = [(Some(&arguments.output), Kind::Npy), (arguments.plot.as_ref(), Kind::Svg)];
-    destination::expect_writable(&outputs, [&arguments.file])?;
+    let (mut stages, path) = (Stages::start(&common.devices, &arguments.profiling)?, &arguments.file);
+    let outputs = [
+        (Some(&arguments.output), destination::Kind::Npy),
+        (arguments.plot.as_ref(), destination::Kind::Svg),
+    ];
+    destination::expect_writable(&outputs, [path])?;
     destination::expect_no_terminal(&arguments.output)?;
     if arguments.plot.is_some() && arguments.axes.len() > 1 {
         return Err(Failure::input("--plot draws a transform along one axis"));
     }
-    let mut reading = arguments.reading.options();
-    reading.evenly_spaced = !arguments.skip_empty_rows;
-    let data = stages.on_host("parsing", || Source::open(&arguments.file)?.read(&reading))?;
-    if let Data::Table(column) = &data
-        && let Some(row) = column.values.iter().position(|value| value.is_nan())
-    {
-        return Err(refuse(format!("row {} has no value, and a transform needs every sample", row + 1)));
-    }
-    if matches!(data, Data::Array { .. }) && !input::missing_marks(&reading).is_empty() {
-        return Err(refuse("a transform needs every sample, so an array cannot have --missing ones".into()));
-    }
-    let geometry = Geometry::new(&data, arguments).map_err(refuse)?;
-    let work = if arguments.direct { Work::DirectDft(geometry.terms) } else { Work::Fft };
-    let engine = stages.engine_for(work, geometry.points)?;
-    let (mut json, mut fields) =
-        (data.json(&engine), [&[output::device_field(&engine)], &data.fields()[..]].concat());
-    // As in NumPy, integers are transformed in double precision.
-    let scalar = data.element().scalar();
-    let is_single = scalar == ScalarType::F32 || scalar.is_half() || data.needs_single_precision(&engine)?;
-    let job = Job { engine: &engine, arguments, geometry: &geometry };
-    let element =
-        if is_single { job.run::<f32>(data, &mut stages) } else { job.run::<f64>(data, &mut stages) }?;
+    let data = stages
+        .on_host("parsing", || signal::read(path, Source::open(path)?, &arguments.sampling.options()))?;
+    let (shape, axes) = signal_shape(&data, arguments).map_err(|cause| input::failure(path, cause))?;
+    let (last, is_real) = (axes[axes.len() - 1], data.element().components() == 1);
+    let (points, terms) = (
+        shape.iter().fold(1, |points, &len| len.saturating_mul(points)),
+        axes.iter().fold(0, |terms, &axis| shape[axis].saturating_add(terms)),
+    );
+    let engine =
+        stages.engine_for(if arguments.direct { Work::DirectDft(terms) } else { Work::Fft }, points)?;
+    let (mut report, sample_rate) = (Report::new(&engine, &data), signal::sample_rate(&data, last));
+    let results = stages.on_device(&engine, || {
+        let result = transform(&engine, signal::onto(data, &engine)?, (&shape, &axes), arguments);
+        Results::download(&engine, &result.map_err(signal::blaming(path))?)
+    })?;
 
-    let (path, dtype) = (arguments.output.display().to_string(), type_name(element));
-    fields.push(("output", format!("{path}: {dtype}, shape {:?}", geometry.output)));
-    let results = [("output", json!(path)), ("dtype", json!(dtype)), ("shape", json!(geometry.output))];
-    json.extend(results.map(|(name, value)| (name.into(), value)));
-    if let Some(rate) = geometry.sample_rate {
-        fields.push(("sample rate", format!("{rate} Hz")));
-        json.insert("sample_rate".into(), rate.into());
+    let mut files = Files::default();
+    if let Some(plot) = &arguments.plot {
+        let bins = signal::shown_bins(shape[last], is_real);
+        let spectrum = Spectrum {
+            name: signal::title(path),
+            len: shape[last],
+            first_bin: bins.start,
+            sample_rate: sample_rate.map(f64::from),
+            quantity: "magnitude in dB".into(),
+            traces: results.traces(last, bins),
+            batch: results.lines(last),
+        };
+        files.add_plot(plot, spectrum.plot())?;
     }
-    Output { text: output::fields("", &fields), rows: vec![json.clone().into()], json: json.into() }
-        .print_unless_among([&arguments.output], common.format)?;
+    files.add(&arguments.output, |file| results.write(file));
+    stages.on_host("writing", || files.commit())?;
+    report.add_results(Some(&arguments.output), &results);
+    if let Some(rate) = sample_rate {
+        report.add("sample rate", format!("{rate} Hz"), rate.into());
+    }
+    report.print(Some(&arguments.output), common.format)?;
     stages.finish();
     Ok(())
 }
 
-struct Job<'a> {
-    engine: &'a Engine,
-    arguments: &'a Arguments,
-    geometry: &'a Geometry,
+/// The signal's shape, by NumPy's conventions, and the axes to transform, of which there is one at the least.
+fn signal_shape(data: &Data, arguments: &Arguments) -> Result<(Vec<usize>, Vec<usize>), String> {
+    let (mut shape, lengths) = (data.shape(), &arguments.length);
+    let axes = signal::axes(&shape, &arguments.axes)?;
+    let &last = axes.last().ok_or("no axis is named")?;
+    if lengths.contains(&0) {
+        return Err("--length must be 1 or more".into());
+    } else if lengths.len() > 1 && lengths.len() != axes.len() {
+        return Err(format!("--length has {} numbers, for --axes of {}", lengths.len(), axes.len()));
+    } else if arguments.real && !arguments.inverse && data.element().components() > 1 {
+        return Err(
+            "--real takes a real signal, but the array is complex; for a spectrum, add --inverse".into()
+        );
+    } else if arguments.real && arguments.inverse && lengths.is_empty() {
+        shape[last] = Some((shape[last] - 1).saturating_mul(2))
+            .filter(|&len| len > 0)
+            .ok_or("a spectrum of one bin needs --length")?;
+    }
+    axes.iter().rev().zip(lengths.iter().rev()).for_each(|(&axis, &length)| shape[axis] = length);
+    Ok((shape, axes))
 }
 
-impl Job<'_> {
-    fn shape(&self) -> DftShape {
-        let shape = self.geometry.shape.clone().normalization(match self.arguments.norm {
-            Norm::Backward => Normalization::Backward,
-            Norm::Ortho => Normalization::Ortho,
-            Norm::Forward => Normalization::Forward,
-            Norm::None => Normalization::None,
-        });
-        if self.arguments.direct { shape.direct() } else { shape }
-    }
-
-    /// Writes the output and returns its element type.
-    fn run<T: Real>(&self, data: Data, stages: &mut Stages) -> Outcome<ElementType> {
-        let (engine, Arguments { real, inverse, .. }) = (self.engine, self.arguments);
-        if *real && *inverse {
-            let signal = stages.on_device(engine, || {
-                let plan = engine.plan_real_dft::<T>(self.shape())?;
-                let mut signal = engine.zeros(plan.signal_len())?;
-                plan.inverse(&self.upload_complex(data)?, &mut signal)?;
-                Ok(engine.download(&signal)?)
-            })?;
-            return stages.on_host("writing", || self.save(&signal, Files::default()));
+fn transform(
+    engine: &Engine,
+    input: Array,
+    (shape, axes): (&[usize], &[usize]),
+    arguments: &Arguments,
+) -> wavelane::Result<Array> {
+    let normalization = match arguments.norm {
+        Norm::Backward => Normalization::Backward,
+        Norm::Ortho => Normalization::Ortho,
+        Norm::Forward => Normalization::Forward,
+        Norm::None => Normalization::None,
+    };
+    let forward = match arguments.kind {
+        _ if arguments.direct => {
+            return direct::transform(engine, &input, (shape, axes), arguments, normalization);
         }
-        let is_real_signal = data.element().components() == 1;
-        let result = stages.on_device(engine, || Ok(engine.download(&self.to_complex::<T>(data)?)?))?;
-        let mut files = Files::default();
-        if let Some(path) = &self.arguments.plot {
-            files.add_plot(path, self.spectrum(&result, is_real_signal).plot())?;
-        }
-        stages.on_host("writing", || self.save(&result, files))
+        Some(kind @ (Kind::Dct1 | Kind::Dct2 | Kind::Dct3 | Kind::Dct4)) => Transform::dct(1 + kind as u8),
+        Some(kind) => Transform::dst(1 + kind as u8 - Kind::Dst1 as u8),
+        None if arguments.real => Transform::rfft(),
+        None => Transform::fft(),
+    };
+    let (transform, lengths) =
+        (if arguments.inverse { forward.inverse() } else { forward }, axes.iter().map(|&axis| shape[axis]));
+    let plan = engine
+        .plan_transform(transform.axes(axes).lengths(Vec::from_iter(lengths)).normalization(normalization))?;
+    // Work in place needs half the memory.
+    let keeps_its_type =
+        arguments.kind.is_some() || !arguments.real && matches!(input.element(), ElementType::Complex(_));
+    if keeps_its_type && input.element().scalar().is_real() && input.shape() == shape {
+        return plan.run_into(&input, &input).map(|()| input);
     }
-
-    fn to_complex<T: Real>(&self, data: Data) -> Outcome<Buffer<Complex<T>>> {
-        let engine = self.engine;
-        if self.arguments.real {
-            let plan = engine.plan_real_dft::<T>(self.shape())?;
-            let mut spectrum = engine.zeros(plan.spectrum_len())?;
-            plan.forward(&engine.upload(&data.into_scalars::<T>()?)?, &mut spectrum)?;
-            return Ok(spectrum);
-        }
-        let (plan, mut buffer) = (engine.plan_dft::<T>(self.shape())?, self.upload_complex(data)?);
-        if self.arguments.inverse {
-            plan.inverse_in_place(&mut buffer)
-        } else {
-            plan.forward_in_place(&mut buffer)
-        }?;
-        Ok(buffer)
-    }
-
-    fn upload_complex<T: Real>(&self, data: Data) -> Outcome<Buffer<Complex<T>>> {
-        let (parts, shape) = (data.element().components(), data.shape());
-        let scalars = self.geometry.fitted(data.into_scalars::<T>()?, &shape, parts);
-        let mut buffer = self.engine.zeros(scalars.len() / parts)?;
-        if parts == 2 {
-            self.engine.write(&scalars, &mut buffer.components_mut())?;
-        } else {
-            self.engine.complex().from_real(&self.engine.upload(&scalars)?, &mut buffer)?;
-        }
-        Ok(buffer)
-    }
-
-    /// A real signal's negative frequencies mirror its positive ones, and are left out.
-    fn spectrum<T: Real>(&self, bins: &[Complex<T>], is_real_signal: bool) -> Spectrum {
-        let Geometry { output, last_axis: (axis, len), sample_rate, .. } = self.geometry;
-        let (stored, stride) = (output[*axis], output[axis + 1..].iter().product::<usize>());
-        let (batch, signed_len) = (bins.len() / stored, *len as i64);
-        let shown =
-            if is_real_signal { 0..signed_len / 2 + 1 } else { -(signed_len / 2)..(signed_len + 1) / 2 };
-        let trace = |row: usize| {
-            let start = row / stride * stride * stored + row % stride;
-            let bin = |bin: i64| bins[start + stride * bin.rem_euclid(signed_len) as usize];
-            shown.clone().map(bin).map(|bin| f64::hypot(bin.re.into(), bin.im.into())).collect()
-        };
-        let file = self.arguments.file.file_name().map_or(&*self.arguments.file, std::path::Path::new);
-        let traces = (0..batch.min(MOST_TRACES)).map(trace).collect();
-        Spectrum {
-            name: input::name_of(file),
-            len: *len,
-            first_bin: shown.start,
-            sample_rate: *sample_rate,
-            traces,
-            batch,
-        }
-    }
-
-    fn save<'a, E: Element>(&'a self, values: &'a [E], mut files: Files<'a>) -> Outcome<ElementType> {
-        files.add(&self.arguments.output, |file| write_npy(file, &self.geometry.output, values));
-        files.commit().map(|()| E::TYPE)
-    }
+    plan.run(input)
 }

@@ -1,0 +1,266 @@
+//! One thread's use of a segment: where it is in a line, and its expression over a run of that line.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use wavelane_core::Segment;
+
+use super::output::Output;
+use crate::expr::{Block, Evaluator};
+use crate::simd::prefetch_after;
+
+/// Calls a function that is generic in an element's bytes.
+macro_rules! by_size {
+    ($size:expr, $function:ident($($argument:expr),*)) => {
+        match $size {
+            1 => $function::<u8>($($argument),*),
+            2 => $function::<u16>($($argument),*),
+            4 => $function::<u32>($($argument),*),
+            8 => $function::<u64>($($argument),*),
+            _ => $function::<[u64; 2]>($($argument),*),
+        }
+    };
+}
+
+#[derive(Clone, Copy)]
+enum Memory<'a> {
+    Apart(&'a [u8]),
+    Output,
+    Position,
+}
+
+/// Where a segment is in one line.
+#[derive(Clone, Default)]
+pub(super) struct Cursor {
+    pub elements: Range<usize>,
+    /// Of each operand's element 0, modulo the range.
+    places: Vec<usize>,
+}
+
+pub(super) struct Runner<'a> {
+    segment: &'a Segment,
+    memories: Vec<Memory<'a>>,
+    output: &'a Output<'a>,
+    evaluator: Evaluator,
+    is_plain: bool,
+    /// For each operand's elements, where they do not lie side by side.
+    gathered: Vec<Block>,
+    results: Block,
+}
+
+fn gather<E: Pod>(memory: &[u8], place: usize, stride: isize, to: &mut [u8]) {
+    let (memory, to): (&[E], &mut [E]) = (cast_slice(memory), cast_slice_mut(to));
+    let reach = (to.len() - 1) * stride.unsigned_abs();
+    match stride {
+        0 => to.fill(memory[place]),
+        1 => to.copy_from_slice(&memory[place..=place + reach]),
+        -1 => {
+            to.iter_mut().zip(memory[place - reach..=place].iter().rev()).for_each(|(to, from)| *to = *from)
+        }
+        2.. => to
+            .iter_mut()
+            .zip(memory[place..=place + reach].chunks(stride as usize))
+            .for_each(|(to, from)| *to = from[0]),
+        _ => to
+            .iter_mut()
+            .rev()
+            .zip(memory[place - reach..=place].chunks(stride.unsigned_abs()))
+            .for_each(|(to, from)| *to = from[0]),
+    }
+}
+
+/// Shows `visit` each of `run` with the output's element for it. They are elements that this thread's line stores to.
+#[allow(unsafe_code)]
+#[inline(always)]
+fn each_place<E: Pod>(
+    output: &Output,
+    place: usize,
+    stride: isize,
+    run: &mut [u8],
+    visit: fn(&mut [u8], &mut [u8]),
+) {
+    for (step, own) in (0..).zip(run.chunks_exact_mut(size_of::<E>())) {
+        let start = place.wrapping_add_signed(step * stride) * size_of::<E>();
+        // SAFETY: in a checked request no other line has this element, and one thread has each of its elements.
+        visit(own, unsafe { output.bytes(start..start + size_of::<E>()) });
+    }
+}
+
+impl<'a> Runner<'a> {
+    /// It takes the bytes of each of its arrays from `memories`, where the output's are empty.
+    pub fn new(
+        segment: &'a Segment,
+        memories: &mut impl Iterator<Item = &'a [u8]>,
+        output: &'a Output<'a>,
+    ) -> Self {
+        let memory = |bytes: &'a [u8]| if bytes.is_empty() { Memory::Output } else { Memory::Apart(bytes) };
+        let memories = segment
+            .operands
+            .iter()
+            .map(|own| own.memory.as_ref().and_then(|_| memories.next()).map_or(Memory::Position, memory));
+        Self::of(segment, memories.collect(), output)
+    }
+
+    /// The same for another thread, which takes other elements of the same line.
+    pub fn another(&self) -> Self {
+        Self::of(self.segment, self.memories.clone(), self.output)
+    }
+
+    fn of(segment: &'a Segment, memories: Vec<Memory<'a>>, output: &'a Output<'a>) -> Self {
+        Self {
+            segment,
+            memories,
+            output,
+            evaluator: Evaluator::new(
+                &segment.expression,
+                &segment.expression.formula.results,
+                segment.elements.len(),
+            ),
+            is_plain: segment.plain().is_some(),
+            gathered: segment.operands.iter().map(|_| Block::default()).collect(),
+            results: Block::default(),
+        }
+    }
+
+    /// Moves `cursor` to the line with these indices along the batch.
+    pub fn seek(&self, indices: &[usize], cursor: &mut Cursor) {
+        let reach = |steps: &[isize]| {
+            indices
+                .iter()
+                .zip(&steps[1..])
+                .fold(0isize, |sum, (&index, &step)| sum.wrapping_add(index as isize * step))
+        };
+        cursor.places.clear();
+        cursor.places.extend(
+            self.segment.operands.iter().map(|own| own.first.wrapping_add_signed(reach(&own.strides))),
+        );
+        let Range { mut start, mut end } = self.segment.elements;
+        for limit in &self.segment.limits {
+            let position = limit.first + reach(&limit.steps);
+            if limit.steps[0] == 1 {
+                (start, end) = (
+                    start.max((-position).max(0) as usize),
+                    end.min((limit.len as isize - position).max(0) as usize),
+                );
+            } else if !(0..limit.len as isize).contains(&position) {
+                end = 0;
+            }
+        }
+        cursor.elements = if start < end { start..end } else { 0..0 };
+    }
+
+    fn size(&self, operand: usize) -> usize {
+        self.segment.operands[operand].memory.as_ref().map_or(8, |view| view.element().size())
+    }
+
+    fn place(&self, cursor: &Cursor, operand: usize, element: usize) -> (usize, isize) {
+        let stride = self.segment.operands[operand].strides[0];
+        (cursor.places[operand].wrapping_add_signed(element as isize * stride), stride)
+    }
+
+    /// These elements of an operand, if they lie side by side in an input.
+    fn direct(&self, cursor: &Cursor, operand: usize, run: &Range<usize>) -> Option<&'a [u8]> {
+        let ((place, stride), size) = (self.place(cursor, operand, run.start), self.size(operand));
+        let Memory::Apart(memory) = self.memories[operand] else { return None };
+        (stride == 1).then(|| &memory[place * size..][..run.len() * size])
+    }
+
+    /// All the elements that it has in a line, if they need no copy.
+    pub fn borrowed(&self, cursor: &Cursor) -> Option<&'a [u8]> {
+        (self.is_plain && !cursor.elements.is_empty())
+            .then(|| self.direct(cursor, 0, &cursor.elements))
+            .flatten()
+    }
+
+    fn copy(&self, cursor: &Cursor, operand: usize, first: usize, to: &mut [u8]) {
+        let ((place, stride), size) = (self.place(cursor, operand, first), self.size(operand));
+        match self.memories[operand] {
+            Memory::Apart(memory) => by_size!(size, gather(memory, place, stride, to)),
+            #[allow(unsafe_code)]
+            // SAFETY: a checked request reads only elements that the same line stores to, and one thread has each of its elements.
+            Memory::Output if stride == 1 => {
+                to.copy_from_slice(unsafe { self.output.bytes(place * size..place * size + to.len()) })
+            }
+            Memory::Output => by_size!(
+                size,
+                each_place(self.output, place, stride, to, |own, output| own.copy_from_slice(output))
+            ),
+            Memory::Position => (0..)
+                .zip(cast_slice_mut(to))
+                .for_each(|(step, to): (i64, &mut i64)| *to = place as i64 + step * stride as i64),
+        }
+    }
+
+    /// Computes at most a block. An output's first input is `value`.
+    fn evaluate(&mut self, cursor: &Cursor, run: Range<usize>, value: Option<&[u8]>, to: &mut [u8]) {
+        let mut gathered = std::mem::take(&mut self.gathered);
+        let mut inputs: [&[u8]; 32] = [value.unwrap_or_default(); 32];
+        for (operand, block) in gathered.iter_mut().enumerate().skip(value.is_some().into()) {
+            inputs[operand] = self
+                .direct(cursor, operand, &run)
+                .inspect(|bytes| prefetch_after(bytes))
+                .unwrap_or_else(|| {
+                    let block = block.first_mut(run.len() * self.size(operand));
+                    self.copy(cursor, operand, run.start, block);
+                    block
+                });
+        }
+        self.evaluator.run(run.len(), &|input| inputs[input], to);
+        self.gathered = gathered;
+    }
+
+    fn blocks(&self, cursor: &Cursor, wanted: Range<usize>) -> impl Iterator<Item = Range<usize>> + use<> {
+        let (start, end) = (wanted.start.max(cursor.elements.start), wanted.end.min(cursor.elements.end));
+        let block = if self.is_plain { usize::MAX / 2 } else { self.evaluator.block_len() };
+        (start..end).step_by(block).map(move |first| first..end.min(first + block))
+    }
+
+    /// Fills in what it has of the `wanted` elements, which `to` holds, at `size` bytes each.
+    pub fn load(&mut self, cursor: &Cursor, wanted: Range<usize>, size: usize, to: &mut [u8]) {
+        for run in self.blocks(cursor, wanted.clone()) {
+            let to = &mut to[(run.start - wanted.start) * size..][..run.len() * size];
+            if self.is_plain {
+                self.copy(cursor, 0, run.start, to)
+            } else {
+                self.evaluate(cursor, run, None, to)
+            }
+        }
+    }
+
+    /// Stores what it has of the `wanted` results, which `from` holds, at `size` bytes each.
+    #[allow(unsafe_code)]
+    pub fn store(&mut self, cursor: &Cursor, wanted: Range<usize>, size: usize, from: &mut [u8]) {
+        let (output, stored_size, mut results) =
+            (self.output, self.size(0), std::mem::take(&mut self.results));
+        let reads_output = self.memories[1..].iter().any(|memory| matches!(memory, Memory::Output));
+        for run in self.blocks(cursor, wanted.clone()) {
+            let (from, (place, stride)) = (
+                &mut from[(run.start - wanted.start) * size..][..run.len() * size],
+                self.place(cursor, 0, run.start),
+            );
+            let bytes = place * stored_size..(place + run.len()) * stored_size;
+            if stride == 1 && !self.is_plain && !reads_output {
+                // SAFETY: in a checked request no other line has these elements, and the expression reads none of them.
+                self.evaluate(cursor, run, Some(from), unsafe { output.bytes(bytes) });
+                continue;
+            }
+            let ready = if self.is_plain {
+                from
+            } else {
+                let results = results.first_mut(bytes.len());
+                self.evaluate(cursor, run, Some(from), results);
+                results
+            };
+            if stride == 1 {
+                // SAFETY: likewise, and the expression has been computed.
+                unsafe { output.bytes(bytes) }.copy_from_slice(ready);
+            } else {
+                by_size!(
+                    stored_size,
+                    each_place(output, place, stride, ready, |own, output| output.copy_from_slice(own))
+                );
+            }
+        }
+        self.results = results;
+    }
+}

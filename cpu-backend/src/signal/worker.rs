@@ -1,0 +1,271 @@
+//! One thread's lines, a tile at a time.
+
+use std::ops::Range;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use wavelane_core::{Detrend, LineMethod, LineRequest, LineTransform};
+
+use super::output::Output;
+use super::segment::{Cursor, Runner};
+use super::{Plan, arithmetic};
+use crate::dft::Line;
+use crate::float::Float;
+use crate::workers::{GRAIN, Workers};
+
+/// Of a tile's lines together, so that they stay in the cache.
+const TILE_BYTES: usize = 256 << 10;
+/// Elements that each line of a tile takes in turn, so that a cache line serves them all before it is lost.
+const TURN: usize = 64;
+
+/// A thread's scratch, in scalars.
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    /// Lines in a tile: enough that strided ones use whole cache lines.
+    pub width: usize,
+    /// From each line of a tile to the next.
+    pitch: usize,
+    /// For the input, the results, and each segment of a window or a filter.
+    tiles: usize,
+    working: usize,
+}
+
+impl Layout {
+    pub fn new<T: Float>(transform: &LineTransform, lines: &[Line<T>]) -> Self {
+        let scalars =
+            [transform.input(), transform.output()].map(|(element, len)| len * element.components());
+        let pitch = scalars[0].max(scalars[1]).next_multiple_of(16) + 16;
+        Self {
+            width: if transform.is_strided {
+                (TILE_BYTES / (pitch * size_of::<T>())).clamp(4, 16)
+            } else {
+                1
+            },
+            pitch,
+            tiles: if transform.method == LineMethod::Convolution { 4 } else { 3 },
+            working: 2 * lines.iter().map(Line::scratch_len).max().unwrap_or(0),
+        }
+    }
+
+    pub fn scalars(&self) -> usize {
+        self.tiles * self.width * self.pitch + self.working
+    }
+
+    /// Whether one line is work for all the cores.
+    pub fn is_long(&self) -> bool {
+        self.pitch > 1 << 20
+    }
+}
+
+/// A segment, and where it is in each line of a tile.
+struct Port<'a> {
+    runner: Runner<'a>,
+    cursors: Vec<Cursor>,
+    /// The bytes in one of a line's elements.
+    size: usize,
+}
+
+pub(super) struct Worker<'a, T> {
+    plan: &'a Plan<T>,
+    request: &'a LineRequest,
+    /// In the order of the request's segments.
+    ports: Vec<Port<'a>>,
+    indices: Vec<usize>,
+}
+
+impl Port<'_> {
+    /// Moves what it has between memory and each line of `tile`.
+    fn transfer(&mut self, stores: bool, tile: &mut [u8], pitch: usize, workers: Option<&Workers>) {
+        let ranges = self.cursors.iter().map(|cursor| &cursor.elements).filter(|own| !own.is_empty());
+        let Some(all) = ranges.cloned().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) else { return };
+        let (size, transfer) = (self.size, if stores { Runner::store } else { Runner::load });
+        if let (Some(workers), [cursor]) = (workers, &self.cursors[..]) {
+            let runs = all
+                .clone()
+                .step_by(4 * GRAIN)
+                .zip(tile[all.start * size..all.end * size].chunks_mut(4 * GRAIN * size));
+            workers.map(runs, |(first, run)| {
+                transfer(&mut self.runner.another(), cursor, first..first + run.len() / size, size, run)
+            });
+            return;
+        }
+        let turn = if self.cursors.len() > 1 { TURN } else { all.len() };
+        for first in all.clone().step_by(turn) {
+            for (cursor, line) in self.cursors.iter().zip(tile.chunks_mut(pitch)) {
+                transfer(
+                    &mut self.runner,
+                    cursor,
+                    first..all.end.min(first + turn),
+                    size,
+                    &mut line[first * size..],
+                );
+            }
+        }
+    }
+}
+
+impl<'a, T: Float> Worker<'a, T> {
+    /// `memories` are the bytes of each segment's arrays in turn.
+    pub fn new(
+        plan: &'a Plan<T>,
+        request: &'a LineRequest,
+        memories: &[&'a [u8]],
+        output: &'a Output<'a>,
+    ) -> Self {
+        let (transform, mut memories) = (&plan.transform, memories.iter().copied());
+        let sizes = [
+            (transform.input().0.size(), request.input.len()),
+            (size_of::<T>(), request.window.iter().len()),
+            (transform.filter().0.size(), request.filter.len()),
+            (transform.output().0.size(), request.output.len()),
+        ];
+        let sizes = sizes.into_iter().flat_map(|(size, count)| std::iter::repeat_n(size, count));
+        let port = |(segment, size)| Port {
+            runner: Runner::new(segment, &mut memories, output),
+            cursors: Vec::new(),
+            size,
+        };
+        Self { plan, request, ports: request.segments().zip(sizes).map(port).collect(), indices: Vec::new() }
+    }
+
+    fn seek(&mut self, lines: Range<usize>, term: usize) {
+        self.ports.iter_mut().for_each(|port| port.cursors.resize_with(lines.len(), Cursor::default));
+        for (place, line) in lines.enumerate() {
+            let mut rest = line * self.request.terms() + term;
+            self.indices.clear();
+            for &len in &self.request.batch {
+                self.indices.push(if rest < len { rest } else { rest % len });
+                rest = if rest < len { 0 } else { rest / len };
+            }
+            self.ports.iter_mut().for_each(|port| port.runner.seek(&self.indices, &mut port.cursors[place]));
+        }
+    }
+
+    fn transfer(&mut self, ports: Range<usize>, stores: bool, tile: &mut [T]) {
+        let (layout, workers) = (&self.plan.layout, &*self.plan.workers);
+        for port in &mut self.ports[ports] {
+            port.transfer(
+                stores,
+                cast_slice_mut(tile),
+                layout.pitch * size_of::<T>(),
+                layout.is_long().then_some(workers),
+            );
+        }
+    }
+
+    /// The one line of a port where it lies, if it has these elements and needs no copy.
+    fn borrowed(&self, port: usize, elements: Range<usize>) -> Option<&'a [T]> {
+        let Port { runner, cursors, .. } = &self.ports[port];
+        let [cursor] = &cursors[..] else { return None };
+        runner.borrowed(cursor).filter(|_| cursor.elements == elements).map(cast_slice)
+    }
+
+    /// Fills a tile with the input, or else gives its one line where that lies.
+    fn load(&mut self, tile: &mut [T]) -> Option<&'a [T]> {
+        let ((element, len), inputs) = (self.plan.transform.input(), self.request.input.len());
+        let whole = (0..inputs)
+            .filter(|_| self.request.window.is_none())
+            .find_map(|port| self.borrowed(port, 0..len));
+        if whole.is_none() {
+            for (place, line) in tile.chunks_mut(self.plan.layout.pitch).enumerate() {
+                let ranges = self.ports[..inputs].iter().map(|port| port.cursors[place].elements.clone());
+                // Segments do not overlap, so they leave a gap only if they have too few.
+                if ranges.clone().map(|own| own.len()).sum::<usize>() < len {
+                    let largest = ranges.max_by_key(Range::len).unwrap_or_default();
+                    line[..largest.start * element.components()].fill(T::zero());
+                    line[largest.end * element.components()..len * element.components()].fill(T::zero());
+                }
+            }
+            self.transfer(0..inputs, false, tile);
+        }
+        whole
+    }
+
+    pub fn run(&mut self, lines: Range<usize>, scratch: &mut [T]) {
+        let (Layout { width, pitch, tiles, .. }, request) = (self.plan.layout, self.request);
+        let (tiles, working) = scratch.split_at_mut(tiles * width * pitch);
+        let (factors, outputs) =
+            (request.input.len()..self.ports.len() - request.output.len(), request.output.len());
+        let (element, len) = self.plan.transform.output();
+        let sums = matches!(self.plan.transform.method, LineMethod::Power | LineMethod::DirectSum { .. });
+        for first in lines.clone().step_by(width) {
+            let lines = first..lines.end.min(first + width);
+            let mut tiles =
+                Vec::from_iter(tiles.chunks_mut(width * pitch).map(|tile| &mut tile[..lines.len() * pitch]));
+            let [input, results, spare @ ..] = &mut tiles[..] else { return };
+            if sums {
+                results.fill(T::zero());
+            }
+            for term in 0..request.terms() {
+                self.seek(lines.clone(), term);
+                let whole = self.load(input);
+                let mut borrowed = [None; 2];
+                for ((port, tile), borrowed) in factors.clone().zip(&mut *spare).zip(&mut borrowed) {
+                    *borrowed = self.borrowed(port, 0..self.ports[port].cursors[0].elements.end);
+                    if borrowed.is_none() {
+                        self.transfer(port..port + 1, false, tile);
+                    }
+                }
+                for (place, (line, results)) in
+                    input.chunks_mut(pitch).zip(results.chunks_mut(pitch)).enumerate()
+                {
+                    let factor = |which: usize| match self.ports[factors.clone()].get(which) {
+                        Some(port) => {
+                            let scalars = port.cursors[place].elements.end * port.size / size_of::<T>();
+                            borrowed[which].unwrap_or_else(|| &spare[which][place * pitch..][..scalars])
+                        }
+                        None => &[],
+                    };
+                    self.compute(
+                        whole,
+                        line,
+                        [factor(0), factor(1)],
+                        &mut results[..len * element.components()],
+                        working,
+                    );
+                }
+            }
+            if sums {
+                arithmetic::rescale(results, T::nearest(request.scale));
+            }
+            self.transfer(self.ports.len() - outputs..self.ports.len(), true, results);
+        }
+    }
+
+    /// Takes one line to its results, or adds to them. The line is `whole` if that is given, and `line` is spare afterwards.
+    fn compute(
+        &self,
+        whole: Option<&[T]>,
+        line: &mut [T],
+        factors: [&[T]; 2],
+        results: &mut [T],
+        working: &mut [T],
+    ) {
+        let (Plan { transform, lines, .. }, working) = (self.plan, cast_slice_mut(working));
+        let (parts, scale) = (transform.input().0.components(), T::nearest(self.request.scale));
+        let scalars = transform.input().1 * parts;
+        if self.request.window.is_some() {
+            let frame = &mut line[..factors[0].len() * parts];
+            if transform.detrend != Detrend::None {
+                arithmetic::detrend(frame, parts, transform.detrend == Detrend::Linear);
+            }
+            arithmetic::weigh(frame, parts, factors[0]);
+            line[factors[0].len() * parts..scalars].fill(T::zero());
+        }
+        let samples = whole.unwrap_or(&line[..scalars]);
+        match transform.method {
+            LineMethod::Forward | LineMethod::Inverse => {
+                lines[0].apply(Some(samples), results, scale, working)
+            }
+            LineMethod::DirectSum { .. } => arithmetic::add_products(results, samples, factors[0], parts),
+            LineMethod::Power => {
+                lines[0].apply(whole, &mut line[..lines[0].room()], T::one(), working);
+                arithmetic::add_powers(results, &line[..2 * results.len()]);
+            }
+            LineMethod::Convolution => {
+                lines[0].apply(Some(samples), results, T::one(), working);
+                arithmetic::filter(results, factors, &mut line[..scalars]);
+                lines[1].apply(Some(&line[..scalars]), results, scale, working);
+            }
+        }
+    }
+}
