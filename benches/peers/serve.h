@@ -35,9 +35,9 @@ struct Peer {
     virtual void download(size_t offset, std::vector<char> &bytes) = 0;
 };
 
-// "f32|f64 complex|real BATCH LENGTH..."
+// "f32|f64 complex|in-place|real|real-inverse BATCH LENGTH..."
 struct FftArguments {
-    bool doubles, real;
+    bool doubles, real, inverse, in_place;
     long long batch;
     std::vector<long long> lengths;
 
@@ -45,14 +45,16 @@ struct FftArguments {
         std::string precision, kind;
         arguments >> precision >> kind >> batch;
         doubles = precision == "f64";
-        real = kind == "real";
+        inverse = kind == "real-inverse";
+        real = inverse || kind == "real";
+        in_place = kind == "in-place";
         for (long long length; arguments >> length;) {
             lengths.push_back(length);
         }
     }
 
     void require_plain(const std::string &work) const {
-        if (work != "fft" || real || lengths.size() != 1) {
+        if (work != "fft" || real || in_place || lengths.size() != 1) {
             throw std::runtime_error("only complex transforms of one axis are offered");
         }
     }

@@ -64,6 +64,8 @@ class Vendor : public Peer {
     FFT(Handle) plan{};
     bool planned = false;
     std::function<void()> work;
+    // Gives `work` its input again, if it overwrites that. It is not timed.
+    std::function<void()> renew;
     // What a caller on the host does after `work` to have its result.
     std::function<void()> finish;
     // On the device or on the host.
@@ -76,6 +78,7 @@ class Vendor : public Peer {
         REQUIRE(GPU(Memset)(output.start, 0xff, bytes));
         REQUIRE(GPU(DeviceSynchronize)());
         result = output.start;
+        renew = [] {};
         finish = [] { REQUIRE(GPU(DeviceSynchronize)()); };
     }
 
@@ -123,18 +126,30 @@ class Vendor : public Peer {
         }
         REQUIRE(FFT(Create)(&plan));
         planned = true;
-        const FFT(Type) type = fft.real ? (fft.doubles ? FFT_CONSTANT(D2Z) : FFT_CONSTANT(R2C))
-                                        : (fft.doubles ? FFT_CONSTANT(Z2Z) : FFT_CONSTANT(C2C));
+        const FFT(Type) type = fft.inverse ? (fft.doubles ? FFT_CONSTANT(Z2D) : FFT_CONSTANT(C2R))
+                               : fft.real  ? (fft.doubles ? FFT_CONSTANT(D2Z) : FFT_CONSTANT(R2C))
+                                           : (fft.doubles ? FFT_CONSTANT(Z2Z) : FFT_CONSTANT(C2C));
         size_t scratch_bytes = 0;
         REQUIRE(FFT(MakePlanMany64)(plan, fft.lengths.size(), fft.lengths.data(), nullptr, 1, 0, nullptr, 1, 0, type,
                                     fft.batch, &scratch_bytes));
-        work = [this, type] {
-            const Memory &in = inputs[0], &out = output;
+        // A real inverse may overwrite its input too.
+        Memory *source = fft.in_place ? &output : fft.inverse ? &scratch : &inputs[0];
+        if (source != &inputs[0]) {
+            source->reserve(fft.spectrum_bytes());
+            renew = [this, source, bytes = fft.spectrum_bytes()] {
+                copy(source->start, inputs[0].start, bytes);
+                REQUIRE(GPU(DeviceSynchronize)());
+            };
+        }
+        work = [this, type, source] {
+            const Memory &in = *source, &out = output;
             const int forward = FFT_CONSTANT(FORWARD);
             REQUIRE(type == FFT_CONSTANT(C2C)   ? FFT(ExecC2C)(plan, in.as<float2>(), out.as<float2>(), forward)
                     : type == FFT_CONSTANT(Z2Z) ? FFT(ExecZ2Z)(plan, in.as<double2>(), out.as<double2>(), forward)
                     : type == FFT_CONSTANT(R2C) ? FFT(ExecR2C)(plan, in.as<float>(), out.as<float2>())
-                                                : FFT(ExecD2Z)(plan, in.as<double>(), out.as<double2>()));
+                    : type == FFT_CONSTANT(D2Z) ? FFT(ExecD2Z)(plan, in.as<double>(), out.as<double2>())
+                    : type == FFT_CONSTANT(C2R) ? FFT(ExecC2R)(plan, in.as<float2>(), out.as<float>())
+                                                : FFT(ExecZ2D)(plan, in.as<double2>(), out.as<double>()));
         };
     }
 
@@ -212,6 +227,7 @@ public:
 
     double run_on_device_clock() override {
         float milliseconds = 0;
+        renew();
         REQUIRE(GPU(EventRecord)(started));
         work();
         REQUIRE(GPU(EventRecord)(ended));
@@ -222,6 +238,7 @@ public:
     }
 
     double run_on_host_clock() override {
+        renew();
         return host_milliseconds([this] {
             work();
             finish();

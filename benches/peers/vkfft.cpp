@@ -17,22 +17,64 @@ static cl_int timed_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dim
 #define VKFFT_BACKEND 3
 #include <vkFFT.h>
 
+struct Buffer {
+    cl_mem memory = nullptr;
+    uint64_t bytes = 0;
+};
+
 class VkFft : public Peer {
     cl_platform_id platform = nullptr;
     cl_device_id card = first_opencl_device();
     cl_context context;
     cl_command_queue queue;
-    cl_mem input = nullptr, output = nullptr;
-    uint64_t input_bytes = 0, output_bytes = 0;
+    Buffer input, output, taps, spectrum;
     std::unique_ptr<VkFFTApplication> plan;
 
-    void replace(cl_mem &memory, size_t bytes) {
-        if (memory) {
-            REQUIRE(clReleaseMemObject(memory));
+    void replace(Buffer &buffer, size_t bytes) {
+        if (buffer.memory) {
+            REQUIRE(clReleaseMemObject(buffer.memory));
         }
         cl_int status;
-        memory = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
+        buffer = {clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, &status), bytes};
         require(status, "clCreateBuffer");
+    }
+
+    // Forwards along one axis, out of place.
+    VkFFTConfiguration between(Buffer &from, Buffer &to) {
+        VkFFTConfiguration configuration = {};
+        configuration.FFTdim = 1;
+        configuration.makeForwardPlanOnly = 1;
+        configuration.platform = &platform;
+        configuration.device = &card;
+        configuration.context = &context;
+        configuration.isInputFormatted = 1;
+        configuration.inputBuffer = &from.memory;
+        configuration.inputBufferSize = &from.bytes;
+        configuration.buffer = &to.memory;
+        configuration.bufferSize = &to.bytes;
+        return configuration;
+    }
+
+    void launch(VkFFTApplication &application) {
+        VkFFTLaunchParams parameters = {};
+        parameters.commandQueue = &queue;
+        REQUIRE(VkFFTAppend(&application, -1, &parameters));
+        REQUIRE(clFinish(queue));
+    }
+
+    void add_filter(VkFFTConfiguration &configuration) {
+        replace(spectrum, taps.bytes);
+        VkFFTConfiguration of_taps = between(taps, spectrum);
+        of_taps.size[0] = configuration.size[0];
+        of_taps.kernelConvolution = 1;
+        VkFFTApplication transform = {};
+        REQUIRE(initializeVkFFT(&transform, of_taps));
+        launch(transform);
+        deleteVkFFT(&transform);
+        configuration.makeForwardPlanOnly = 0;
+        configuration.performConvolution = configuration.normalize = 1;
+        configuration.kernel = &spectrum.memory;
+        configuration.kernelSize = &spectrum.bytes;
     }
 
 public:
@@ -49,43 +91,44 @@ public:
 
     Libraries libraries() override { return {{"VkFFT", dotted(VkFFTGetVersion(), 10000, 100)}}; }
 
-    void upload(int, const std::vector<char> &bytes) override {
-        replace(input, input_bytes = bytes.size());
-        REQUIRE(clEnqueueWriteBuffer(queue, input, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr, nullptr));
+    void upload(int slot, const std::vector<char> &bytes) override {
+        Buffer &buffer = slot == 0 ? input : taps;
+        replace(buffer, bytes.size());
+        REQUIRE(clEnqueueWriteBuffer(queue, buffer.memory, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr, nullptr));
     }
 
     void prepare(const std::string &work, std::istream &arguments) override {
-        const FftArguments fft(arguments);
-        fft.require_plain(work);
         if (plan) {
             deleteVkFFT(plan.get());
         }
-        replace(output, output_bytes = fft.spectrum_bytes());
-        VkFFTConfiguration configuration = {};
-        configuration.FFTdim = 1;
-        configuration.size[0] = fft.lengths[0];
-        configuration.numberBatches = fft.batch;
-        configuration.doublePrecision = fft.doubles;
-        configuration.makeForwardPlanOnly = 1;
-        configuration.platform = &platform;
-        configuration.device = &card;
-        configuration.context = &context;
-        configuration.isInputFormatted = 1;
-        configuration.inputBuffer = &input;
-        configuration.inputBufferSize = &input_bytes;
-        configuration.buffer = &output;
-        configuration.bufferSize = &output_bytes;
         plan = std::make_unique<VkFFTApplication>();
+        replace(output, input.bytes);
+        VkFFTConfiguration configuration = between(input, output);
+        if (work == "circular" || work == "dct") {
+            // As peers/python/serve.py takes them.
+            std::string type;
+            uint64_t columns = 0, axis = 0, k = 0;
+            arguments >> type >> configuration.numberBatches >> columns >> axis >> k;
+            configuration.size[0] = work == "dct" ? columns : k;
+            if (work == "dct") {
+                configuration.performDCT = k;
+            } else {
+                add_filter(configuration);
+            }
+        } else {
+            const FftArguments fft(arguments);
+            fft.require_plain(work);
+            configuration.size[0] = fft.lengths[0];
+            configuration.numberBatches = fft.batch;
+            configuration.doublePrecision = fft.doubles;
+        }
         REQUIRE(initializeVkFFT(plan.get(), configuration));
     }
 
     double run_on_device_clock() override {
         std::for_each(launches.begin(), launches.end(), clReleaseEvent);
         launches.clear();
-        VkFFTLaunchParams launch = {};
-        launch.commandQueue = &queue;
-        REQUIRE(VkFFTAppend(plan.get(), -1, &launch));
-        REQUIRE(clFinish(queue));
+        launch(*plan);
         if (launches.empty()) {
             throw std::runtime_error("it launched nothing");
         }
@@ -96,7 +139,7 @@ public:
     }
 
     void download(size_t offset, std::vector<char> &bytes) override {
-        REQUIRE(clEnqueueReadBuffer(queue, output, CL_TRUE, offset, bytes.size(), bytes.data(), 0, nullptr, nullptr));
+        REQUIRE(clEnqueueReadBuffer(queue, output.memory, CL_TRUE, offset, bytes.size(), bytes.data(), 0, nullptr, nullptr));
     }
 };
 

@@ -16,6 +16,7 @@
 mod array_ops;
 mod backend;
 mod budget;
+mod columns;
 mod dft;
 mod expr;
 mod extrema;

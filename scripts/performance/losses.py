@@ -21,7 +21,7 @@ class Standing:
     @property
     def subject(self) -> tuple[str, ...]:
         """The same for every device, and for every kind of data."""
-        shape = self.row.input if self.part.name in (*TRANSFORM_PARTS, "transfers", "jobs") else ""
+        shape = self.row.input if self.part.name in (*TRANSFORM_PARTS, "transfers", "jobs", "signal") else ""
         return self.part.name, self.row.work, self.row.element, shape
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 FORMAT_VERSION = 1
-TRANSFORM_PARTS = ("fft", "shapes", "random", "cpu-fft")
-RACING_GPU_PARTS = ("statistics", "reductions", "transfers", "jobs", "fft", "shapes", "random")
+TRANSFORM_PARTS = ("fft", "shapes", "random", "mixed", "cpu-fft")
+RACING_GPU_PARTS = ("statistics", "reductions", "transfers", "jobs", "signal", *TRANSFORM_PARTS[:-1])
 
 
 class NotMeasured(Exception):

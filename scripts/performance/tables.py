@@ -128,6 +128,13 @@ def transforms(part: Part) -> str:
     return times(part, part.rows, TRANSFORM)
 
 
+def worst_transforms(part: Part) -> str:
+    def slowest(row: Row) -> float:
+        return min((row.speed(device) or 0 for device in part.devices), default=0)
+
+    return times(part, sorted(part.rows, key=slowest)[:8], TRANSFORM)
+
+
 def mean_and_worst(ratios: Sequence[float]) -> str:
     return f"{multiple(geometric_mean(ratios))} ({multiple(min(ratios))})" if ratios else NOTHING
 
@@ -144,7 +151,8 @@ def error_cell(ratios: Sequence[float]) -> str:
 
 
 def transform_means(part: Part) -> str:
-    peers, smooth = peer_names(part.rows), [row for row in part.rows if is_smooth(int(row.input))]
+    peers = peer_names(part.rows)
+    smooth = [row for row in part.rows if all(is_smooth(int(n)) for n in row.input.split() if n.isdigit())]
     lines = []
     for peer in peers:
         for title, rows in (

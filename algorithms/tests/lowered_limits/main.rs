@@ -6,6 +6,7 @@ mod dft;
 mod groups;
 mod quantiles;
 mod reductions;
+mod signal;
 
 use wavelane_algorithms::DeviceBackend;
 use wavelane_core::{Capabilities, Engine};

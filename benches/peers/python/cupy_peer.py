@@ -5,7 +5,9 @@ import math
 from collections.abc import Callable, Sequence
 
 import cupy  # type: ignore[import-not-found, unused-ignore]
+from cupyx.scipy import fft, signal  # type: ignore[import-not-found, unused-ignore]
 from serve import Array, Job, Peer, Work, arithmetic, serve, squared_error
+from spectra import is_signal_processing, with_scipy
 
 TYPES = {"f32": cupy.float32}
 
@@ -24,6 +26,10 @@ class CuPy(Peer):
 
     def prepare(self, job: Job, inputs: Sequence[Array]) -> Work:
         cupy.get_default_memory_pool().free_all_blocks()
+        if is_signal_processing(job):
+            cupy.fft.config.get_plan_cache().clear()
+            samples, taps = (data.view(cupy.float32) for data in inputs)
+            return with_scipy((cupy, fft, signal), job, samples.reshape(job.shape), taps)
         count, axis = math.prod(job.shape), job.axis
         a, *others = (data.view(TYPES[job.element])[:count].reshape(job.shape) for data in inputs)
         quartiles = cupy.asarray([0.25, 0.5, 0.75], dtype=a.dtype)

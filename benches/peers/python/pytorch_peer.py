@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 import torch  # type: ignore[import-not-found, unused-ignore]
 from serve import Array, Job, Peer, Work, arithmetic, serve, squared_error
+from spectra import is_signal_processing, with_torch
 
 DEVICE = "cuda"
 TYPES = {"f32": torch.float32, "bf16": torch.bfloat16}
@@ -24,6 +25,9 @@ class PyTorch(Peer):
 
     def prepare(self, job: Job, inputs: Sequence[Array]) -> Work:
         torch.cuda.empty_cache()
+        if is_signal_processing(job):
+            samples, taps = (data.view(torch.float32) for data in inputs)
+            return with_torch(torch, job, samples.view(job.shape), taps)
         a, *others = (
             data.view(TYPES[job.element])[: math.prod(job.shape)].view(job.shape) for data in inputs
         )

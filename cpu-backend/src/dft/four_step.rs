@@ -3,6 +3,7 @@
 //! Each step takes a tile of neighbouring columns at a time, which stays in the cache, and tiles go to all cores. Which
 //! core has a tile changes no bit.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustfft::num_complex::{Complex, Complex64};
@@ -11,18 +12,15 @@ use rustfft::{Fft, FftDirection, FftPlanner};
 
 use super::probe::is_accurate;
 use super::roots::root;
+use crate::columns::{Rows, gather, scatter};
 use crate::float::Float;
-use crate::simd::{prefetch_all, vectorized};
+use crate::simd::complex::in_packs;
 use crate::workers::Workers;
 
 /// From this length one core's cache is too small for a line, and waking the others takes little of its time.
 pub(super) const LONG: usize = 1 << 19;
 /// Of each row in a tile: whole cache lines, and a run that the processor's own prefetching helps with.
 const RUN_BYTES: usize = 256;
-/// Rows that are asked for ahead of the one being copied.
-const ROWS_AHEAD: usize = 16;
-/// Rows that are turned together.
-const BAND: usize = 4;
 /// Twiddles along a column are the product of one in this many and one of the first this many.
 const FINE: usize = 64;
 
@@ -34,7 +32,7 @@ pub(super) struct FourStep<T> {
 }
 
 /// Every root of one order, each as the product of two from short tables.
-pub(super) struct Roots {
+struct Roots {
     fine: Vec<Complex64>,
     coarse: Vec<Complex64>,
 }
@@ -42,7 +40,7 @@ pub(super) struct Roots {
 impl Roots {
     const FINE: usize = 1 << 11;
 
-    pub fn new(order: usize, direction: FftDirection) -> Self {
+    fn new(order: usize, direction: FftDirection) -> Self {
         let at = |exponent: usize| root(exponent as u64, order as u64, direction);
         // Less one, a small angle's root has digits to spare, so the product is as good as a rounded root.
         let less_one = |exponent: usize| {
@@ -59,7 +57,7 @@ impl Roots {
 
     /// `exponent` is below the order.
     #[inline(always)]
-    pub fn at<T: Float>(&self, exponent: usize) -> Complex<T> {
+    fn at<T: Float>(&self, exponent: usize) -> Complex<T> {
         let coarse = self.coarse[exponent / Self::FINE];
         let root = coarse + coarse * self.fine[exponent % Self::FINE];
         Complex::new(T::nearest(root.re), T::nearest(root.im))
@@ -135,7 +133,7 @@ impl<T: Float> FourStep<T> {
             for (first, rows) in (number * share..).step_by(width).zip(turned.chunks_mut(width * height)) {
                 gather(
                     |row| &input[row * columns + first..][..rows.len() / height],
-                    height,
+                    [height, rows.len() / height],
                     tile,
                     height + 8,
                 );
@@ -150,22 +148,14 @@ impl<T: Float> FourStep<T> {
     }
 
     fn twiddle(&self, column: usize, bins: &[Complex<T>], row: &mut [Complex<T>]) {
-        vectorized(
-            #[inline(always)]
-            || {
-                let mut fine = [Complex::<T>::zero(); FINE];
-                fine.iter_mut()
-                    .take(row.len())
-                    .enumerate()
-                    .for_each(|(bin, own)| *own = self.roots.at(bin * column));
-                for (run, (to, from)) in row.chunks_mut(FINE).zip(bins.chunks(FINE)).enumerate() {
-                    let coarse: Complex<T> = self.roots.at(run * FINE * column);
-                    to.iter_mut()
-                        .zip(from.iter().zip(&fine))
-                        .for_each(|(to, (bin, fine))| *to = bin * (coarse * fine));
-                }
-            },
-        );
+        let mut fine = [Complex::<T>::zero(); FINE];
+        fine.iter_mut().take(row.len()).enumerate().for_each(|(bin, own)| *own = self.roots.at(bin * column));
+        for (run, (to, from)) in row.chunks_mut(FINE).zip(bins.chunks(FINE)).enumerate() {
+            let coarse = self.roots.at(run * FINE * column);
+            in_packs!(T, to.len(), |pack, at| {
+                (pack.load(&from[at..]) * (pack.splat(coarse) * pack.load(&fine[at..]))).store(&mut to[at..]);
+            });
+        }
     }
 
     /// Transforms the columns of `turned` into those of `output`, or else those of `output` in place.
@@ -190,39 +180,28 @@ impl<T: Float> FourStep<T> {
                     match turned {
                         Some(turned) => gather(
                             |row| &turned[row * columns + number * share + first..][..run],
-                            height,
+                            [height, run],
                             tile,
                             pitch,
                         ),
-                        None => gather(|row| &rows[row][first..first + run], height, tile, pitch),
+                        None => gather(|row| &rows[row][first..first + run], [height, run], tile, pitch),
                     }
                     tile.chunks_mut(pitch)
                         .take(run)
                         .for_each(|bins| self.steps[1].process_with_scratch(&mut bins[..height], scratch));
-                    for row in 0..height {
-                        rows.get(row + ROWS_AHEAD).inspect(|later| prefetch_all(&later[first..first + run]));
-                        rows[row][first..first + run]
-                            .iter_mut()
-                            .zip(tile[row..].iter().step_by(pitch))
-                            .for_each(|(to, bin)| *to = *bin);
-                    }
+                    scatter(tile, pitch, [height, run], Columns(&mut rows, first..first + run));
                 }
             },
         );
     }
 }
 
-/// Copies `height` rows' runs into `tile`, where each column is a line and starts `pitch` after the last.
-fn gather<'a, E: Copy + 'a>(run_of: impl Fn(usize) -> &'a [E], height: usize, tile: &mut [E], pitch: usize) {
-    let banded = height / BAND * BAND;
-    for top in (0..banded).step_by(BAND) {
-        (top + ROWS_AHEAD..height.min(top + ROWS_AHEAD + BAND)).for_each(|later| prefetch_all(run_of(later)));
-        let runs: [&[E]; BAND] = std::array::from_fn(|row| run_of(top + row));
-        for (column, line) in tile.chunks_mut(pitch).take(runs[0].len()).enumerate() {
-            line[top..top + BAND].copy_from_slice(&runs.map(|run| run[column]));
-        }
-    }
-    for row in banded..height {
-        tile[row..].iter_mut().step_by(pitch).zip(run_of(row)).for_each(|(to, from)| *to = *from);
+/// The same columns of each row.
+struct Columns<'a, 'b, E>(&'a mut [&'b mut [E]], Range<usize>);
+
+impl<E> Rows<E> for Columns<'_, '_, E> {
+    #[inline(always)]
+    fn run(&mut self, row: usize) -> &mut [E] {
+        &mut self.0[row][self.1.clone()]
     }
 }

@@ -3,14 +3,11 @@
 use std::sync::Arc;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use realfft::{ComplexToReal, ComplexToRealEven, RealToComplex, RealToComplexEven};
 use rustfft::num_complex::Complex;
 use rustfft::{FftDirection, FftPlanner};
 
-use super::four_step::LONG;
 use super::method::Method;
 use super::packed::Packed;
-use super::probe::is_accurate;
 use crate::float::Float;
 use crate::workers::Workers;
 
@@ -18,19 +15,15 @@ pub(crate) struct Line<T> {
     /// Points in the signal.
     pub len: usize,
     kind: Kind<T>,
+    is_forward: bool,
     workers: Arc<Workers>,
 }
 
 enum Kind<T> {
     Complex(Method<T>),
-    /// A real signal of even length, as a complex one of half that length.
-    PackedForward(Arc<dyn RealToComplex<T>>),
-    PackedInverse(Arc<dyn ComplexToReal<T>>),
-    /// The same on every core.
-    Long(Packed<T>),
+    Packed(Packed<T>),
     /// A real signal as a complex one of the same length.
-    WidenedForward(Method<T>),
-    WidenedInverse(Method<T>),
+    Widened(Method<T>),
 }
 
 impl<T: Float> Line<T> {
@@ -42,50 +35,33 @@ impl<T: Float> Line<T> {
         planner: Option<&mut FftPlanner<T>>,
         workers: &Arc<Workers>,
     ) -> Self {
-        let line = |kind| Self { len, kind, workers: workers.clone() };
-        let is_forward = direction == FftDirection::Forward;
-        let method = match planner {
-            None => Method::direct(len, direction, workers),
-            Some(planner) if is_real && len.is_multiple_of(2) && len >= 2 * LONG => {
-                return line(Kind::Long(Packed::new(len, direction, planner, workers)));
+        let of_method = if is_real { Kind::Widened } else { Kind::Complex };
+        let kind = match planner {
+            None => of_method(Method::direct(len, direction, workers)),
+            Some(planner) if is_real && len.is_multiple_of(2) => {
+                Kind::Packed(Packed::new(len, direction, planner, workers))
             }
-            Some(planner) => {
-                if is_real && len.is_multiple_of(2) && is_accurate(&*planner.plan_fft(len / 2, direction)) {
-                    return line(match is_forward {
-                        true => Kind::PackedForward(Arc::new(RealToComplexEven::new(len, planner))),
-                        false => Kind::PackedInverse(Arc::new(ComplexToRealEven::new(len, planner))),
-                    });
-                }
-                Method::fast(len, direction, planner, workers)
-            }
+            Some(planner) => of_method(Method::fast(len, direction, planner, workers)),
         };
-        let kind = match (is_real, is_forward) {
-            (false, _) => Kind::Complex(method),
-            (true, true) => Kind::WidenedForward(method),
-            (true, false) => Kind::WidenedInverse(method),
-        };
-        line(kind)
+        Self { len, kind, is_forward: direction == FftDirection::Forward, workers: workers.clone() }
+    }
+
+    fn method(&self) -> &Method<T> {
+        let (Kind::Complex(method) | Kind::Widened(method) | Kind::Packed(Packed { method, .. })) =
+            &self.kind;
+        method
     }
 
     pub fn method_name(&self) -> &'static str {
-        match &self.kind {
-            Kind::Complex(method) | Kind::WidenedForward(method) | Kind::WidenedInverse(method) => {
-                method.name()
-            }
-            Kind::PackedForward(_) | Kind::PackedInverse(_) => "RealFFT",
-            Kind::Long(packed) => packed.method.name(),
-        }
+        self.method().name()
     }
 
     /// Scalars in a line of the input, and in one of the output.
     pub fn scalars(&self) -> [usize; 2] {
-        let halved = 2 * (self.len / 2 + 1);
-        match self.kind {
-            Kind::Complex(_) => [2 * self.len; 2],
-            Kind::PackedForward(_)
-            | Kind::WidenedForward(_)
-            | Kind::Long(Packed { is_forward: true, .. }) => [self.len, halved],
-            Kind::PackedInverse(_) | Kind::WidenedInverse(_) | Kind::Long(_) => [halved, self.len],
+        match (&self.kind, self.is_forward, 2 * (self.len / 2 + 1)) {
+            (Kind::Complex(_), ..) => [2 * self.len; 2],
+            (_, true, halved) => [self.len, halved],
+            (_, false, halved) => [halved, self.len],
         }
     }
 
@@ -96,13 +72,7 @@ impl<T: Float> Line<T> {
 
     /// In complex numbers.
     pub fn scratch_len(&self) -> usize {
-        match &self.kind {
-            Kind::Complex(method) => method.scratch_len(),
-            Kind::Long(packed) => packed.method.scratch_len(),
-            Kind::PackedForward(real) => self.room() / 2 + real.get_scratch_len(),
-            Kind::PackedInverse(real) => self.room() / 2 + real.get_scratch_len(),
-            Kind::WidenedForward(method) | Kind::WidenedInverse(method) => self.len + method.scratch_len(),
-        }
+        self.method().scratch_len() + if let Kind::Widened(_) = self.kind { self.len } else { 0 }
     }
 
     /// Transforms consecutive lines and scales them. With no `input`, each has [`room`](Self::room).
@@ -115,63 +85,45 @@ impl<T: Float> Line<T> {
         for (index, output) in
             output.chunks_mut(if input.is_some() { given } else { self.room() }).enumerate()
         {
-            if let Kind::Long(packed) = &self.kind {
-                packed.apply(
-                    input.map(|input| cast_slice(&input[index * taken..][..taken])),
-                    cast_slice_mut(output),
-                    scale,
-                    scratch,
-                );
+            let input = input.map(|input| &input[index * taken..][..taken]);
+            if let Kind::Packed(packed) = &self.kind {
+                packed.apply(input.map(cast_slice), cast_slice_mut(output), scale, scratch);
                 continue;
             }
-            self.load(
-                input.map_or_else(|| &output[..taken], |input| &input[index * taken..][..taken]),
-                scratch,
-            );
-            self.finish(&mut output[..given], scratch);
-            self.rescale(&mut output[..given], scale);
+            let (line, scratch) = scratch.split_at_mut(self.len);
+            self.widen(input.unwrap_or_else(|| &output[..taken]), line);
+            self.method().apply(self.len, None, line, scratch);
+            self.workers.each_run(&mut output[..given], |start, run| match self.is_forward {
+                true => run
+                    .iter_mut()
+                    .zip(&cast_slice::<_, T>(line)[start..])
+                    .for_each(|(to, &own)| *to = own * scale),
+                false => run.iter_mut().zip(&line[start..]).for_each(|(to, z)| *to = z.re * scale),
+            });
         }
     }
 
-    /// Copies a real transform's input to the front of `scratch`, in the form that its method takes.
-    fn load(&self, input: &[T], scratch: &mut [Complex<T>]) {
-        if let Kind::WidenedForward(_) = self.kind {
-            return scratch.iter_mut().zip(input).for_each(|(z, &re)| *z = Complex::from(re));
+    /// A real signal as complex numbers, or its bins as the whole spectrum.
+    fn widen(&self, input: &[T], line: &mut [Complex<T>]) {
+        if self.is_forward {
+            let widen = |start, run: &mut [Complex<T>]| {
+                run.iter_mut().zip(&input[start..]).for_each(|(z, &re)| *z = Complex::from(re))
+            };
+            return self.workers.each_run(line, widen);
         }
-        cast_slice_mut(scratch)[..input.len()].copy_from_slice(input);
-        if let Kind::PackedInverse(_) | Kind::WidenedInverse(_) = self.kind {
-            scratch[0].im = T::zero();
-            if self.len.is_multiple_of(2) {
-                scratch[self.len / 2].im = T::zero();
-            }
+        let bins: &[Complex<T>] = cast_slice(input);
+        let (lower, upper) = line.split_at_mut(bins.len());
+        self.workers.each_run(lower, |start, run| run.copy_from_slice(&bins[start..][..run.len()]));
+        let mirrored = &bins[1..1 + upper.len()];
+        self.workers.each_run(upper, |start, run| {
+            run.iter_mut()
+                .zip(mirrored[..mirrored.len() - start].iter().rev())
+                .for_each(|(z, bin)| *z = bin.conj());
+        });
+        line[0].im = T::zero();
+        if self.len.is_multiple_of(2) {
+            line[self.len / 2].im = T::zero();
         }
-        if let Kind::WidenedInverse(_) = self.kind {
-            (self.len / 2 + 1..self.len).for_each(|k| scratch[k] = scratch[self.len - k].conj());
-        }
-    }
-
-    fn finish(&self, output: &mut [T], scratch: &mut [Complex<T>]) {
-        let outcome = match &self.kind {
-            Kind::PackedForward(real) => {
-                let (signal, scratch) = scratch.split_at_mut(self.len / 2);
-                real.process_with_scratch(cast_slice_mut(signal), cast_slice_mut(output), scratch)
-            }
-            Kind::PackedInverse(real) => {
-                let (spectrum, scratch) = scratch.split_at_mut(self.len / 2 + 1);
-                real.process_with_scratch(spectrum, output, scratch)
-            }
-            Kind::Long(_) => Ok(()),
-            Kind::Complex(method) | Kind::WidenedForward(method) | Kind::WidenedInverse(method) => {
-                let (line, scratch) = scratch.split_at_mut(self.len);
-                method.apply(self.len, None, line, scratch);
-                match self.kind {
-                    Kind::WidenedInverse(_) => output.iter_mut().zip(line).for_each(|(re, z)| *re = z.re),
-                    _ => output.copy_from_slice(&cast_slice(line)[..output.len()]),
-                }
-                Ok(())
-            }
-        };
-        debug_assert!(outcome.is_ok(), "the lengths are ours and the imaginary parts were cleared");
     }
 
     fn rescale(&self, values: &mut [T], scale: T) {

@@ -1,24 +1,25 @@
-//! A long real line of even length as a complex one of half that length, with the untangling on every core too.
+//! A real line of even length, as a complex one of half that length.
 
 use std::sync::Arc;
 
 use rustfft::num_complex::Complex;
 use rustfft::{FftDirection, FftPlanner};
 
-use super::four_step::Roots;
 use super::method::Method;
+use super::roots::root;
 use crate::float::Float;
-use crate::simd::vectorized;
+use crate::simd::complex::in_packs;
 use crate::workers::{GRAIN, Workers};
 
 /// Twiddles are the product of one in this many and one of the first this many.
-const FINE: usize = 64;
+const FINE: usize = 2048;
 
 pub(super) struct Packed<T> {
     pub method: Method<T>,
-    pub is_forward: bool,
+    is_forward: bool,
     half: usize,
-    roots: Roots,
+    fine: Vec<Complex<T>>,
+    coarse: Vec<Complex<T>>,
     workers: Arc<Workers>,
 }
 
@@ -29,13 +30,18 @@ impl<T: Float> Packed<T> {
         planner: &mut FftPlanner<T>,
         workers: &Arc<Workers>,
     ) -> Self {
-        let (method, is_forward) =
-            (Method::fast(len / 2, direction, planner, workers), direction == FftDirection::Forward);
+        let (half, is_forward) = (len / 2, direction == FftDirection::Forward);
+        let turn = |bin: usize| {
+            let root = root(bin as u64, len as u64, direction);
+            Complex::new(T::nearest(root.re), T::nearest(root.im))
+        };
+        let quarter = Complex::new(T::zero(), if is_forward { -T::one() } else { T::one() });
         Self {
-            method,
+            method: Method::fast(half, direction, planner, workers),
             is_forward,
-            half: len / 2,
-            roots: Roots::new(len, direction),
+            half,
+            fine: (1..=FINE.min(half / 2)).map(|bin| turn(bin) * quarter).collect(),
+            coarse: (0..half / 2).step_by(FINE).map(turn).collect(),
             workers: workers.clone(),
         }
     }
@@ -66,41 +72,32 @@ impl<T: Float> Packed<T> {
 
     /// Untangles each bin but the first with its mirror image, or tangles them. With no `input` it is in place.
     fn exchange(&self, input: Option<&[Complex<T>]>, bins: &mut [Complex<T>], scale: T) {
-        let (half, pairs, sign) =
-            (self.half, (self.half - 1) / 2, if self.is_forward { -scale } else { scale });
+        let (half, pairs) = (self.half, (self.half - 1) / 2);
         if half.is_multiple_of(2) {
             bins[half / 2] = input.unwrap_or(bins)[half / 2].conj() * (scale + scale);
         }
         let (lower, rest) = bins[1..].split_at_mut(pairs);
         let upper = &mut rest[half - 1 - 2 * pairs..];
-        let fine: [Complex<T>; FINE] =
-            std::array::from_fn(|bin| self.roots.at::<T>(bin) * Complex::new(T::zero(), sign));
-        self.workers.map(
-            lower.chunks_mut(GRAIN).zip(upper.rchunks_mut(GRAIN)).enumerate(),
-            |(piece, (lower, upper))| {
-                vectorized(
-                    #[inline(always)]
-                    || {
-                        for (run, (lower, upper)) in
-                            lower.chunks_mut(FINE).zip(upper.rchunks_mut(FINE)).enumerate()
-                        {
-                            let first = 1 + piece * GRAIN + run * FINE;
-                            if let Some(input) = input {
-                                lower.copy_from_slice(&input[first..][..lower.len()]);
-                                upper
-                                    .copy_from_slice(&input[half + 1 - first - upper.len()..][..upper.len()]);
-                            }
-                            let coarse: Complex<T> = self.roots.at(first);
-                            for ((low, high), fine) in lower.iter_mut().zip(upper.iter_mut().rev()).zip(&fine)
-                            {
-                                let (even, odd) =
-                                    ((*low + high.conj()) * scale, (*low - high.conj()) * (coarse * fine));
-                                (*low, *high) = (even + odd, (even - odd).conj());
-                            }
-                        }
-                    },
-                );
-            },
-        );
+        let piece = |(piece, (lower, upper)): (usize, (&mut [Complex<T>], &mut [Complex<T>]))| {
+            for (run, (lower, upper)) in lower.chunks_mut(FINE).zip(upper.rchunks_mut(FINE)).enumerate() {
+                let (before, len) = (piece * GRAIN + run * FINE, lower.len());
+                if let Some(input) = input {
+                    lower.copy_from_slice(&input[1 + before..][..len]);
+                    upper.copy_from_slice(&input[half - before - len..][..len]);
+                }
+                let coarse = self.coarse[before / FINE] * scale;
+                in_packs!(T, len, |pack, at| {
+                    let (low, high) = (pack.load(&lower[at..]), pack.load_mirrored(&upper[..len - at]));
+                    let twiddle = pack.splat(coarse) * pack.load(&self.fine[at..]);
+                    let (even, odd) = ((low + high).scaled(scale), (low - high) * twiddle);
+                    (even + odd).store(&mut lower[at..]);
+                    (even - odd).store_mirrored(&mut upper[..len - at]);
+                });
+            }
+        };
+        if pairs <= GRAIN {
+            return piece((0, (lower, upper)));
+        }
+        self.workers.map(lower.chunks_mut(GRAIN).zip(upper.rchunks_mut(GRAIN)).enumerate(), piece);
     }
 }

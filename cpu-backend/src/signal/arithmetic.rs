@@ -4,6 +4,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use rustfft::num_complex::Complex;
 
 use crate::float::Float;
+use crate::simd::complex::in_packs;
 use crate::simd::vectorized;
 
 /// Sums or results that are kept in registers together.
@@ -39,9 +40,10 @@ pub(super) fn detrend<T: Float>(line: &mut [T], parts: usize, is_linear: bool) {
         || {
             let len = (line.len() / parts) as f64;
             let means = sums(line, parts, |_, own| own).map(|sum| T::nearest(sum / len));
-            let (pairs, last) = line.as_chunks_mut::<2>();
-            pairs.iter_mut().for_each(|pair| *pair = [pair[0] - means[0], pair[1] - means[parts - 1]]);
-            last.iter_mut().for_each(|own| *own = *own - means[0]);
+            let (rows, rest) = line.as_chunks_mut::<LANES>();
+            let offsets: [T; LANES] = std::array::from_fn(|lane| means[lane & (parts - 1)]);
+            rows.iter_mut().for_each(|row| (0..LANES).for_each(|lane| row[lane] = row[lane] - offsets[lane]));
+            rest.iter_mut().zip(offsets).for_each(|(own, offset)| *own = *own - offset);
             if is_linear && len > 1.0 {
                 let middle = (len - 1.0) / 2.0;
                 let slopes = sums(line, parts, |index, own| (index - middle) * own)
@@ -83,23 +85,17 @@ pub(super) fn add_powers<T: Float>(sums: &mut [T], bins: &[T]) {
 pub(super) fn filter<T: Float>(bins: &[T], [own, image]: [&[T]; 2], products: &mut [T]) {
     let ([bins, own, image], products) =
         ([bins, own, image].map(cast_slice::<T, Complex<T>>), cast_slice_mut::<T, Complex<T>>(products));
-    vectorized(
-        #[inline(always)]
-        || {
-            let Some(first) = image.first() else {
-                return products
-                    .iter_mut()
-                    .zip(bins.iter().zip(own))
-                    .for_each(|(product, (bin, own))| *product = bin * own);
-            };
-            products[0] = bins[0] * own[0] + bins[0].conj() * first;
-            let (terms, images) = (bins[1..].iter().zip(&own[1..]), bins[1..].iter().rev().zip(&image[1..]));
-            for (product, ((bin, own), (mirrored, image))) in products[1..].iter_mut().zip(terms.zip(images))
-            {
-                *product = bin * own + mirrored.conj() * image;
-            }
-        },
-    );
+    let Some(first) = image.first() else {
+        return in_packs!(T, bins.len(), |pack, at| {
+            (pack.load(&bins[at..]) * pack.load(&own[at..])).store(&mut products[at..]);
+        });
+    };
+    products[0] = bins[0] * own[0] + bins[0].conj() * first;
+    let ([bins, own, image], products) = ([bins, own, image].map(|all| &all[1..]), &mut products[1..]);
+    in_packs!(T, bins.len(), |pack, at| {
+        let mirrored = pack.load_mirrored(&bins[..bins.len() - at]) * pack.load(&image[at..]);
+        (pack.load(&bins[at..]) * pack.load(&own[at..]) + mirrored).store(&mut products[at..]);
+    });
 }
 
 /// Each tap multiplies a run of samples, and its imaginary part the same run with each one's parts exchanged.

@@ -6,8 +6,9 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use wavelane_core::Segment;
 
 use super::output::Output;
+use crate::columns::{self, Rows};
 use crate::expr::{Block, Evaluator};
-use crate::simd::prefetch_after;
+use crate::simd::{prefetch_after, vectorized};
 
 /// Calls a function that is generic in an element's bytes.
 macro_rules! by_size {
@@ -37,6 +38,14 @@ pub(super) struct Cursor {
     places: Vec<usize>,
 }
 
+impl Cursor {
+    /// Whether `next` has the same elements, each one place further in the first operand.
+    pub fn is_beside(&self, next: &Self) -> bool {
+        self.elements == next.elements
+            && self.places.first().map(|place| place.wrapping_add(1)) == next.places.first().copied()
+    }
+}
+
 pub(super) struct Runner<'a> {
     segment: &'a Segment,
     memories: Vec<Memory<'a>>,
@@ -57,7 +66,23 @@ fn gather<E: Pod>(memory: &[u8], place: usize, stride: isize, to: &mut [u8]) {
         -1 => {
             to.iter_mut().zip(memory[place - reach..=place].iter().rev()).for_each(|(to, from)| *to = *from)
         }
-        2.. => to
+        2 => vectorized(
+            #[inline(always)]
+            || {
+                let (pairs, last) = memory[place..=place + reach].as_chunks::<2>();
+                to.iter_mut().zip(pairs).for_each(|(to, pair)| *to = pair[0]);
+                to[pairs.len()] = last[0];
+            },
+        ),
+        -2 => vectorized(
+            #[inline(always)]
+            || {
+                let (pairs, first) = memory[place - reach..=place].as_chunks::<2>();
+                to[1..].iter_mut().zip(pairs.iter().rev()).for_each(|(to, pair)| *to = pair[0]);
+                to[0] = first[0];
+            },
+        ),
+        3.. => to
             .iter_mut()
             .zip(memory[place..=place + reach].chunks(stride as usize))
             .for_each(|(to, from)| *to = from[0]),
@@ -69,20 +94,78 @@ fn gather<E: Pod>(memory: &[u8], place: usize, stride: isize, to: &mut [u8]) {
     }
 }
 
-/// Shows `visit` each of `run` with the output's element for it. They are elements that this thread's line stores to.
+/// Copies `run` to the output's elements, or from them. They are elements that this thread's line stores to.
 #[allow(unsafe_code)]
-#[inline(always)]
-fn each_place<E: Pod>(
-    output: &Output,
+fn exchange<E: Pod>(output: &Output, (place, stride): (usize, isize), stores: bool, run: &mut [u8]) {
+    let run: &mut [E] = cast_slice_mut(run);
+    // SAFETY: in a checked request no other line has these elements, and one thread has each of a line's.
+    unsafe {
+        match (stores, stride) {
+            (false, _) => output.each(place, stride, run, |own, output| *own = *output),
+            (true, -1) => {
+                let bytes = (place + 1 - run.len()) * size_of::<E>()..(place + 1) * size_of::<E>();
+                cast_slice_mut(output.bytes(bytes))
+                    .iter_mut()
+                    .zip(run.iter().rev())
+                    .for_each(|(to, own)| *to = *own);
+            }
+            (true, _) => output.each(place, stride, run, |own, output| *output = *own),
+        }
+    }
+}
+
+/// Neighbouring lines' elements in the output, which this thread's lines store to.
+#[derive(Clone, Copy)]
+struct Rectangle<'a> {
+    output: &'a Output<'a>,
     place: usize,
     stride: isize,
-    run: &mut [u8],
-    visit: fn(&mut [u8], &mut [u8]),
+    width: usize,
+}
+
+impl<'a> Rectangle<'a> {
+    /// # Safety
+    ///
+    /// No other result for the same row is in use.
+    #[allow(unsafe_code)]
+    #[inline(always)]
+    unsafe fn row<E: Pod>(&self, row: usize) -> &'a mut [E] {
+        let first = self.place.wrapping_add_signed(row as isize * self.stride);
+        // SAFETY: in a checked request no other line has these elements, and the caller does not have them twice.
+        cast_slice_mut(unsafe {
+            self.output.bytes(first * size_of::<E>()..(first + self.width) * size_of::<E>())
+        })
+    }
+}
+
+impl<E: Pod> Rows<E> for Rectangle<'_> {
+    #[allow(unsafe_code)]
+    #[inline(always)]
+    fn run(&mut self, row: usize) -> &mut [E] {
+        // SAFETY: the result borrows the rectangle, so there is one at a time.
+        unsafe { self.row(row) }
+    }
+}
+
+#[allow(unsafe_code)]
+fn turn<E: Pod>(
+    memory: Memory,
+    rectangle: Rectangle,
+    stores: bool,
+    height: usize,
+    (tile, pitch): (&mut [u8], usize),
 ) {
-    for (step, own) in (0..).zip(run.chunks_exact_mut(size_of::<E>())) {
-        let start = place.wrapping_add_signed(step * stride) * size_of::<E>();
-        // SAFETY: in a checked request no other line has this element, and one thread has each of its elements.
-        visit(own, unsafe { output.bytes(start..start + size_of::<E>()) });
+    let (Rectangle { place, stride, width, .. }, tile, pitch) =
+        (rectangle, cast_slice_mut::<u8, E>(tile), pitch / size_of::<E>());
+    match memory {
+        _ if stores => columns::scatter(tile, pitch, [height, width], rectangle),
+        Memory::Apart(memory) => {
+            let memory: &[E] = cast_slice(memory);
+            let run_of = |row: usize| &memory[place.wrapping_add_signed(row as isize * stride)..][..width];
+            columns::gather(run_of, [height, width], tile, pitch);
+        }
+        // SAFETY: each row is taken to be prefetched and later to be read, and the first is dropped before the second.
+        _ => columns::gather(|row| &*unsafe { rectangle.row(row) }, [height, width], tile, pitch),
     }
 }
 
@@ -181,10 +264,7 @@ impl<'a> Runner<'a> {
             Memory::Output if stride == 1 => {
                 to.copy_from_slice(unsafe { self.output.bytes(place * size..place * size + to.len()) })
             }
-            Memory::Output => by_size!(
-                size,
-                each_place(self.output, place, stride, to, |own, output| own.copy_from_slice(output))
-            ),
+            Memory::Output => by_size!(size, exchange(self.output, (place, stride), false, to)),
             Memory::Position => (0..)
                 .zip(cast_slice_mut(to))
                 .for_each(|(step, to): (i64, &mut i64)| *to = place as i64 + step * stride as i64),
@@ -213,6 +293,22 @@ impl<'a> Runner<'a> {
         let (start, end) = (wanted.start.max(cursor.elements.start), wanted.end.min(cursor.elements.end));
         let block = if self.is_plain { usize::MAX / 2 } else { self.evaluator.block_len() };
         (start..end).step_by(block).map(move |first| first..end.min(first + block))
+    }
+
+    /// Moves all that it has of these lines at once, if they are neighbours in memory with nothing to compute.
+    /// In `tile` they are `pitch` bytes apart.
+    pub fn moves_columns(&self, cursors: &[Cursor], stores: bool, tile: &mut [u8], pitch: usize) -> bool {
+        let (elements, size) = (&cursors[0].elements, self.size(0));
+        let are_columns = self.is_plain && cursors.len() > 1 && !elements.is_empty();
+        if are_columns {
+            let (place, stride) = self.place(&cursors[0], 0, elements.start);
+            let (rectangle, tile) = (
+                Rectangle { output: self.output, place, stride, width: cursors.len() },
+                &mut tile[elements.start * size..],
+            );
+            by_size!(size, turn(self.memories[0], rectangle, stores, elements.len(), (tile, pitch)));
+        }
+        are_columns
     }
 
     /// Fills in what it has of the `wanted` elements, which `to` holds, at `size` bytes each.
@@ -255,10 +351,7 @@ impl<'a> Runner<'a> {
                 // SAFETY: likewise, and the expression has been computed.
                 unsafe { output.bytes(bytes) }.copy_from_slice(ready);
             } else {
-                by_size!(
-                    stored_size,
-                    each_place(output, place, stride, ready, |own, output| output.copy_from_slice(own))
-                );
+                by_size!(stored_size, exchange(output, (place, stride), true, ready));
             }
         }
         self.results = results;

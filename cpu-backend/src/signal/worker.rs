@@ -88,16 +88,24 @@ impl Port<'_> {
             });
             return;
         }
-        let turn = if self.cursors.len() > 1 { TURN } else { all.len() };
-        for first in all.clone().step_by(turn) {
-            for (cursor, line) in self.cursors.iter().zip(tile.chunks_mut(pitch)) {
-                transfer(
-                    &mut self.runner,
-                    cursor,
-                    first..all.end.min(first + turn),
-                    size,
-                    &mut line[first * size..],
-                );
+        let mut rest = tile;
+        for cursors in self.cursors.chunk_by(Cursor::is_beside) {
+            let lines;
+            (lines, rest) = rest.split_at_mut(cursors.len() * pitch);
+            if self.runner.moves_columns(cursors, stores, lines, pitch) {
+                continue;
+            }
+            let turn = if cursors.len() > 1 { TURN } else { all.len() };
+            for first in all.clone().step_by(turn) {
+                for (cursor, line) in cursors.iter().zip(lines.chunks_mut(pitch)) {
+                    transfer(
+                        &mut self.runner,
+                        cursor,
+                        first..all.end.min(first + turn),
+                        size,
+                        &mut line[first * size..],
+                    );
+                }
             }
         }
     }

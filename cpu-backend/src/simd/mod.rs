@@ -2,6 +2,9 @@
 //!
 //! They apply to what is inlined into the closure, so it and all that it calls need `#[inline(always)]`.
 
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod avx;
+pub(crate) mod complex;
 pub(crate) mod vectors;
 #[cfg(target_arch = "x86_64")]
 mod x86;

@@ -29,7 +29,7 @@ pub struct Arguments {
     #[arg(long, value_delimiter = ',', default_values_t = STANDARD_LENGTHS,
         value_parser = RangedU64ValueParser::<usize>::new().range(1..=DftShape::MAX_LENGTH as u64))]
     pub lengths: Vec<usize>,
-    /// Chooses the random lengths
+    /// Chooses the random lengths and shapes
     #[arg(long, default_value_t = 1)]
     pub seed: u32,
     /// Only the rows whose names contain this; repeat it for more. The part's other rows are kept
@@ -62,6 +62,9 @@ pub struct Arguments {
     /// The path of peers/python/numpy_peer.py
     #[arg(long, value_name = "PROGRAM")]
     pub numpy: Option<PathBuf>,
+    /// The path of peers/python/scipy_peer.py
+    #[arg(long, value_name = "PROGRAM")]
+    pub scipy: Option<PathBuf>,
 }
 
 /// In the order in which they run. Planning is first, while the driver has cached nothing.
@@ -79,18 +82,24 @@ pub enum Part {
     Resident,
     /// Expressions, comparisons and work along an axis, beside PyTorch, CuPy and the copy rate
     Jobs,
+    /// Convolution, spectrograms and cosine transforms, beside PyTorch, CuPy, VkFFT and the copy rate
+    Signal,
     /// Batches of complex FFTs
     Fft,
-    /// Real, 2-D, 3-D and single transforms
+    /// Real, inverse, 2-D, 3-D, in-place and single transforms
     Shapes,
     /// Thirty random lengths up to 2^20
     Random,
+    /// Forty random shapes: real and complex, of 1 to 3 axes, single and batched, in and out of place
+    Mixed,
     /// The CPU backend's FFT, on one thread and on all
     CpuFft,
     /// The CPU backend's extrema, moments and ULP summary, beside a plain read of memory
     CpuReductions,
     /// The CPU backend's expressions and quartiles along an axis, beside numexpr and NumPy
     CpuJobs,
+    /// The CPU backend's convolution, spectrograms and cosine transforms, beside SciPy
+    CpuSignal,
 }
 
 impl Part {
@@ -99,6 +108,6 @@ impl Part {
     }
 
     pub fn is_on_cpu(self) -> bool {
-        matches!(self, Self::CpuFft | Self::CpuReductions | Self::CpuJobs)
+        matches!(self, Self::CpuFft | Self::CpuReductions | Self::CpuJobs | Self::CpuSignal)
     }
 }

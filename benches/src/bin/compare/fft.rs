@@ -1,8 +1,8 @@
 //! FFTs beside the vendor's and VkFFT, and how long planning them takes.
 
 use rayon::prelude::*;
-use wavelane::{DftStorage, Engine, Real};
-use wavelane_catalogue::data::random;
+use wavelane::{DftStorage, Direction, Engine, Real};
+use wavelane_catalogue::data::{draw, random};
 use wavelane_catalogue::fft::{Batch, Transform};
 
 use crate::device::Device;
@@ -13,6 +13,8 @@ use crate::sheet::{Sheet, label};
 pub const METHOD: &str = "Forward and out of place, on the device's clock. A batch repeats one signal at three \
     scales. The error is the worst relative L2 error against the oracle's 30-digit spectrum: of every transform \
     for Wavelane, and of the first, the middle and the last for a peer.";
+pub const SHAPES_METHOD: &str = "Complex, forward, out of place and in batches, unless the row says otherwise. On the \
+    device's clock, without the copy that renews an input which a call overwrites. Results are checked as for other FFTs.";
 pub const PLANNING_METHOD: &str = "One run on the host's clock, on a device that has just been opened. Cold is \
     without Wavelane's disk cache, and with a driver's cache that was empty when the part began. Each plan must \
     then transform a batch rightly.";
@@ -30,11 +32,71 @@ pub fn complex(lengths: &[usize]) -> Case {
     (Vec::from_iter(lengths.iter().map(usize::to_string)).join(" × "), Transform::new(lengths, 0))
 }
 
+/// A real inverse has one axis, since libraries differ on the bins that no real signal has.
+fn case(lengths: &[usize], kind: Kind, is_single: bool) -> Case {
+    let (sides, mut transform) = complex(lengths);
+    (transform.batch, transform.is_in_place) = (is_single.into(), kind == Kind::InPlace);
+    if matches!(kind, Kind::Real | Kind::RealInverse) {
+        transform.storage = DftStorage::Real;
+    }
+    if kind == Kind::RealInverse {
+        transform.direction = Direction::Inverse;
+    }
+    let [before, after] = [["", ""], ["", " in place"], ["real ", ""], ["real inverse ", ""]][kind as usize];
+    (format!("{before}{}{sides}{after}", if is_single { "one of " } else { "" }), transform)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Complex,
+    InPlace,
+    Real,
+    RealInverse,
+}
+
 pub fn shapes() -> Vec<Case> {
-    let real =
-        |length| (format!("real {length}"), Transform { storage: DftStorage::Real, ..complex(&[length]).1 });
-    let alone = ("one of 32768".into(), Transform::new(&[32_768], 1));
-    vec![real(4096), real(1 << 20), complex(&[1024; 2]), complex(&[4096; 2]), complex(&[256; 3]), alone]
+    use Kind::*;
+    let batched: [(&[usize], _); 12] = [
+        (&[4096], Real),
+        (&[65_536], Real),
+        (&[1 << 20], Real),
+        (&[1024], RealInverse),
+        (&[65_536], RealInverse),
+        (&[10_000], Complex),
+        (&[32_768], InPlace),
+        (&[64; 2], Complex),
+        (&[1024; 2], Complex),
+        (&[4096; 2], Complex),
+        (&[16; 3], Complex),
+        (&[256; 3], Complex),
+    ];
+    let single = [&[32_768][..], &[1 << 20], &[512; 2]].map(|lengths| case(lengths, Complex, true));
+    batched.into_iter().map(|(lengths, kind)| case(lengths, kind, false)).chain(single).collect()
+}
+
+/// Forty shapes of 2⁴ to 2²¹ points. A side is any number, a power of two, or has no prime factor above 7.
+pub fn random_shapes(seed: u32) -> Vec<Case> {
+    let shape = |number: u64| {
+        let mut draws = (0..).map(|draw| random(u64::from(seed) << 16 | number << 8 | draw) as usize);
+        let mut below = |end: usize| draws.next().unwrap_or(0) % end;
+        let kind = [Kind::Complex, Kind::InPlace, Kind::Real, Kind::RealInverse][below(4)];
+        let rank = if kind == Kind::RealInverse { 1 } else { 1 + below(3) };
+        let (bits, form) = ((4 + below(17)) / rank, below(4));
+        let side = |_| {
+            let least = (1 << bits) + below(1 << bits);
+            let is_taken = |&side: &usize| form == 0 || (210u128.pow(16) << 4).is_multiple_of(side as u128);
+            if form == 1 { 1 << bits } else { (least..).find(is_taken).unwrap_or(least) }
+        };
+        let lengths = Vec::from_iter((0..rank).map(side));
+        case(&lengths, kind, below(4) == 0)
+    };
+    let mut cases: Vec<Case> = Vec::new();
+    for drawn in (0..256).map(shape) {
+        if cases.len() < 40 && cases.iter().all(|known| known.0 != drawn.0) {
+            cases.push(drawn);
+        }
+    }
+    cases
 }
 
 /// Thirty lengths uniform up to 2²⁰.
@@ -45,10 +107,17 @@ pub fn random_lengths(seed: u32) -> Vec<Case> {
 /// As many transforms as fit `bytes`, and at least one.
 pub fn filling<T: Real>((_, transform): &Case, bytes: usize) -> Batch<T> {
     let fitting = (bytes / (transform.scalars()[0] * size_of::<T>())).max(1);
-    Batch::new(Transform {
+    let transform = Transform {
         batch: if transform.batch == 0 { fitting } else { transform.batch },
         ..transform.clone()
-    })
+    };
+    match transform.direction {
+        Direction::Forward => Batch::new(transform),
+        // Real bins suit any library's real inverse.
+        Direction::Inverse => {
+            Batch::of(transform, |scalar| if scalar % 2 == 0 { draw(scalar) } else { T::nearest(0.0) })
+        }
+    }
 }
 
 pub fn run<T: Real>(sheet: &mut Sheet, peers: &[&Peer], cases: &[Case]) {
@@ -79,7 +148,12 @@ pub fn run<T: Real>(sheet: &mut Sheet, peers: &[&Peer], cases: &[Case]) {
 /// What follows `fft` in a peer's command.
 pub fn arguments<T: Real>(Batch { transform, .. }: &Batch<T>) -> String {
     let lengths = Vec::from_iter(transform.lengths.iter().map(usize::to_string)).join(" ");
-    let kind = if transform.storage == DftStorage::Real { "real" } else { "complex" };
+    let kind = match (transform.storage, transform.direction) {
+        (DftStorage::Real, Direction::Forward) => "real",
+        (DftStorage::Real, Direction::Inverse) => "real-inverse",
+        _ if transform.is_in_place => "in-place",
+        _ => "complex",
+    };
     format!("{} {kind} {} {lengths}", T::TYPE, transform.batch)
 }
 
@@ -87,7 +161,12 @@ pub fn enter<'a, T: Real>(peer: Prepared<'a>, batch: &'a Batch<T>, clocks: Clock
     let (count, len) = (batch.transform.batch, batch.transform.scalars()[1]);
     peer.enter((0, ""), clocks, move |peer| {
         [0, count / 2, count - 1].into_iter().try_fold(0.0, |worst, index| {
-            Ok(batch.judge(index, &peer.download(index * len..(index + 1) * len)?, PEERS_BOUNDS)?.max(worst))
+            let mut scalars = peer.download::<T>(index * len..(index + 1) * len)?;
+            // A peer's inverse is not scaled.
+            if batch.transform.direction == Direction::Inverse {
+                scalars.iter_mut().for_each(|own| *own = *own / T::nearest(batch.transform.points() as f64));
+            }
+            Ok(batch.judge(index, &scalars, PEERS_BOUNDS)?.max(worst))
         })
     })
 }

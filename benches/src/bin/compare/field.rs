@@ -22,6 +22,7 @@ pub struct Field {
     pub cupy: Option<Peer>,
     /// NumPy and numexpr.
     pub numpy: Option<Peer>,
+    pub scipy: Option<Peer>,
 }
 
 /// The places of the vendor's libraries in its peer's list.
@@ -41,18 +42,21 @@ impl Field {
         };
         let devices = labels.iter().map(|label| Device::open(label, true)).collect::<Result<Vec<_>>>()?;
         let on_gpu = |part| !devices.is_empty() && parts.contains(&part);
-        let has_peer =
-            |part: Part| !matches!(part, Part::Planning | Part::Resident | Part::Jobs) && !part.is_on_cpu();
+        let has_peer = |part: Part| {
+            !matches!(part, Part::Planning | Part::Resident | Part::Jobs | Part::Signal) && !part.is_on_cpu()
+        };
         let races_on_gpu = parts.iter().any(|&part| on_gpu(part) && has_peer(part));
+        let has_python = on_gpu(Part::Jobs) || on_gpu(Part::Signal);
         Ok(Self {
             host: Device::cpu(None)?,
             vendor: start(races_on_gpu, &arguments.vendor),
-            vkfft: start(on_gpu(Part::Fft), &arguments.vkfft),
+            vkfft: start(on_gpu(Part::Fft) || on_gpu(Part::Signal), &arguments.vkfft),
             boost: start(on_gpu(Part::Statistics), &arguments.boost),
             fftw: start(parts.contains(&Part::CpuFft), &arguments.fftw),
-            pytorch: [(); 2].map(|()| start(on_gpu(Part::Jobs), &arguments.pytorch)),
-            cupy: start(on_gpu(Part::Jobs), &arguments.cupy),
+            pytorch: [has_python, on_gpu(Part::Jobs)].map(|is_needed| start(is_needed, &arguments.pytorch)),
+            cupy: start(has_python, &arguments.cupy),
             numpy: start(parts.contains(&Part::CpuJobs), &arguments.numpy),
+            scipy: start(parts.contains(&Part::CpuSignal), &arguments.scipy),
             devices,
         })
     }

@@ -20,11 +20,14 @@ pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured>
         Part::Transfers => (gpu::TRANSFERS_METHOD, vec![&field.vendor]),
         Part::Resident => (gpu::RESIDENT_METHOD, vec![]),
         Part::Jobs => (jobs::METHOD, vec![&field.pytorch[0], &field.cupy]),
+        Part::Signal => (jobs::signal::METHOD, vec![&field.pytorch[0], &field.cupy, &field.vkfft]),
         Part::Fft => (fft::METHOD, vec![&field.vendor, &field.vkfft]),
-        Part::Shapes | Part::Random => (fft::METHOD, vec![&field.vendor]),
+        Part::Random => (fft::METHOD, vec![&field.vendor]),
+        Part::Shapes | Part::Mixed => (fft::SHAPES_METHOD, vec![&field.vendor]),
         Part::CpuFft => (cpu::FFT_METHOD, vec![&field.fftw]),
         Part::CpuReductions => (cpu::REDUCTIONS_METHOD, vec![]),
         Part::CpuJobs => (jobs::CPU_METHOD, vec![&field.numpy]),
+        Part::CpuSignal => (jobs::signal::CPU_METHOD, vec![&field.scipy]),
     };
     let peers: Vec<_> = peers.into_iter().flatten().collect();
     let (runs, mut devices) = (|usual| arguments.runs.map_or(usual, NonZero::get), field.devices.clone());
@@ -39,7 +42,7 @@ pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured>
             Protocol { warm_ups: 1, runs: runs(9), primed_under_ms: 0.0 }
         }
         // Some of the peers' calls take a good part of a second.
-        Part::Jobs => Protocol { warm_ups: 2, runs: runs(9), primed_under_ms: 15.0 },
+        Part::Jobs | Part::Signal => Protocol { warm_ups: 2, runs: runs(9), primed_under_ms: 15.0 },
         _ => Protocol { warm_ups: 3, runs: runs(30), primed_under_ms: 15.0 },
     };
     let linked = (part == Part::CpuFft).then(cpu::rustfft_library);
@@ -53,7 +56,7 @@ pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured>
         method: method.into(),
         protocol,
         shrink: arguments.shrink.get(),
-        seed: (part == Part::Random).then_some(arguments.seed),
+        seed: matches!(part, Part::Random | Part::Mixed).then_some(arguments.seed),
     };
     println!("\n== {}: {setup}", part.name());
     let (filters, started) = (arguments.filter.clone(), Instant::now());
@@ -61,6 +64,7 @@ pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured>
     let cases = match part {
         Part::Shapes => fft::shapes(),
         Part::Random => fft::random_lengths(arguments.seed),
+        Part::Mixed => fft::random_shapes(arguments.seed),
         _ => arguments.lengths.iter().map(|&length| fft::complex(&[length])).collect(),
     };
     match part {
@@ -73,7 +77,8 @@ pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured>
         Part::Transfers => gpu::transfers(&mut sheet, field.vendor.as_ref()),
         Part::Resident => gpu::resident(&mut sheet),
         Part::Jobs => jobs::run(&mut sheet, field),
-        Part::Fft | Part::Shapes | Part::Random => {
+        Part::Signal => jobs::signal::run(&mut sheet, field),
+        Part::Fft | Part::Shapes | Part::Random | Part::Mixed => {
             fft::run::<f32>(&mut sheet, &peers, &cases);
             fft::run::<f64>(&mut sheet, &peers, &cases);
         }
@@ -87,6 +92,7 @@ pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured>
         }
         Part::CpuReductions => cpu::reductions(&mut sheet)?,
         Part::CpuJobs => jobs::run_on_cpu(&mut sheet, field),
+        Part::CpuSignal => jobs::signal::run_on_cpu(&mut sheet, field),
     }
     println!("== {} took {} s", part.name(), started.elapsed().as_secs());
     let date = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();

@@ -19,7 +19,7 @@ fn near(what: &str, obtained: f32, exact: f64) -> Result<f64> {
 }
 
 /// The worst of `judge` at the first, the last and some others of `count` places.
-fn at_spots(count: usize, judge: impl Fn(usize) -> Result<f64>) -> Result<f64> {
+pub fn at_spots(count: usize, judge: impl Fn(usize) -> Result<f64>) -> Result<f64> {
     let mut spots = Vec::from_iter((0..SPOTS).map(|spot| spot * (count - 1) / (SPOTS - 1)));
     spots.dedup();
     spots.into_iter().try_fold(0.0, |worst, spot| Ok(judge(spot)?.max(worst)))

@@ -2,6 +2,7 @@
 
 mod checks;
 mod rows;
+pub mod signal;
 
 use anyhow::Result;
 use wavelane::Element;
