@@ -2,7 +2,7 @@
 
 mod common;
 
-use std::f64::consts::TAU;
+use std::f64::consts::{SQRT_2, TAU};
 use std::fs::{self, File};
 
 use common::{assert_refused, folder_with, in_folder, json, plot_texts, save, stdout};
@@ -104,7 +104,7 @@ fn lengths_pad_and_cut_and_kinds_are_scipys() {
     }
     for (options, results) in [
         ("dct1", &[8.0, -2.0, 0.0][..]),
-        ("dct2 --norm ortho", &[3.464102, -1.414214, 0.0]),
+        ("dct2 --norm ortho", &[3.464102, -SQRT_2, 0.0]),
         ("dct3 --inverse", &[2.0, -0.57735, 0.0]),
         ("dct4 --length 2", &[3.378493, -2.930151]),
         ("dst1", &[9.656854, -4.0, 1.656854]),

@@ -29,7 +29,10 @@ def convolution(fft: Module, job: Job, samples: Array, taps: Array, complex_type
         lines, spectrum = samples.view(complex_type), fft.fft(taps.view(complex_type), norm="forward")
         forward, inverse = fft.fft, fft.ifft
     else:
-        lines, spectrum = samples.reshape(-1, job.k, job.k), fft.rfft2(taps.reshape(job.k, -1), norm="forward")
+        lines, spectrum = (
+            samples.reshape(-1, job.k, job.k),
+            fft.rfft2(taps.reshape(job.k, -1), norm="forward"),
+        )
         forward, inverse = fft.rfft2, fft.irfft2
 
     def work() -> list[Array]:
@@ -78,7 +81,11 @@ def with_torch(torch: Module, job: Job, samples: Array, taps: Array) -> Work:
 def overlap_save(torch: Module, samples: Array, taps: Array) -> Work:
     overlap = len(taps) - 1
     length = max(1024, 8 << overlap.bit_length())
-    step, count, spectrum = length - overlap, len(samples) + overlap, torch.fft.rfft(taps, length, norm="forward")
+    step, count, spectrum = (
+        length - overlap,
+        len(samples) + overlap,
+        torch.fft.rfft(taps, length, norm="forward"),
+    )
 
     def work() -> list[Array]:
         blocks = torch.nn.functional.pad(samples, (overlap, overlap + step)).unfold(0, length, step)

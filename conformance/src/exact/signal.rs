@@ -219,7 +219,7 @@ impl Framing {
         for (number, frame) in frames.iter().enumerate() {
             let share = Quad::from((count + frames.len() - 1 - number).div_euclid(frames.len()) as f64)
                 / Quad::from(count as f64);
-            mean.values.iter_mut().zip(&frame.values).for_each(|(sum, &power)| *sum = *sum + power * share);
+            mean.values.iter_mut().zip(&frame.values).for_each(|(sum, &power)| *sum += power * share);
             mean.size += frame.size * share.0;
         }
         mean

@@ -133,7 +133,7 @@ impl Tensor {
                 .fold(tensor, |tensor, (axis, &len)| tensor.fourier(axis, len, [false, is_inverse]))
         };
         let (mut product, filter) = (transformed(self, false), transformed(filter, false));
-        product.values.iter_mut().zip(filter.values).for_each(|(bin, factor)| *bin = *bin * factor);
+        product.values.iter_mut().zip(filter.values).for_each(|(bin, factor)| *bin *= factor);
         let full =
             transformed(product, true).scaled(Quad::from(padded.iter().product::<usize>() as f64).recip());
         lens.into_iter().enumerate().fold(full, |full, (axis, (samples, taps))| {
@@ -146,7 +146,7 @@ impl Tensor {
                 ConvolutionMode::Circular => {
                     let (mut folded, lag_0) = (vec![ZERO; len], if correlates { taps - 1 } else { 0 });
                     for (place, &own) in line[..samples + taps - 1].iter().enumerate() {
-                        folded[(place + len - lag_0) % len] = folded[(place + len - lag_0) % len] + own;
+                        folded[(place + len - lag_0) % len] += own;
                     }
                     folded
                 }

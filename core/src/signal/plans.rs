@@ -48,7 +48,7 @@ impl Plans {
         }
         expect_length(transform.length)?;
         self.engine.info().require(ElementType::Scalar(transform.precision))?;
-        let planned = self.backend()?.plan(&Checked(*transform))?;
+        let planned = self.backend()?.plan_lines(&Checked(*transform))?;
         Ok(lock(&self.lines).entry(*transform).or_insert(planned.into()).clone())
     }
 

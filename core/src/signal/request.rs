@@ -17,7 +17,7 @@ pub trait SignalOps {
     /// # Errors
     ///
     /// [`Error::OutOfMemory`](crate::Error::OutOfMemory) for its tables, and the driver's failure.
-    fn plan(&self, transform: &Checked<LineTransform>) -> Result<Box<dyn RawLineTransform>>;
+    fn plan_lines(&self, transform: &Checked<LineTransform>) -> Result<Box<dyn RawLineTransform>>;
 }
 
 /// A backend's plan for one [`LineTransform`]. It outlives the backend, and any threads may share it.

@@ -78,7 +78,8 @@ impl<T: Float> Packed<T> {
         }
         let (lower, rest) = bins[1..].split_at_mut(pairs);
         let upper = &mut rest[half - 1 - 2 * pairs..];
-        let piece = |(piece, (lower, upper)): (usize, (&mut [Complex<T>], &mut [Complex<T>]))| {
+        type Halves<'a, T> = (&'a mut [Complex<T>], &'a mut [Complex<T>]);
+        let piece = |(piece, (lower, upper)): (usize, Halves<T>)| {
             for (run, (lower, upper)) in lower.chunks_mut(FINE).zip(upper.rchunks_mut(FINE)).enumerate() {
                 let (before, len) = (piece * GRAIN + run * FINE, lower.len());
                 if let Some(input) = input {

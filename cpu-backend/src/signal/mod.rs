@@ -4,6 +4,7 @@
 //! empties them, [`worker`] orders the steps, and [`arithmetic`] has those between the transforms.
 
 mod arithmetic;
+mod copies;
 mod output;
 mod segment;
 mod worker;
@@ -49,7 +50,7 @@ impl SignalOps for CpuBackend {
         Some(100.0 + words * (0.4 + each))
     }
 
-    fn plan(&self, transform: &Checked<LineTransform>) -> Result<Box<dyn RawLineTransform>> {
+    fn plan_lines(&self, transform: &Checked<LineTransform>) -> Result<Box<dyn RawLineTransform>> {
         Ok(match transform.precision {
             ScalarType::F32 => Box::new(Plan::<f32>::new(self, **transform)?),
             _ => Box::new(Plan::<f64>::new(self, **transform)?),

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use bytemuck::cast_slice_mut;
 use wavelane_core::Segment;
 
+use super::copies::{Memory, Rectangle, exchange, gather, turn};
 use super::output::Output;
-use crate::columns::{self, Rows};
 use crate::expr::{Block, Evaluator};
-use crate::simd::{prefetch_after, vectorized};
+use crate::simd::prefetch_after;
 
 /// Calls a function that is generic in an element's bytes.
 macro_rules! by_size {
@@ -21,13 +21,6 @@ macro_rules! by_size {
             _ => $function::<[u64; 2]>($($argument),*),
         }
     };
-}
-
-#[derive(Clone, Copy)]
-enum Memory<'a> {
-    Apart(&'a [u8]),
-    Output,
-    Position,
 }
 
 /// Where a segment is in one line.
@@ -55,118 +48,6 @@ pub(super) struct Runner<'a> {
     /// For each operand's elements, where they do not lie side by side.
     gathered: Vec<Block>,
     results: Block,
-}
-
-fn gather<E: Pod>(memory: &[u8], place: usize, stride: isize, to: &mut [u8]) {
-    let (memory, to): (&[E], &mut [E]) = (cast_slice(memory), cast_slice_mut(to));
-    let reach = (to.len() - 1) * stride.unsigned_abs();
-    match stride {
-        0 => to.fill(memory[place]),
-        1 => to.copy_from_slice(&memory[place..=place + reach]),
-        -1 => {
-            to.iter_mut().zip(memory[place - reach..=place].iter().rev()).for_each(|(to, from)| *to = *from)
-        }
-        2 => vectorized(
-            #[inline(always)]
-            || {
-                let (pairs, last) = memory[place..=place + reach].as_chunks::<2>();
-                to.iter_mut().zip(pairs).for_each(|(to, pair)| *to = pair[0]);
-                to[pairs.len()] = last[0];
-            },
-        ),
-        -2 => vectorized(
-            #[inline(always)]
-            || {
-                let (pairs, first) = memory[place - reach..=place].as_chunks::<2>();
-                to[1..].iter_mut().zip(pairs.iter().rev()).for_each(|(to, pair)| *to = pair[0]);
-                to[0] = first[0];
-            },
-        ),
-        3.. => to
-            .iter_mut()
-            .zip(memory[place..=place + reach].chunks(stride as usize))
-            .for_each(|(to, from)| *to = from[0]),
-        _ => to
-            .iter_mut()
-            .rev()
-            .zip(memory[place - reach..=place].chunks(stride.unsigned_abs()))
-            .for_each(|(to, from)| *to = from[0]),
-    }
-}
-
-/// Copies `run` to the output's elements, or from them. They are elements that this thread's line stores to.
-#[allow(unsafe_code)]
-fn exchange<E: Pod>(output: &Output, (place, stride): (usize, isize), stores: bool, run: &mut [u8]) {
-    let run: &mut [E] = cast_slice_mut(run);
-    // SAFETY: in a checked request no other line has these elements, and one thread has each of a line's.
-    unsafe {
-        match (stores, stride) {
-            (false, _) => output.each(place, stride, run, |own, output| *own = *output),
-            (true, -1) => {
-                let bytes = (place + 1 - run.len()) * size_of::<E>()..(place + 1) * size_of::<E>();
-                cast_slice_mut(output.bytes(bytes))
-                    .iter_mut()
-                    .zip(run.iter().rev())
-                    .for_each(|(to, own)| *to = *own);
-            }
-            (true, _) => output.each(place, stride, run, |own, output| *output = *own),
-        }
-    }
-}
-
-/// Neighbouring lines' elements in the output, which this thread's lines store to.
-#[derive(Clone, Copy)]
-struct Rectangle<'a> {
-    output: &'a Output<'a>,
-    place: usize,
-    stride: isize,
-    width: usize,
-}
-
-impl<'a> Rectangle<'a> {
-    /// # Safety
-    ///
-    /// No other result for the same row is in use.
-    #[allow(unsafe_code)]
-    #[inline(always)]
-    unsafe fn row<E: Pod>(&self, row: usize) -> &'a mut [E] {
-        let first = self.place.wrapping_add_signed(row as isize * self.stride);
-        // SAFETY: in a checked request no other line has these elements, and the caller does not have them twice.
-        cast_slice_mut(unsafe {
-            self.output.bytes(first * size_of::<E>()..(first + self.width) * size_of::<E>())
-        })
-    }
-}
-
-impl<E: Pod> Rows<E> for Rectangle<'_> {
-    #[allow(unsafe_code)]
-    #[inline(always)]
-    fn run(&mut self, row: usize) -> &mut [E] {
-        // SAFETY: the result borrows the rectangle, so there is one at a time.
-        unsafe { self.row(row) }
-    }
-}
-
-#[allow(unsafe_code)]
-fn turn<E: Pod>(
-    memory: Memory,
-    rectangle: Rectangle,
-    stores: bool,
-    height: usize,
-    (tile, pitch): (&mut [u8], usize),
-) {
-    let (Rectangle { place, stride, width, .. }, tile, pitch) =
-        (rectangle, cast_slice_mut::<u8, E>(tile), pitch / size_of::<E>());
-    match memory {
-        _ if stores => columns::scatter(tile, pitch, [height, width], rectangle),
-        Memory::Apart(memory) => {
-            let memory: &[E] = cast_slice(memory);
-            let run_of = |row: usize| &memory[place.wrapping_add_signed(row as isize * stride)..][..width];
-            columns::gather(run_of, [height, width], tile, pitch);
-        }
-        // SAFETY: each row is taken to be prefetched and later to be read, and the first is dropped before the second.
-        _ => columns::gather(|row| &*unsafe { rectangle.row(row) }, [height, width], tile, pitch),
-    }
 }
 
 impl<'a> Runner<'a> {
@@ -260,8 +141,8 @@ impl<'a> Runner<'a> {
         match self.memories[operand] {
             Memory::Apart(memory) => by_size!(size, gather(memory, place, stride, to)),
             #[allow(unsafe_code)]
-            // SAFETY: a checked request reads only elements that the same line stores to, and one thread has each of its elements.
             Memory::Output if stride == 1 => {
+                // SAFETY: a checked request reads only elements that the same line stores to, and one thread has each of its elements.
                 to.copy_from_slice(unsafe { self.output.bytes(place * size..place * size + to.len()) })
             }
             Memory::Output => by_size!(size, exchange(self.output, (place, stride), false, to)),
@@ -298,10 +179,10 @@ impl<'a> Runner<'a> {
     /// Moves all that it has of these lines at once, if they are neighbours in memory with nothing to compute.
     /// In `tile` they are `pitch` bytes apart.
     pub fn moves_columns(&self, cursors: &[Cursor], stores: bool, tile: &mut [u8], pitch: usize) -> bool {
-        let (elements, size) = (&cursors[0].elements, self.size(0));
+        let elements = &cursors[0].elements;
         let are_columns = self.is_plain && cursors.len() > 1 && !elements.is_empty();
         if are_columns {
-            let (place, stride) = self.place(&cursors[0], 0, elements.start);
+            let ((place, stride), size) = (self.place(&cursors[0], 0, elements.start), self.size(0));
             let (rectangle, tile) = (
                 Rectangle { output: self.output, place, stride, width: cursors.len() },
                 &mut tile[elements.start * size..],

@@ -39,7 +39,7 @@ impl Variant {
 
     /// For each thread. Wide numbers take more registers.
     fn results(&self, machine: &Machine) -> usize {
-        (machine.tuning.fft.direct_results * 4 / self.precision.size() >> u8::from(!self.is_real)).max(1)
+        ((machine.tuning.fft.direct_results * 4 / self.precision.size()) >> u8::from(!self.is_real)).max(1)
     }
 }
 

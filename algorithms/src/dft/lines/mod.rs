@@ -42,7 +42,7 @@ impl SignalOps for Transformer {
         }
     }
 
-    fn plan(&self, transform: &Checked<LineTransform>) -> Result<Box<dyn RawLineTransform>> {
+    fn plan_lines(&self, transform: &Checked<LineTransform>) -> Result<Box<dyn RawLineTransform>> {
         let (executor, planner, transform) =
             (self.executor.clone(), self.planner(transform).clone(), **transform);
         if let LineMethod::DirectSum { taps } = transform.method {

@@ -66,6 +66,7 @@ impl Inspector {
                     Place::Spectrum => problem.spectrum_span,
                     Place::Staging => schedule.staging_bytes / limits.element_bytes(),
                     Place::Scratch => schedule.scratch_bytes / limits.element_bytes(),
+                    Place::Segments => unreachable!("a plain transform has no segments"),
                 };
                 assert!(
                     furthest(pass, end, side) < room,
@@ -78,7 +79,7 @@ impl Inspector {
             assert!(tile.radices.iter().all(|&radix| radix <= MAX_RADIX));
             if self.generated.insert(pass.routine.clone()) {
                 Variant::of(pass)
-                    .source(limits)
+                    .source(&Default::default(), limits, &self.device)
                     .check(&self.device)
                     .unwrap_or_else(|error| panic!("{tile:?}: {error}"));
             }

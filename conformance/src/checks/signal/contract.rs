@@ -132,9 +132,9 @@ fn expressions(context: &Context) -> Verdict {
     expect_near(context, "decibels", &levels, &[20.0, 21.0, 22.0, 40.0, 41.0, 42.0])?;
 
     // The second array is the output, in every bin of which a result is added once.
-    let (ramp, sums) = (samples.expr().cast(f32::TYPE) * 0 + Expr::flat_index().cast(f32::TYPE), levels);
+    let (ramp, sums) = (samples.expr().cast(f32::TYPE) + Expr::flat_index().cast(f32::TYPE), levels);
     engine.plan_transform(Transform::rfft().store(Expr::value().re() + &sums))?.run_into(ramp, &sums)?;
-    expect_near(context, "sums", &sums, &[26.0, 19.0, 20.0, 62.0, 39.0, 40.0])?;
+    expect_near(context, "sums", &sums, &[36.0, 29.0, 30.0, 162.0, 139.0, 140.0])?;
 
     let half = |re: f32, im: f32| Complex::new(f16::from_f32(re), f16::from_f32(im));
     // In halves, 2048 + 1 would lose the 1 before the other 1 came.
