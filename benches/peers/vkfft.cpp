@@ -28,7 +28,8 @@ class VkFft : public Peer {
     cl_context context;
     cl_command_queue queue;
     Buffer input, output, taps, spectrum;
-    std::unique_ptr<VkFFTApplication> plan;
+    std::unique_ptr<VkFFTApplication> plan, inverse;
+    cl_kernel product = nullptr;
 
     void replace(Buffer &buffer, size_t bytes) {
         if (buffer.memory) {
@@ -55,26 +56,46 @@ class VkFft : public Peer {
         return configuration;
     }
 
-    void launch(VkFFTApplication &application) {
+    void append(VkFFTApplication &application, int sign) {
         VkFFTLaunchParams parameters = {};
         parameters.commandQueue = &queue;
-        REQUIRE(VkFFTAppend(&application, -1, &parameters));
-        REQUIRE(clFinish(queue));
+        REQUIRE(VkFFTAppend(&application, sign, &parameters));
     }
 
-    void add_filter(VkFFTConfiguration &configuration) {
+    void build_product() {
+        const char *source = "kernel void product(global float2 *bins, global const float2 *filter, uint length) {"
+                             "    float2 a = bins[get_global_id(0)], b = filter[(uint)get_global_id(0) % length];"
+                             "    bins[get_global_id(0)] = (float2)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);"
+                             "}";
+        cl_int status;
+        const cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, &status);
+        require(status, "clCreateProgramWithSource");
+        REQUIRE(clBuildProgram(program, 1, &card, "", nullptr, nullptr));
+        product = clCreateKernel(program, "product", &status);
+        require(status, "clCreateKernel");
+    }
+
+    // VkFFT 1.3.4 cannot compile its fused convolution of short 1-D lines, so a product goes between two transforms.
+    void add_filter(VkFFTConfiguration configuration) {
         replace(spectrum, taps.bytes);
         VkFFTConfiguration of_taps = between(taps, spectrum);
         of_taps.size[0] = configuration.size[0];
-        of_taps.kernelConvolution = 1;
         VkFFTApplication transform = {};
         REQUIRE(initializeVkFFT(&transform, of_taps));
-        launch(transform);
+        append(transform, -1);
+        REQUIRE(clFinish(queue));
         deleteVkFFT(&transform);
-        configuration.makeForwardPlanOnly = 0;
-        configuration.performConvolution = configuration.normalize = 1;
-        configuration.kernel = &spectrum.memory;
-        configuration.kernelSize = &spectrum.bytes;
+        configuration.makeForwardPlanOnly = configuration.isInputFormatted = 0;
+        configuration.makeInversePlanOnly = configuration.normalize = 1;
+        inverse = std::make_unique<VkFFTApplication>();
+        REQUIRE(initializeVkFFT(inverse.get(), configuration));
+        if (!product) {
+            build_product();
+        }
+        const cl_uint length = configuration.size[0];
+        REQUIRE(clSetKernelArg(product, 0, sizeof(cl_mem), &output.memory));
+        REQUIRE(clSetKernelArg(product, 1, sizeof(cl_mem), &spectrum.memory));
+        REQUIRE(clSetKernelArg(product, 2, sizeof length, &length));
     }
 
 public:
@@ -98,8 +119,11 @@ public:
     }
 
     void prepare(const std::string &work, std::istream &arguments) override {
-        if (plan) {
-            deleteVkFFT(plan.get());
+        for (auto *old : {&plan, &inverse}) {
+            if (*old) {
+                deleteVkFFT(old->get());
+                old->reset();
+            }
         }
         plan = std::make_unique<VkFFTApplication>();
         replace(output, input.bytes);
@@ -128,7 +152,13 @@ public:
     double run_on_device_clock() override {
         std::for_each(launches.begin(), launches.end(), clReleaseEvent);
         launches.clear();
-        launch(*plan);
+        append(*plan, -1);
+        if (inverse) {
+            const size_t bins = output.bytes / sizeof(cl_float2);
+            REQUIRE(timed_launch(queue, product, 1, nullptr, &bins, nullptr, 0, nullptr, nullptr));
+            append(*inverse, 1);
+        }
+        REQUIRE(clFinish(queue));
         if (launches.empty()) {
             throw std::runtime_error("it launched nothing");
         }

@@ -100,16 +100,24 @@ impl Transform {
     }
 
     fn real<T: Real>(&self, rig: &mut Rig, data: &Data<T>) -> Result<Call> {
-        if (self.direction, self.is_in_place) == (Forward, false) {
-            let (signal, mut bins) = self.arrays::<T, Complex<T>>(rig, data, 1)?;
-            return self.planned(Engine::plan_real_dft::<T>, move |plan, _| plan.forward(&signal, &mut bins));
+        let make = Engine::plan_real_dft::<T>;
+        match (self.direction, self.is_in_place) {
+            (Forward, false) => {
+                let (signal, mut bins) = self.arrays::<T, Complex<T>>(rig, data, 1)?;
+                self.planned(make, move |plan, _| plan.forward(&signal, &mut bins))
+            }
+            (Inverse, false) => {
+                let (bins, mut signal) = self.arrays::<Complex<T>, T>(rig, data, 1)?;
+                self.planned(make, move |plan, _| plan.inverse(&bins, &mut signal))
+            }
+            (direction, true) => {
+                let (_, mut both) = self.arrays::<Complex<T>, Complex<T>>(rig, data, 1)?;
+                self.planned(make, move |plan, _| match direction {
+                    Forward => plan.forward_in_place(&mut both),
+                    Inverse => plan.inverse_in_place(&mut both),
+                })
+            }
         }
-        let (input, mut output) = self.arrays::<Complex<T>, Complex<T>>(rig, data, 1)?;
-        self.planned(Engine::plan_real_dft::<T>, move |plan, call| match call {
-            (_, false) => plan.inverse(&input, &mut output.components_mut()),
-            (Forward, true) => plan.forward_in_place(&mut output),
-            (Inverse, true) => plan.inverse_in_place(&mut output),
-        })
     }
 
     /// An input and an output, of which the batch takes so many `planes`.

@@ -38,7 +38,12 @@ fn grid(shades: &[Option<usize>], size: [f64; 2], (x, y): &(Range<i32>, Range<i3
     for (row, shades) in (0..).zip(shades.chunks(size[1].ceil() as usize)) {
         shades.chunk_by(|a, b| a == b).fold(0, |column, run| {
             let (path, pen) = paths.entry(run[0]).or_default();
-            let _ = write!(path, "m{} {}h{}", column - pen[1], row - pen[0], run.len());
+            // Cairo rounds each relative move, so each row starts from an absolute one.
+            let _ = if path.is_empty() || pen[0] != row {
+                write!(path, "M{column} {row}h{}", run.len())
+            } else {
+                write!(path, "m{} 0h{}", column - pen[1], run.len())
+            };
             *pen = [row, column + run.len() as i64];
             pen[1]
         });

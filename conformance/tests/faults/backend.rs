@@ -61,6 +61,9 @@ pub enum Fault {
     TransformSpoilsInput,
     TransformFillsGaps,
     NanLeaksAcrossBatch,
+    LinesErrByTwentyEpsilons,
+    ConvolutionNotScaled,
+    PowersScaledInF32,
 }
 
 #[derive(Clone)]
@@ -87,7 +90,7 @@ impl Faulty {
         self.write(view.allocation(), view.byte_range().start, bytemuck::cast_slice(values))
     }
 
-    fn edit(&self, view: &RawView, change: impl FnOnce(&mut [f64])) -> Result<()> {
+    pub fn edit(&self, view: &RawView, change: impl FnOnce(&mut [f64])) -> Result<()> {
         let mut scalars = self.load(view);
         change(&mut scalars);
         self.store(view, &scalars)
@@ -119,6 +122,10 @@ impl Backend for Faulty {
     }
 
     fn line_ops(&self) -> Option<&dyn LineOps> {
+        Some(self)
+    }
+
+    fn signal_ops(&self) -> Option<&dyn SignalOps> {
         Some(self)
     }
 

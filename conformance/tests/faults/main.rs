@@ -4,6 +4,7 @@ mod backend;
 mod lines;
 mod reductions;
 mod replays;
+mod signal;
 
 use std::time::Duration;
 
@@ -83,6 +84,9 @@ caught! {
     a_spoiled_input: TransformSpoilsInput by "dft/prime/17/f64" saying "of an input changed";
     filled_gaps: TransformFillsGaps by "dft/layout/padded/f64" saying "between the output's elements";
     a_nan_that_leaks: NanLeaksAcrossBatch by "dft/property/batch_independence/f64" saying "changed transform";
+    a_cosine_transform_twenty_epsilons_off: LinesErrByTwentyEpsilons by "signal/transform/dct2_1024/f64" saying "the limit is";
+    a_convolution_that_is_not_scaled: ConvolutionNotScaled by "signal/convolution/circular_4096/f64" saying "the limit is";
+    a_density_scaled_in_f32: PowersScaledInF32 by "signal/frames/welch_1024/f64" saying "the limit is";
 }
 
 #[test]

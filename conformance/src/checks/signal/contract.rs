@@ -45,7 +45,7 @@ fn misuse(context: &Context) -> Verdict {
     ] {
         ensure_refused!(engine.transform(&matrix, &transform), Error::InvalidArgument(_));
     }
-    ensure_refused!(engine.transform(1.0, &fft()), Error::InvalidArgument(_));
+    ensure_refused!(engine.transform(zeros(&[])?, &fft()), Error::InvalidArgument(_));
     ensure_refused!(engine.transform(&complex, &Transform::rfft()), Error::WrongType { .. });
     ensure_refused!(engine.transform(&matrix, &fft().lengths([usize::MAX])), Error::TooLarge { .. });
     let plan = engine.plan_transform(fft())?;

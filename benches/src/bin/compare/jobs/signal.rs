@@ -14,7 +14,8 @@ use crate::sheet::Sheet;
 pub const METHOD: &str = "On the device's clock, with plans and filters' spectra made beforehand. The floor is the time \
     to move a job's input and output once, at the rate of the fastest copy. An input repeats a few signals, or a stretch \
     of one. Wavelane's whole result is held to the oracle's, within the documented bound, and a peer's is checked at \
-    places spread over it.";
+    places spread over it. VkFFT convolves by two transforms and a product, as its fused kernel does not compile for \
+    these lines.";
 
 pub const CPU_METHOD: &str = "On all threads and the host's clock, with an eighth of the GPU's data, into new arrays. \
     SciPy's transforms have a worker for each core. Results are checked as on a GPU.";
