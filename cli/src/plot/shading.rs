@@ -33,7 +33,7 @@ pub fn finite_ends(values: &[f64]) -> Option<(f64, f64)> {
 
 /// Draws shades over these pixels, `size` cells down and across, as a path of lines one cell thick for each shade.
 /// Plotters would take many times the bytes, and round cells to whole pixels.
-fn grid(shades: &[Option<usize>], size: [f64; 2], (x, y): &(Range<i32>, Range<i32>)) -> String {
+fn grid(id: &str, shades: &[Option<usize>], size: [f64; 2], (x, y): &(Range<i32>, Range<i32>)) -> String {
     let mut paths: BTreeMap<Option<usize>, (String, [i64; 2])> = BTreeMap::new();
     for (row, shades) in (0..).zip(shades.chunks(size[1].ceil() as usize)) {
         shades.chunk_by(|a, b| a == b).fold(0, |column, run| {
@@ -54,8 +54,10 @@ fn grid(shades: &[Option<usize>], size: [f64; 2], (x, y): &(Range<i32>, Range<i3
         let colour = shade.map_or(BLANK, |shade| ViridisRGB::get_color(shade as f64 / (SHADES - 1) as f64));
         format!("<path stroke=\"{}\" d=\"{path}\"/>\n", css(colour))
     };
+    // A thicker copy underneath fills the seams that rounding leaves between cells.
+    let underlay = format!(r##"<use href="#{id}" stroke-width="1.5" stroke-linecap="square"/>"##);
     format!(
-        "<svg {place} {scale} shape-rendering=\"crispEdges\" fill=\"none\">\n{}</svg>\n",
+        "<svg {place} {scale} shape-rendering=\"crispEdges\" fill=\"none\">{underlay}<g id=\"{id}\">\n{}</g></svg>\n",
         String::from_iter(paths.into_iter().map(layer))
     )
 }
@@ -98,8 +100,9 @@ impl Cells {
         let (left, heights, ink) = (area.0.end + BAR_WIDTH, area.1.clone(), css(INK));
         // The last cells may stand for fewer rows or columns, and are cut to match the axes.
         let size = [0, 1].map(|axis| self.shape[axis] as f64 / self.steps[axis] as f64);
-        let mut marks = grid(&Vec::from_iter(self.values.iter().map(shade)), size, &area);
+        let mut marks = grid("cells", &Vec::from_iter(self.values.iter().map(shade)), size, &area);
         marks += &grid(
+            "bar",
             &Vec::from_iter((0..SHADES).rev().map(Some)),
             [SHADES as f64, 1.0],
             &(left..left + BAR_WIDTH, heights.clone()),
