@@ -11,6 +11,7 @@ use super::four_step::LONG;
 use super::method::Method;
 use super::roots::root;
 use crate::float::Float;
+use crate::simd::complex::in_packs;
 use crate::workers::Workers;
 
 pub(super) struct Chirp<T> {
@@ -54,21 +55,25 @@ impl<T: Float> Chirp<T> {
             let (samples, chirp) =
                 (line.get(start..).unwrap_or_default(), self.chirp.get(start..).unwrap_or_default());
             let (front, padding) = run.split_at_mut(samples.len().min(run.len()));
-            front.iter_mut().zip(samples.iter().zip(chirp)).for_each(|(z, (x, chirp))| *z = x * chirp);
+            in_packs!(T, front.len(), |pack, at| {
+                (pack.load(&samples[at..]) * pack.load(&chirp[at..])).store(&mut front[at..]);
+            });
             padding.fill(Complex::zero());
         });
         self.inner.apply(work.len(), None, work, scratch);
         // Between two conjugates, the forward transform is the inverse.
         self.workers.each_run(work, |start, run| {
-            run.iter_mut()
-                .zip(&self.kernel_spectrum[start..])
-                .for_each(|(z, kernel)| *z = (*z * kernel).conj());
+            let kernel = &self.kernel_spectrum[start..];
+            in_packs!(T, run.len(), |pack, at| {
+                (pack.load(&run[at..]) * pack.load(&kernel[at..])).conjugated().store(&mut run[at..]);
+            });
         });
         self.inner.apply(work.len(), None, work, scratch);
         self.workers.each_run(line, |start, run| {
-            run.iter_mut()
-                .zip(work[start..].iter().zip(&self.chirp[start..]))
-                .for_each(|(x, (z, chirp))| *x = z.conj() * chirp);
+            let (work, chirp) = (&work[start..], &self.chirp[start..]);
+            in_packs!(T, run.len(), |pack, at| {
+                (pack.load(&work[at..]).conjugated() * pack.load(&chirp[at..])).store(&mut run[at..]);
+            });
         });
     }
 }

@@ -101,13 +101,19 @@ impl<T: Float> Pack<T> for Avx<T> {
     }
 
     #[inline(always)]
+    fn conjugated(self) -> Self {
+        let zero = T::nearest(0.0);
+        self.with(self.0.avx._mm256_xor_ps(self.1, self.splat(Complex::new(zero, -zero)).1))
+    }
+
+    #[inline(always)]
     fn mirrored(self) -> Self {
-        let (zero, words) = (T::nearest(0.0), cast(self.1));
+        let words = cast(self.1);
         let reversed = match T::WIDTH {
             32 => self.0.avx2._mm256_permute4x64_pd::<0b00_01_10_11>(words),
             _ => self.0.avx2._mm256_permute4x64_pd::<0b01_00_11_10>(words),
         };
-        self.with(self.0.avx._mm256_xor_ps(cast(reversed), self.splat(Complex::new(zero, -zero)).1))
+        self.with(cast(reversed)).conjugated()
     }
 }
 

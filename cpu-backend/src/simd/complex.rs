@@ -19,6 +19,7 @@ pub(crate) trait Pack<T: Float>:
     fn splat(self, value: Complex<T>) -> Self;
     fn store(self, to: &mut [Complex<T>]);
     fn scaled(self, factor: T) -> Self;
+    fn conjugated(self) -> Self;
     /// The conjugates, in reverse order.
     fn mirrored(self) -> Self;
 
@@ -56,6 +57,11 @@ impl<T: Float> Pack<T> for Complex<T> {
     #[inline(always)]
     fn scaled(self, factor: T) -> Self {
         self * factor
+    }
+
+    #[inline(always)]
+    fn conjugated(self) -> Self {
+        self.conj()
     }
 
     #[inline(always)]
