@@ -80,8 +80,10 @@ pub fn plot_texts(path: &Path) -> Vec<String> {
     let document = roxmltree::Document::parse(&svg).unwrap();
     let elements = || document.descendants().filter(roxmltree::Node::is_element);
     assert!(elements().all(|node| {
-        ["svg", "rect", "line", "polyline", "path", "circle", "text"].contains(&node.tag_name().name())
+        ["svg", "rect", "line", "polyline", "path", "circle", "text", "g", "use"]
+            .contains(&node.tag_name().name())
     }));
+    assert!(elements().filter_map(|node| node.attribute("href")).all(|target| target.starts_with('#')));
     elements()
         .filter(|node| node.has_tag_name("text"))
         .filter_map(|node| Some(node.text()?.trim().into()))
