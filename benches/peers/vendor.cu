@@ -95,6 +95,19 @@ class Vendor : public Peer {
         work = [this, call, bytes]() mutable { REQUIRE(call(scratch.start, bytes)); };
     }
 
+    // A slot other than 0 has a u32 for each key to carry.
+    template <typename Key> void prepare_sort(int count, int slot) {
+        const size_t key_bytes = (count * sizeof(Key) + 255) / 256 * 256;
+        prepare_output(key_bytes + count * sizeof(uint32_t));
+        const Key *keys = inputs[0].as<Key>();
+        const uint32_t *carried = inputs[slot].as<uint32_t>();
+        uint32_t *moved = output.as<uint32_t>() + key_bytes / sizeof(uint32_t);
+        prepare_primitive([=, sorted = output.as<Key>()](void *memory, size_t &size) {
+            return slot == 0 ? primitives::DeviceRadixSort::SortKeys(memory, size, keys, sorted, count)
+                             : primitives::DeviceRadixSort::SortPairs(memory, size, keys, sorted, carried, moved, count);
+        });
+    }
+
     template <typename Bits> void prepare_mask(size_t count) {
         prepare_output(count);
         work = [this, count] {
@@ -191,16 +204,17 @@ public:
                 return primitives::DeviceReduce::Sum(memory, size, values, output.as<float>(), count);
             });
         } else if (name == "sort") {
-            prepare_output(bytes);
-            prepare_primitive([this, values, count](void *memory, size_t &size) {
-                return primitives::DeviceRadixSort::SortKeys(memory, size, values, output.as<float>(), count);
-            });
-        } else if (name == "sort-pairs") {
-            const uint32_t *carried = inputs[std::stoi(option)].as<uint32_t>();
-            prepare_output(2 * bytes);
-            prepare_primitive([this, values, carried, count](void *memory, size_t &size) {
-                return primitives::DeviceRadixSort::SortPairs(memory, size, values, output.as<float>(), carried,
-                                                              output.as<uint32_t>() + count, count);
+            int slot = 0;
+            arguments >> slot;
+            option == "i16"   ? prepare_sort<int16_t>(count, slot)
+            : option == "i32" ? prepare_sort<int32_t>(count, slot)
+            : option == "i64" ? prepare_sort<int64_t>(count, slot)
+            : option == "f64" ? prepare_sort<double>(count, slot)
+                              : prepare_sort<float>(count, slot);
+        } else if (name == "read") {
+            prepare_small_output();
+            prepare_primitive([this, count](void *memory, size_t &size) {
+                return primitives::DeviceReduce::Sum(memory, size, inputs[0].as<uint32_t>(), output.as<uint32_t>(), count);
             });
         } else if (name == "minmax") {
             result = found;

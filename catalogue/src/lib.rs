@@ -17,6 +17,7 @@ pub mod extrema;
 pub mod fft;
 pub mod float_eq;
 mod job;
+pub mod kind;
 pub mod lines;
 mod matrix;
 pub mod memory;

@@ -7,6 +7,10 @@ FUNCTION void prefetch_global(GLOBAL const void *address) {
     __asm__ volatile("prefetch.global.L2 [%0];" : : "l"((u64)address));
 }
 
+// A volatile access is a relaxed atomic one here, and unlike `atomic_or` is coalesced.
+FUNCTION u32 global_atomic_load(GLOBAL u32 *word) { return *(GLOBAL volatile u32 *)word; }
+FUNCTION void global_atomic_store(GLOBAL u32 *word, u32 value) { *(GLOBAL volatile u32 *)word = value; }
+
 FUNCTION u32 wave_shuffle_xor(u32 value, u32 mask) {
     u32 received;
     __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 0x1f, 0xffffffff;"

@@ -18,6 +18,9 @@ struct alignas(16) u64x2 { u64 x, y; };
 
 FUNCTION void prefetch_global(const void *) {}
 
+FUNCTION u32 global_atomic_load(u32 *word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
+FUNCTION void global_atomic_store(u32 *word, u32 value) { __atomic_store_n(word, value, __ATOMIC_RELAXED); }
+
 #define amd_ballot __ballot
 
 // Older compilers' f32 square root is the hardware's, which may be one step off. The f64 root has

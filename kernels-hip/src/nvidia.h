@@ -15,6 +15,10 @@ FUNCTION void prefetch_global(const void *address) {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(address)));
 }
 
+// A volatile access is a relaxed atomic one here.
+FUNCTION u32 global_atomic_load(u32 *word) { return *(volatile u32 *)word; }
+FUNCTION void global_atomic_store(u32 *word, u32 value) { *(volatile u32 *)word = value; }
+
 FUNCTION u32 wave_shuffle_xor(u32 value, u32 mask) { return __shfl_xor_sync(0xffffffffu, value, mask); }
 
 // In C++ the compiler takes twice the instructions to test the bit.

@@ -53,6 +53,12 @@ pub(crate) struct SortTuning {
     pub(crate) three_groups_thread_bytes: usize,
     /// How many times over the counting groups fill the device.
     pub(crate) counting_fillings: u64,
+    /// A thread's keys, where long tiles would leave compute units idle.
+    pub(crate) short_depth: u32,
+    /// Up to this many keys, one group is done sooner than several launches are.
+    pub(crate) on_chip_keys: u32,
+    /// How often a group asks for an earlier tile's counts before it makes them itself.
+    pub(crate) polls: u32,
 }
 
 /// For sorting, top-k and cumulative sums along an axis.

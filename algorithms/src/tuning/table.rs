@@ -96,7 +96,10 @@ const GENERIC: Tuning = Tuning {
         roomy_thread_bytes: 192,
         thread_bytes: [96, 128],
         three_groups_thread_bytes: 128,
-        counting_fillings: 2,
+        counting_fillings: 1,
+        short_depth: 8,
+        on_chip_keys: 8192,
+        polls: 256,
     },
     lines: LinesTuning {
         thread_bytes: 128,

@@ -29,7 +29,7 @@ pub struct Arguments {
     #[arg(long, value_delimiter = ',', default_values_t = STANDARD_LENGTHS,
         value_parser = RangedU64ValueParser::<usize>::new().range(1..=DftShape::MAX_LENGTH as u64))]
     pub lengths: Vec<usize>,
-    /// Chooses the random lengths and shapes
+    /// Chooses the random lengths and shapes, and which kind of data each sort gets
     #[arg(long, default_value_t = 1)]
     pub seed: u32,
     /// Only the rows whose names contain this; repeat it for more. The part's other rows are kept
@@ -72,8 +72,10 @@ pub struct Arguments {
 pub enum Part {
     /// The time to make a plan
     Planning,
-    /// Extrema, statistics and sorting, on four kinds of data
+    /// Extrema and statistics, on several kinds of data
     Statistics,
+    /// Sorting of keys and of pairs, over sizes, types and kinds of data
+    Sort,
     /// Float equality, the extrema of a small input, and the direct DFT
     Reductions,
     /// Uploads, downloads and a copy on the device

@@ -51,7 +51,7 @@ impl Field {
             host: Device::cpu(None)?,
             vendor: start(races_on_gpu, &arguments.vendor),
             vkfft: start(on_gpu(Part::Fft) || on_gpu(Part::Signal), &arguments.vkfft),
-            boost: start(on_gpu(Part::Statistics), &arguments.boost),
+            boost: start(on_gpu(Part::Sort), &arguments.boost),
             fftw: start(parts.contains(&Part::CpuFft), &arguments.fftw),
             pytorch: [has_python, on_gpu(Part::Jobs)].map(|is_needed| start(is_needed, &arguments.pytorch)),
             cupy: start(has_python, &arguments.cupy),

@@ -1,4 +1,4 @@
-//! The GPU's rows other than FFTs, beside CUB, Thrust, the vendor's runtime and Boost.Compute.
+//! The GPU's rows other than FFTs and the sort, beside CUB, Thrust and the vendor's runtime.
 
 use anyhow::{Context, ensure};
 use wavelane::{Key, Real};
@@ -6,7 +6,7 @@ use wavelane_catalogue::data::{self, Data, group_ids, uniform};
 use wavelane_catalogue::extrema::{self, abs};
 use wavelane_catalogue::fft::{Batch, Transform};
 use wavelane_catalogue::statistics::{self, Groups};
-use wavelane_catalogue::{Benchmark, chain, float_eq, memory, same, same_elements, sort};
+use wavelane_catalogue::{Benchmark, chain, float_eq, memory, same, same_elements};
 use wavelane_conformance::exact;
 
 use crate::field::Field;
@@ -17,8 +17,7 @@ use crate::sheet::Sheet;
 
 pub const STATISTICS_METHOD: &str = "On the device's clock, and in runs of their own on the host's. On the \
     device's clock, Wavelane's extrema and statistics include the copy of the result to the host, which the \
-    peer's do not. Boost.Compute has only the host's clock. Each of Wavelane's results is held to the oracle's, \
-    within the documented bound.";
+    peer's do not. Each of Wavelane's results is held to the oracle's, within the documented bound.";
 pub const REDUCTIONS_METHOD: &str = "On the device's clock, but for the small input, which is on the host's from \
     call to result. Each of Wavelane's results is held to the oracle's, within the documented bound.";
 pub const TRANSFERS_METHOD: &str = "Transfers are on the host's clock, from call to result, and the copy is on \
@@ -37,9 +36,8 @@ pub fn statistics(sheet: &mut Sheet, field: &Field) {
     let len = sheet.shrunk(1 << 28);
     let ids = GROUP_COUNTS.map(|(groups, _)| group_ids(len / 2, groups));
     let mut race = |kind, values: Data<f32>| {
-        let sorted = values.sorted();
-        of_kind(sheet, field, kind, [&values, &sorted], &ids);
-        sorted
+        of_kind(sheet, field, kind, &values, &ids);
+        values.sorted()
     };
     let sorted = race("uniform", uniform(len));
     race("sorted", sorted);
@@ -47,13 +45,7 @@ pub fn statistics(sheet: &mut Sheet, field: &Field) {
     race("weather-like", Data::of(len, data::weather_reading));
 }
 
-fn of_kind(
-    sheet: &mut Sheet,
-    field: &Field,
-    kind: &str,
-    [values, sorted]: [&Data<f32>; 2],
-    ids: &[Data<u32>; 2],
-) {
+fn of_kind(sheet: &mut Sheet, field: &Field, kind: &str, values: &Data<f32>, ids: &[Data<u32>; 2]) {
     let (vendor, len) = (field.vendor.as_ref(), values.count());
     let prepare = |peer, work: &str| Peer::prepare(peer, &format!("{work} {len}"), &[slot(0, values)]);
     let arg_min = || {
@@ -100,20 +92,11 @@ fn of_kind(
         let work = format!("seven statistics of {in_words} groups");
         sheet.race(&work, kind, &Groups::new(&half, ids, groups).describe(), BOTH, || {
             let (work, inputs) =
-                (format!("sort-pairs {} {number}", len / 2), [slot(0, values), slot(number, ids)]);
+                (format!("sort {} f32 {number}", len / 2), [slot(0, values), slot(number, ids)]);
             let verify = |peer: &Peer| peer.spot_check(half.sorted().values());
             vendor.map(|peer| peer.prepare(&work, &inputs).enter((PRIMITIVES, "pair sort"), BOTH, verify))
         });
     }
-    sheet.race("sort", kind, &sort::sort_into(values, sorted), BOTH, || {
-        let peers = [(vendor, PRIMITIVES, BOTH), (field.boost.as_ref(), 0, HOST)].into_iter();
-        peers.filter_map(|(peer, library, clocks)| {
-            Some(
-                prepare(peer?, "sort")
-                    .enter((library, "sort"), clocks, |peer| peer.spot_check(sorted.values())),
-            )
-        })
-    });
 }
 
 pub fn reductions(sheet: &mut Sheet, vendor: Option<&Peer>) {

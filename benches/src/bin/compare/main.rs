@@ -13,6 +13,7 @@ mod peer;
 mod race;
 mod results;
 mod sheet;
+mod sort;
 
 use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum};

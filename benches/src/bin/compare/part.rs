@@ -10,12 +10,13 @@ use crate::device::Device;
 use crate::field::Field;
 use crate::results::{Measured, Protocol, Setup};
 use crate::sheet::Sheet;
-use crate::{cpu, fft, gpu, jobs};
+use crate::{cpu, fft, gpu, jobs, sort};
 
 pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured> {
     let (method, peers) = match part {
         Part::Planning => (fft::PLANNING_METHOD, vec![]),
-        Part::Statistics => (gpu::STATISTICS_METHOD, vec![&field.vendor, &field.boost]),
+        Part::Statistics => (gpu::STATISTICS_METHOD, vec![&field.vendor]),
+        Part::Sort => (sort::METHOD, vec![&field.vendor, &field.boost]),
         Part::Reductions => (gpu::REDUCTIONS_METHOD, vec![&field.vendor]),
         Part::Transfers => (gpu::TRANSFERS_METHOD, vec![&field.vendor]),
         Part::Resident => (gpu::RESIDENT_METHOD, vec![]),
@@ -56,7 +57,7 @@ pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured>
         method: method.into(),
         protocol,
         shrink: arguments.shrink.get(),
-        seed: matches!(part, Part::Random | Part::Mixed).then_some(arguments.seed),
+        seed: matches!(part, Part::Random | Part::Mixed | Part::Sort).then_some(arguments.seed),
     };
     println!("\n== {}: {setup}", part.name());
     let (filters, started) = (arguments.filter.clone(), Instant::now());
@@ -73,6 +74,7 @@ pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured>
             fft::planning::<f64>(&mut sheet, case);
         }),
         Part::Statistics => gpu::statistics(&mut sheet, field),
+        Part::Sort => sort::run(&mut sheet, field, arguments.seed),
         Part::Reductions => gpu::reductions(&mut sheet, field.vendor.as_ref()),
         Part::Transfers => gpu::transfers(&mut sheet, field.vendor.as_ref()),
         Part::Resident => gpu::resident(&mut sheet),
