@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use wavelane_core::{
     ArrayOps, AxisReductions, Backend, Capabilities, Device, Dft, ElementType, Extrema, FloatEq, LineOps,
-    Queue, Replay, Result, Settings, SignalOps, Sort, Statistics,
+    Queue, Replay, Result, Settings, SignalOps, Sort, Statistics, Trace,
 };
 
 use crate::catalogue::precompile;
@@ -86,6 +86,10 @@ impl Backend for DeviceBackend {
 
     fn graph_of(&self, calls: &dyn Fn() -> Result<()>) -> Result<Option<Box<dyn Replay>>> {
         self.executor.graph_of(calls).map(Some)
+    }
+
+    fn trace_of(&self, calls: &mut dyn FnMut()) -> Option<Box<dyn Trace>> {
+        self.executor.trace_of(calls)
     }
 
     fn precompile(&self, element: ElementType) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use crate::{
     ArrayOps, AxisReductions, Device, Dft, ElementType, Extrema, FloatEq, LineOps, Queue, Replay, Result,
-    SignalOps, Sort, Statistics,
+    SignalOps, Sort, Statistics, Trace,
 };
 
 /// A device's memory and its implementation of each compute trait.
@@ -71,6 +71,12 @@ pub trait Backend: Send + Sync {
     fn graph_of(&self, calls: &dyn Fn() -> Result<()>) -> Result<Option<Box<dyn Replay>>> {
         let _ = calls;
         Ok(None)
+    }
+
+    /// See [`Engine::trace`](crate::Engine::trace). The default makes the calls, and has no trace.
+    fn trace_of(&self, calls: &mut dyn FnMut()) -> Option<Box<dyn Trace>> {
+        calls();
+        None
     }
 
     /// See [`Engine::precompile`](crate::Engine::precompile). The default has nothing to compile.

@@ -55,6 +55,7 @@ mod service;
 mod signal;
 mod sort;
 mod statistics;
+mod trace;
 mod transfer;
 mod view;
 
@@ -115,5 +116,6 @@ pub use statistics::{
     HostStatisticsRequest, Moments, QuantileMethod, QuantilePosition, RawSummaries, Statistics,
     StatisticsRequest, Summaries, Summary,
 };
+pub use trace::Trace;
 pub use transfer::{Completion, HostBuffer, Transfer, TransferError};
 pub use view::{Checked, RawView};

@@ -2,9 +2,11 @@
 
 use std::ffi::c_int;
 use std::ptr::null_mut;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use wavelane_core::{Error, NativeQueue, Result};
+use wavelane_driver_support::lock;
 
 use crate::card::Card;
 use crate::raw::runtime::{
@@ -23,6 +25,8 @@ pub(crate) struct Context {
     owns_stream: bool,
     /// Whether a host program has the stream's handle. If not, no call need ask about a capture.
     is_shared: AtomicBool,
+    /// An event for ordering streams, or null until one is needed.
+    baton: Mutex<Handle>,
 }
 
 // SAFETY: contexts and streams belong to no thread; `enter` makes the card current on the caller's.
@@ -45,7 +49,8 @@ impl Context {
 
     /// A host program's context and stream, which stay its own.
     pub(crate) fn borrowed(card: &'static Card, context: Handle, stream: Handle) -> Self {
-        Self { card, context, stream, holds_primary: false, owns_stream: false, is_shared: true.into() }
+        let (is_shared, baton) = (true.into(), Mutex::new(null_mut()));
+        Self { card, context, stream, holds_primary: false, owns_stream: false, is_shared, baton }
     }
 
     /// Another stream in the same context.
@@ -101,6 +106,23 @@ impl Context {
         Ok(status != NOT_CAPTURING)
     }
 
+    /// Holds back later work on the second of the `streams`, which are given this one, until what is now on the first is done.
+    ///
+    /// # Safety
+    ///
+    /// Both are live streams of this card's.
+    pub(crate) unsafe fn order(&self, streams: impl FnOnce(Handle) -> [Handle; 2]) -> Result<()> {
+        let ([first, second], mut event) = (streams(self.stream), lock(&self.baton));
+        // SAFETY: the caller vouches for the streams. A wait is for the event as it then was, whatever is recorded later.
+        self.with(|on| unsafe {
+            if event.is_null() {
+                call!(on, on.functions.create_event, &mut *event, EVENT_WITHOUT_TIME)?;
+            }
+            call!(on, on.functions.record_event, *event, first)?;
+            call!(on, on.functions.hold_stream, second, *event, 0)
+        })
+    }
+
     /// Runs `calls` with the card current on this thread, and then puts back what was current.
     pub(crate) fn with<T>(&self, calls: impl FnOnce(&Current<'_>) -> Result<T, Failure>) -> Result<T> {
         self.enter().and_then(|current| calls(&current)).map_err(|failure| failure.on(&self.card.info))
@@ -144,6 +166,11 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
+        let event = *lock(&self.baton);
+        if !event.is_null() {
+            // SAFETY: the event is ours, and the runtime keeps it for any wait on it.
+            self.release_at_once(|functions| unsafe { (functions.destroy_event.call)(event) });
+        }
         if self.owns_stream {
             // SAFETY: the stream is ours, and nothing that could use it is left.
             self.release(|functions| unsafe { (functions.destroy_stream.call)(self.stream) });
@@ -169,23 +196,6 @@ impl Current<'_> {
     pub(crate) fn wait(&self) -> Result<(), Failure> {
         // SAFETY: the stream lives as long as the context that this borrows.
         unsafe { call!(self, self.functions.wait_for_stream, self.stream) }
-    }
-
-    /// Holds back later work on the stream `second` until what is now on `first` is done.
-    ///
-    /// # Safety
-    ///
-    /// Both are live streams of this card's.
-    pub(crate) unsafe fn order(&self, first: Handle, second: Handle) -> Result<(), Failure> {
-        let mut event = null_mut();
-        // SAFETY: the caller vouches for the streams, and the runtime keeps a destroyed event for the wait on it.
-        unsafe {
-            call!(self, self.functions.create_event, &mut event, EVENT_WITHOUT_TIME)?;
-            let ordered = call!(self, self.functions.record_event, event, first)
-                .and_then(|()| call!(self, self.functions.hold_stream, second, event, 0));
-            self.overlook((self.functions.destroy_event.call)(event));
-            ordered
-        }
     }
 
     /// # Safety

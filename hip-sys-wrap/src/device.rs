@@ -202,13 +202,13 @@ impl Queue for HipDevice {
     unsafe fn wait_for_native_queue(&self, queue: NativeQueue) -> Result<()> {
         let other = self.context.stream_of(queue)?;
         // SAFETY: the caller vouches for the stream.
-        self.context.with(|on| unsafe { on.order(other, on.stream) })
+        unsafe { self.context.order(|own| [other, own]) }
     }
 
     unsafe fn hold_native_queue(&self, queue: NativeQueue) -> Result<()> {
         let other = self.context.stream_of(queue)?;
         // SAFETY: the caller vouches for the stream.
-        self.context.with(|on| unsafe { on.order(on.stream, other) })
+        unsafe { self.context.order(|own| [own, other]) }
     }
 
     fn synchronize_device(&self) -> Result<()> {

@@ -12,6 +12,7 @@ mod place;
 mod process;
 mod signal;
 mod statistics;
+mod trace;
 mod transfer;
 mod value;
 
@@ -50,6 +51,8 @@ mod _core {
     use super::statistics::{
         Moments, describe, describe_along, histogram, moments_along, quantiles_along, sum_along,
     };
+    #[pymodule_export]
+    use super::trace::{Trace, traced};
     #[pymodule_export]
     use super::value::Value;
 

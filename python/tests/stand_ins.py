@@ -99,6 +99,9 @@ class Foreign:
             self.card.stream,
         )
 
+    def elements_in(self, stride):
+        return stride // self.host.itemsize
+
     def __dlpack_device__(self):
         return ROCM, 0
 
@@ -108,7 +111,7 @@ class Foreign:
             hip("hipEventRecord", event, self.card.stream)
             hip("hipStreamWaitEvent", stream, event, 0)
         host, axes = self.host, c.c_int64 * self.host.ndim
-        shape, strides = axes(*host.shape), axes(*(stride // host.itemsize for stride in host.strides))
+        shape, strides = axes(*host.shape), axes(*map(self.elements_in, host.strides))
         code = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}[host.dtype.kind]
         managed = Managed(
             host.ctypes.data,
@@ -132,7 +135,13 @@ class Tensor(Foreign):
     is_cpu, is_cuda, requires_grad, layout = False, True, False, "strided"
     is_conj = is_neg = staticmethod(lambda: False)
     get_device = staticmethod(lambda: 0)
+    device = 0
     dtype = property(lambda self: self.host.dtype)
+    shape = property(lambda self: self.host.shape)
+    nbytes = property(lambda self: self.host.nbytes)
+
+    def stride(self):
+        return tuple(stride // self.host.itemsize for stride in self.host.strides)
 
     def data_ptr(self):
         return self.host.ctypes.data
@@ -150,7 +159,14 @@ class Tensor(Foreign):
 
 
 def torch_on(card):
+    def empty_strided(shape, strides, dtype, device):
+        span = 1 + sum((length - 1) * stride for length, stride in zip(shape, strides, strict=True))
+        return card.empty(Tensor, span, dtype).as_strided(shape, strides, 0)
+
     return SimpleNamespace(
+        Tensor=Tensor,
+        _C=SimpleNamespace(_cuda_getCurrentRawStream=lambda ordinal: card.stream),
+        empty_strided=empty_strided,
         version=SimpleNamespace(hip="7"),
         strided=Tensor.layout,
         cuda=SimpleNamespace(current_stream=lambda ordinal: SimpleNamespace(cuda_stream=card.stream)),
@@ -171,6 +187,9 @@ class CuPyArray(Foreign):
     __module__ = "cupy"
     device = contextlib.nullcontext()
     data = property(lambda self: Pointer(self.host.ctypes.data))
+
+    def elements_in(self, stride):
+        return stride % 2**64 // self.host.itemsize
 
 
 def cupy_on(card):

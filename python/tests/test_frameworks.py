@@ -77,6 +77,18 @@ def test_streams_and_a_graph(torch):
     torch.testing.assert_close(y, torch.fft.rfft(x + 1).abs().sort().values, rtol=1e-4, atol=1e-3)
 
 
+def test_calls_that_come_again_on_other_tensors(torch):
+    def jobs(x):
+        found, signal = wl.describe(x, 1, [0.1]), wl.signal
+        lines = wl.argsort(x), wl.top_k(x, 3), wl.cumsum(x, 0), found.std, found.quantiles, wl.nansum(x)
+        return lines, wl.fft.rfft(x.T), signal.fftconvolve(x, x[1:2, :40]), signal.stft(x, nperseg=32)
+
+    inputs = [torch.randn(8, 300) for _ in range(6)]
+    for x, results in zip(inputs, [jobs(x) for x in inputs], strict=True):
+        wl.release_memory()
+        torch.testing.assert_close(results, jobs(x), rtol=0, atol=0)
+
+
 @pytest.mark.parametrize("dtype", ["bfloat16", "float32", "int32"])
 def test_jax(rng, dtype):
     jax = pytest.importorskip("jax")

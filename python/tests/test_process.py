@@ -36,7 +36,7 @@ def test_importing_and_working_on_the_cpu_load_no_driver_or_optional_package():
         print(*sys.modules, open("/proc/self/maps").read())
     """)
     assert "wavelane._core" in loaded
-    assert not re.search(r"\b(scipy|dask|torch|libOpenCL|libamdhip64|libcuda)\b", loaded)
+    assert not re.search(r" (scipy|dask|torch) |/(libOpenCL|libamdhip64|libcuda)\.", loaded)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="has no fork")
@@ -144,6 +144,8 @@ def test_results_print_in_a_notebook():
     "name", ["wavelane", *(own.name for own in pkgutil.walk_packages(wl.__path__, "wavelane."))]
 )
 def test_the_examples_in_docstrings(name):
+    if "dask" in name:
+        pytest.importorskip("dask")
     assert not doctest.testmod(importlib.import_module(name), extraglobs={"np": np, "wl": wl}).failed
 
 

@@ -75,7 +75,8 @@ def test_warm_calls_keep_the_callers_order_and_do_not_wait(card, kind):
 @pytest.mark.parametrize("kind", [Tensor, CuPyArray])
 def test_calls_that_were_warmed_on_one_stream_are_captured_on_another(card, kind):
     x, taps = card.queued(kind, VALUES), card.queued(kind, TAPS)
-    jobs(wl, x, taps)
+    for _ in range(3):
+        jobs(wl, x, taps)
     with card.capture() as graph:
         results = jobs(wl, x, taps)
         with pytest.raises(ValueError, match="captur"):
@@ -88,10 +89,51 @@ def test_calls_that_were_warmed_on_one_stream_are_captured_on_another(card, kind
         assert_done(results, values)
 
 
+def test_repeated_calls_work_on_their_own_tensors_and_streams_and_are_not_planned(card, monkeypatch):
+    rounds = []
+    for number in range(5):
+        card.stream, values = card.streams[number % 2], np.roll(VALUES, number, 1)
+        if number == 3:
+            monkeypatch.delattr(wl._call.Call, "take")
+        rounds.append((jobs(wl, card.queued(Tensor, values), card.queued(Tensor, TAPS)), values))
+    for stream in card.streams:
+        card.stream = stream
+        card.wait()
+    for results, values in rounds:
+        assert_done(results, values)
+
+
+def test_calls_that_differ_in_any_way_are_not_taken_for_repeats(card):
+    whole = card.queued(Tensor, VALUES.ravel())
+    a, b, odd, wide = (whole.as_strided((32,), (step,), at) for step, at in [(1, 0), (1, 64), (1, 1), (2, 0)])
+    cases = [(a, a, 0.0), (a, b, 0.0), (b, a, 0.0), (a, b, -0.0), (odd, b, 0.0), (wide, b, 0.0), (a, b, 2)]
+    found = [(wl.evaluate("(x + 2 * y) * c", x=x, y=y, c=c), x, y, c) for x, y, c in cases for _ in range(4)]
+    card.wait()
+    for result, x, y, c in found:
+        assert result.host.tobytes() == ((x.host + 2 * y.host) * c).tobytes()
+
+
+def test_a_call_that_waits_or_warns_does_so_every_time(card):
+    for number in range(5):
+        x = card.queued(Tensor, VALUES + number)
+        assert wl.moments(x).max == VALUES.max() + np.float32(number)
+        with pytest.warns(UserWarning, match="nperseg") as caught:
+            wl.signal.welch(x)
+        assert caught[0].filename == __file__
+
+
 def test_a_tensor_is_kept_by_its_own_allocator(card):
-    x = card.queued(Tensor, VALUES)
-    wl.cumsum(x)
-    assert x.recorded == card.stream and not stand_ins.lent
+    for _ in range(4):
+        x = card.queued(Tensor, VALUES)
+        wl.cumsum(x)
+        assert x.recorded == card.stream and not stand_ins.lent
+
+
+def test_a_stride_that_cupy_has_divided_as_unsigned_goes_backwards(card):
+    x = card.queued(CuPyArray, VALUES)
+    result = wl.cumsum(CuPyArray(x.host[::-1], card), 0)
+    card.wait()
+    np.testing.assert_allclose(result.host, VALUES[::-1].cumsum(0), rtol=1e-5)
 
 
 def test_the_allocators_own_failure_comes_through(card):

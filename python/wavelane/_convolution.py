@@ -8,6 +8,7 @@ from ._call import ArrayLike, Call, formula, on_host
 from ._core import Value
 from ._devices import Selector
 from ._numbers import axes_of, converted, is_complex, is_float
+from ._repeats import repeatable
 from ._transforms import Integers, resolved_axes
 
 Mode: TypeAlias = Literal["full", "same", "valid", "circular"]
@@ -69,6 +70,7 @@ def _convolve(in1: ArrayLike, in2: ArrayLike, mode: Mode, given: Integers, devic
         return call.give_reduced(_convolved(call, a, b, mode, axes))
 
 
+@repeatable
 def fftconvolve(
     in1: ArrayLike,
     in2: ArrayLike,
@@ -85,6 +87,7 @@ def fftconvolve(
     return _convolve(in1, in2, mode, axes, device)
 
 
+@repeatable
 def oaconvolve(
     in1: ArrayLike,
     in2: ArrayLike,
@@ -108,6 +111,7 @@ def _whole(result: Value, a: Value, b: Value, dtype: str) -> Value:
     return converted(rounded, dtype)
 
 
+@repeatable
 def correlate(
     in1: ArrayLike,
     in2: ArrayLike,

@@ -55,6 +55,16 @@ class Device:
     def release_memory(self) -> None: ...
 
 @final
+class Trace:
+    @property
+    def wrapped(self) -> int: ...
+    @property
+    def kept_bytes(self) -> int: ...
+    def queue(self, stream: int, shifts: Sequence[int]) -> bool: ...
+
+def traced(device: Device, call: Callable[[], Any]) -> tuple[Any, Trace | None]: ...
+
+@final
 class Place:
     def __new__(
         cls, device: Device, caller: tuple[int, Callable[[str, int], tuple[Any, int]]] | None = None

@@ -4,8 +4,10 @@ from typing import Any
 
 from ._call import ArrayLike, Call, Expression
 from ._devices import Selector
+from ._repeats import repeatable
 
 
+@repeatable
 def evaluate(text: str, /, *, device: Selector | None = None, **operands: ArrayLike) -> Any:
     """Computes a formula over the named arrays and numbers, in one pass.
 

@@ -1,7 +1,6 @@
 """The arguments that SciPy's functions on frames share."""
 
 import math
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from . import _core
 from ._call import Call, on_host
 from ._core import Value
+from ._ledger import warn
 from ._numbers import is_complex
 
 # The periodic windows that Wavelane has, and how many parameters each takes.
@@ -96,7 +96,7 @@ def window_for(window: Any, nperseg: int | None, samples: int) -> tuple[str | tu
         length = 256 if nperseg is None else int(nperseg)
         if length > samples:
             text = f"nperseg = {length} is greater than input length = {samples}, using nperseg = {samples}"
-            warnings.warn(text, stacklevel=4)
+            warn(text, stacklevel=4)
         return named_window(window, min(length, samples)), min(length, samples)
     weights = weights_of(window)
     if len(weights) > samples:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _devices
+from . import _devices, _ledger
 from ._core import Place, Value
 from ._devices import Device
 
@@ -84,6 +84,17 @@ class NumPy(Library):
 
 
 class PyTorch(Library):
+    def __init__(self) -> None:
+        self._streams: dict[tuple[int, int], Any] = {}
+
+    def current_stream(self, ordinal: int) -> tuple[int, Any]:
+        """Its handle, and PyTorch's object for it, which takes longer to make than a launch does."""
+        torch = sys.modules["torch"]
+        handle = torch._C._cuda_getCurrentRawStream(ordinal)
+        if (stream := self._streams.get((ordinal, handle))) is None:
+            stream = self._streams[ordinal, handle] = torch.cuda.current_stream(ordinal)
+        return handle, stream
+
     def device_of(self, array: Any) -> Device:
         if array.is_cpu:
             return _devices.at(_devices.HOST)
@@ -99,9 +110,11 @@ class PyTorch(Library):
 
         def allocate(dtype: str, length: int) -> tuple[Any, int]:
             memory = torch.empty(length, dtype=getattr(torch, dtype), device=ordinal)
+            if ledger := _ledger.current.get():
+                ledger.wrapped.append((memory, True))
             return memory, memory.data_ptr()
 
-        return Place(device._native, (torch.cuda.current_stream(ordinal).cuda_stream, allocate))
+        return Place(device._native, (self.current_stream(ordinal)[0], allocate))
 
     def take(self, array: Any, device: Device, place: Place, lasts: bool) -> Value:
         torch = sys.modules["torch"]
@@ -115,16 +128,19 @@ class PyTorch(Library):
             self.enter(array, device).close()
         if not device._place:
             # Its allocator then keeps the memory until this stream, which will wait for the call, gets so far.
-            array.record_stream(torch.cuda.current_stream(array.get_device()))
+            array.record_stream(self.current_stream(array.get_device())[1])
+            if ledger := _ledger.current.get():
+                ledger.wrapped.append((array, False))
         return place.borrow(torch.utils.dlpack.to_dlpack(array), is_ordered=not lasts)
 
     def give(self, value: Value, device: Device, place: Place) -> Any:
         if owned := place.owner_of(value):
             memory, first = owned
-            # Counts and indices are made unsigned, and given as signed.
-            dtype = getattr(sys.modules["torch"], value.dtype)
-            memory = memory if memory.dtype is dtype else memory.view(dtype)
-            return memory.as_strided(value.shape, value.strides, first)
+            view = _ledger.View(getattr(sys.modules["torch"], value.dtype), value.shape, value.strides, first)
+            result = view.of(memory)
+            if ledger := _ledger.current.get():
+                ledger.given.append((result, memory, view))
+            return result
         return sys.modules["torch"].from_dlpack(value.export(None, is_versioned=False))
 
 
@@ -188,10 +204,10 @@ class Wavelane(Library):
         return Array(value, device)
 
 
-NUMPY, WAVELANE, OTHER = NumPy(), Wavelane(), Library()
+NUMPY, TORCH, WAVELANE, OTHER = NumPy(), PyTorch(), Wavelane(), Library()
 _BY_PACKAGE: dict[str, Library] = {
     "numpy": NUMPY,
-    "torch": PyTorch(),
+    "torch": TORCH,
     "cupy": CuPy(),
     "jax": Jax(),
     "jaxlib": Jax(),

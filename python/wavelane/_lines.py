@@ -11,6 +11,7 @@ from ._call import ArrayLike, Call, formula, on_host
 from ._core import Value
 from ._devices import Selector
 from ._numbers import axes_of, converted, is_float, is_integer, kept, name_of
+from ._repeats import repeatable
 
 Kind: TypeAlias = Literal["quicksort", "mergesort", "heapsort", "stable"] | None
 
@@ -34,6 +35,7 @@ def _indices(x: Value, axis: int) -> Value:
     return _core.argsort(formula("where(x == 0, 0, x)", x) if is_float(x.dtype) else x, axis)
 
 
+@repeatable
 def sort(
     a: ArrayLike,
     axis: int | None = -1,
@@ -56,6 +58,7 @@ def sort(
         return call.give(_core.sort(x, axis))
 
 
+@repeatable
 def argsort(
     a: ArrayLike,
     axis: int | None = -1,
@@ -75,6 +78,7 @@ def argsort(
         return call.give(_indices(*_along(x if x.shape else x.reshape([1]), axis)))
 
 
+@repeatable
 def top_k(
     a: ArrayLike,
     k: int,
@@ -100,6 +104,7 @@ def top_k(
         return call.give(values), call.give(indices)
 
 
+@repeatable
 def cumsum(
     a: ArrayLike, axis: int | None = None, dtype: Any = None, *, device: Selector | None = None
 ) -> Any:

@@ -3,7 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 Plan = TypeVar("Plan")
 
@@ -14,6 +14,8 @@ MOST_POINTS = 1 << 24
 _lock = threading.Lock()
 _recent: OrderedDict[Hashable, tuple[object, int]] = OrderedDict()
 _in_graphs: dict[Hashable, object] = {}
+# For `_repeats`: a call's repeat, or until there is one, how many times the call has been made.
+repeats: dict[Hashable, Any] = {}
 
 
 def cached(key: Hashable, points: int, make: Callable[[], Plan], *, is_captured: bool) -> Plan:
@@ -42,3 +44,4 @@ def clear() -> None:
         evicted = [*_recent.values()]
         _recent.clear()
     del evicted
+    repeats.clear()

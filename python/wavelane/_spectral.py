@@ -1,6 +1,5 @@
 """The short-time transform, spectrograms and Welch's method."""
 
-import warnings
 from typing import Any, Literal, TypeAlias
 
 from numpy.lib.array_utils import normalize_axis_index
@@ -10,7 +9,9 @@ from ._call import ArrayLike, Call, formula
 from ._core import Value
 from ._devices import Selector
 from ._frames import Frames
+from ._ledger import warn
 from ._numbers import is_complex, moved
+from ._repeats import repeatable
 
 Window: TypeAlias = str | tuple[Any, ...] | ArrayLike
 Detrend: TypeAlias = Literal["constant", "linear", False]
@@ -55,7 +56,7 @@ def _frames_of(
 
 def _warn_of_two_sides(x: Value, return_onesided: bool) -> None:
     if return_onesided and is_complex(x.dtype):
-        warnings.warn("Input data is complex, switching to return_onesided=False", stacklevel=3)
+        warn("Input data is complex, switching to return_onesided=False", stacklevel=3)
 
 
 def _empty(call: Call, x: Value) -> Any:
@@ -68,6 +69,7 @@ def _spectral_scaling(scaling: str) -> str:
     return "density" if scaling == "psd" else scaling
 
 
+@repeatable
 def stft(
     x: ArrayLike,
     fs: float = 1.0,
@@ -106,6 +108,7 @@ def stft(
         return frames.frequencies(call), frames.times(call, bins.shape[-1]), call.give(bins)
 
 
+@repeatable
 def istft(
     Zxx: ArrayLike,
     fs: float = 1.0,
@@ -188,6 +191,7 @@ def _unwrapped(phases: Value, axis: int) -> Value:
     return phases
 
 
+@repeatable
 def spectrogram(
     x: ArrayLike,
     fs: float = 1.0,
@@ -234,6 +238,7 @@ def spectrogram(
         return frames.frequencies(call), frames.times(call, result.shape[-1]), call.give(result)
 
 
+@repeatable
 def welch(
     x: ArrayLike,
     fs: float = 1.0,

@@ -16,6 +16,7 @@ from ._core import Value
 from ._devices import Selector
 from ._libraries import NUMPY, library_of
 from ._numbers import Axis, axes_of, is_complex, is_float, kept
+from ._repeats import repeatable
 from ._summary import Moments, Summary
 
 Method: TypeAlias = Literal["linear", "lower", "higher", "nearest", "midpoint"]
@@ -41,6 +42,7 @@ def checked_ddof(ddof: int) -> int:
     return ddof
 
 
+@repeatable
 def describe(
     x: ArrayLike,
     axis: Axis = None,
@@ -81,6 +83,7 @@ def describe(
     return Summary(*[*figures[:11], tuple(figures[11:]), points])
 
 
+@repeatable
 def moments(x: ArrayLike, axis: Axis = None, ddof: int = 0, *, device: Selector | None = None) -> Moments:
     """`describe` without the quantiles, which takes one read.
 
@@ -95,6 +98,7 @@ def moments(x: ArrayLike, axis: Axis = None, ddof: int = 0, *, device: Selector 
         return Moments(*map(call.give_reduced, found))
 
 
+@repeatable
 def nansum(a: ArrayLike, axis: Axis = None, *, keepdims: bool = False, device: Selector | None = None) -> Any:
     """As `numpy.nansum`, of floats. They are added in float64, and the sum is rounded once.
 
@@ -134,6 +138,7 @@ def _whole_quantiles(x: Value, axes: tuple[int, ...], points: tuple[float, ...],
     return result
 
 
+@repeatable
 def nanquantile(
     a: ArrayLike,
     q: Numbers,
@@ -170,7 +175,7 @@ def nanquantile(
         found = (found if found.dtype == dtype else found.cast(dtype)).reshape(given.shape + found.shape[1:])
         result = call.give_reduced(kept(found, x, axes, keepdims))
     if call.library is NUMPY and np.isnan(result).any():
-        warnings.warn("All-NaN slice encountered", RuntimeWarning, stacklevel=2)
+        warnings.warn("All-NaN slice encountered", RuntimeWarning, stacklevel=3)
     return result
 
 

@@ -19,6 +19,7 @@ from ._array import asarray
 from ._call import ArrayLike, Call
 from ._devices import Selector
 from ._numbers import Axis, axes_of
+from ._repeats import repeatable
 from ._scipy_backend import Backend
 from ._transforms import Integers, Kind, Norm, along_axes, along_axis
 
@@ -72,6 +73,7 @@ def backend(device: Selector) -> Backend:
     return Backend(device)
 
 
+@repeatable
 def fft(
     x: ArrayLike,
     n: int | None = None,
@@ -91,6 +93,7 @@ def fft(
     return along_axis(Kind("fft"), x, n, axis, norm, workers, plan, device)
 
 
+@repeatable
 def fft2(
     x: ArrayLike,
     s: Integers = None,
@@ -111,6 +114,7 @@ def fft2(
     return along_axes(Kind("fft"), x, s, axes, norm, workers, plan, device)
 
 
+@repeatable
 def fftn(
     x: ArrayLike,
     s: Integers = None,
@@ -126,6 +130,7 @@ def fftn(
     return along_axes(Kind("fft"), x, s, axes, norm, workers, plan, device)
 
 
+@repeatable
 def ifft(
     x: ArrayLike,
     n: int | None = None,
@@ -141,6 +146,7 @@ def ifft(
     return along_axis(Kind("fft", True), x, n, axis, norm, workers, plan, device)
 
 
+@repeatable
 def ifft2(
     x: ArrayLike,
     s: Integers = None,
@@ -156,6 +162,7 @@ def ifft2(
     return along_axes(Kind("fft", True), x, s, axes, norm, workers, plan, device)
 
 
+@repeatable
 def ifftn(
     x: ArrayLike,
     s: Integers = None,
@@ -171,6 +178,7 @@ def ifftn(
     return along_axes(Kind("fft", True), x, s, axes, norm, workers, plan, device)
 
 
+@repeatable
 def rfft(
     x: ArrayLike,
     n: int | None = None,
@@ -186,6 +194,7 @@ def rfft(
     return along_axis(Kind("rfft"), x, n, axis, norm, workers, plan, device)
 
 
+@repeatable
 def rfft2(
     x: ArrayLike,
     s: Integers = None,
@@ -201,6 +210,7 @@ def rfft2(
     return along_axes(Kind("rfft"), x, s, axes, norm, workers, plan, device)
 
 
+@repeatable
 def rfftn(
     x: ArrayLike,
     s: Integers = None,
@@ -216,6 +226,7 @@ def rfftn(
     return along_axes(Kind("rfft"), x, s, axes, norm, workers, plan, device)
 
 
+@repeatable
 def irfft(
     x: ArrayLike,
     n: int | None = None,
@@ -235,6 +246,7 @@ def irfft(
     return along_axis(Kind("rfft", True), x, n, axis, norm, workers, plan, device)
 
 
+@repeatable
 def irfft2(
     x: ArrayLike,
     s: Integers = None,
@@ -250,6 +262,7 @@ def irfft2(
     return along_axes(Kind("rfft", True), x, s, axes, norm, workers, plan, device)
 
 
+@repeatable
 def irfftn(
     x: ArrayLike,
     s: Integers = None,
@@ -265,6 +278,7 @@ def irfftn(
     return along_axes(Kind("rfft", True), x, s, axes, norm, workers, plan, device)
 
 
+@repeatable
 def hfft(
     x: ArrayLike,
     n: int | None = None,
@@ -280,6 +294,7 @@ def hfft(
     return along_axis(Kind("hfft"), x, n, axis, norm, workers, plan, device)
 
 
+@repeatable
 def hfft2(
     x: ArrayLike,
     s: Integers = None,
@@ -295,6 +310,7 @@ def hfft2(
     return along_axes(Kind("hfft"), x, s, axes, norm, workers, plan, device)
 
 
+@repeatable
 def hfftn(
     x: ArrayLike,
     s: Integers = None,
@@ -310,6 +326,7 @@ def hfftn(
     return along_axes(Kind("hfft"), x, s, axes, norm, workers, plan, device)
 
 
+@repeatable
 def ihfft(
     x: ArrayLike,
     n: int | None = None,
@@ -325,6 +342,7 @@ def ihfft(
     return along_axis(Kind("hfft", True), x, n, axis, norm, workers, plan, device)
 
 
+@repeatable
 def ihfft2(
     x: ArrayLike,
     s: Integers = None,
@@ -340,6 +358,7 @@ def ihfft2(
     return along_axes(Kind("hfft", True), x, s, axes, norm, workers, plan, device)
 
 
+@repeatable
 def ihfftn(
     x: ArrayLike,
     s: Integers = None,
@@ -355,6 +374,7 @@ def ihfftn(
     return along_axes(Kind("hfft", True), x, s, axes, norm, workers, plan, device)
 
 
+@repeatable
 def dct(
     x: ArrayLike,
     type: int = 2,
@@ -375,6 +395,7 @@ def dct(
     return along_axis(Kind("dct", False, type, orthogonalize), x, n, axis, norm, workers, None, device)
 
 
+@repeatable
 def dctn(
     x: ArrayLike,
     type: int = 2,
@@ -391,6 +412,7 @@ def dctn(
     return along_axes(Kind("dct", False, type, orthogonalize), x, s, axes, norm, workers, None, device)
 
 
+@repeatable
 def idct(
     x: ArrayLike,
     type: int = 2,
@@ -407,6 +429,7 @@ def idct(
     return along_axis(Kind("dct", True, type, orthogonalize), x, n, axis, norm, workers, None, device)
 
 
+@repeatable
 def idctn(
     x: ArrayLike,
     type: int = 2,
@@ -423,6 +446,7 @@ def idctn(
     return along_axes(Kind("dct", True, type, orthogonalize), x, s, axes, norm, workers, None, device)
 
 
+@repeatable
 def dst(
     x: ArrayLike,
     type: int = 2,
@@ -439,6 +463,7 @@ def dst(
     return along_axis(Kind("dst", False, type, orthogonalize), x, n, axis, norm, workers, None, device)
 
 
+@repeatable
 def dstn(
     x: ArrayLike,
     type: int = 2,
@@ -455,6 +480,7 @@ def dstn(
     return along_axes(Kind("dst", False, type, orthogonalize), x, s, axes, norm, workers, None, device)
 
 
+@repeatable
 def idst(
     x: ArrayLike,
     type: int = 2,
@@ -471,6 +497,7 @@ def idst(
     return along_axis(Kind("dst", True, type, orthogonalize), x, n, axis, norm, workers, None, device)
 
 
+@repeatable
 def idstn(
     x: ArrayLike,
     type: int = 2,
@@ -493,6 +520,7 @@ def _shifted(x: ArrayLike, axes: Axis, is_inverse: bool, device: Selector | None
         return call.give(_core.shift(value, axes_of(value, axes), is_inverse))
 
 
+@repeatable
 def fftshift(x: ArrayLike, axes: Axis = None, *, device: Selector | None = None) -> Any:
     """Moves the zero frequency to the middle.
 
@@ -502,6 +530,7 @@ def fftshift(x: ArrayLike, axes: Axis = None, *, device: Selector | None = None)
     return _shifted(x, axes, False, device)
 
 
+@repeatable
 def ifftshift(x: ArrayLike, axes: Axis = None, *, device: Selector | None = None) -> Any:
     """Moves it back to the start."""
     return _shifted(x, axes, True, device)

@@ -114,6 +114,6 @@ pub use wavelane_core::{
     Moments, NanPolicy, NativeEvent, NativeMemory, NativeQueue, Normalization, Output, PairAt, PlanSummary,
     QuantileMethod, RawValue, Real, RealDftPlan, Result, Rows, Scalar, ScalarType, Scaling, Search, Settings,
     SortOrder, Sorted, Span, SplitDftPlan, StftPlan, Strategy, Summaries, Summary, SummaryArrays, Tolerance,
-    Transfer, TransferError, Transform, TransformPlan, Vendor, View, ViewMut, Window, bf16, f16,
+    Trace, Transfer, TransferError, Transform, TransformPlan, Vendor, View, ViewMut, Window, bf16, f16,
     fft_frequencies, nearest_bf16, nearest_f16, rfft_frequencies, with_scalar,
 };

@@ -7,8 +7,10 @@ use wavelane_core::{
     Checked, DftProblem, DftRequest, DftStorage, Direction, PlanSummary, Queue, RawDftPlan, RawView, Result,
 };
 
+use super::codegen::Variant;
 use super::launches::{Builder, Launches};
 use super::limits::Limits;
+use super::pass::{Digit, Pass};
 use super::planner::{Planner, Schedule};
 use super::tables::Table;
 use crate::executor::Executor;
@@ -44,6 +46,7 @@ impl Plan {
                 schedules.push(((direction, in_place), schedule));
             }
         }
+        share_kernels(schedules.iter_mut().flat_map(|(_, schedule)| &mut schedule.passes).collect());
         let all: Vec<&Schedule> = schedules.iter().map(|(_, schedule)| schedule).collect();
         summary.passes = all[0].outline.clone();
         summary.table_bytes = table_bytes(&all, &planner.limits);
@@ -60,6 +63,16 @@ impl Plan {
             .map(|(call, schedule)| Ok((*call, builder.launches(schedule)?)))
             .collect::<Result<_>>()?;
         Ok(Self { executor: executor.clone(), problem: problem.clone(), summary, calls })
+    }
+}
+
+/// Pads the digits of passes that differ in no other way, so that one kernel is compiled for them.
+fn share_kernels(mut passes: Vec<&mut Pass>) {
+    let mut most_digits = HashMap::new();
+    passes.sort_by_key(|pass| std::cmp::Reverse(pass.digits.len()));
+    for pass in passes {
+        let count = *most_digits.entry(Variant::of(pass).without_digits()).or_insert(pass.digits.len());
+        pass.digits.resize(count, Digit { count: 1, ..Digit::default() });
     }
 }
 

@@ -32,6 +32,7 @@ impl Executor {
 impl Replay for Graph {
     fn replay(&self) -> Result<()> {
         let (stream, is_captured) = (&self.executor.stream, self.executor.stream.is_being_captured()?);
+        self.executor.spoil_trace();
         match &self.native {
             // One graph cannot be launched into another's capture, and a profile wants each step.
             Some(native) if !is_captured && !stream.profiler.is_recording() => stream.replay(&**native),

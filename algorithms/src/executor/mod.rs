@@ -7,6 +7,7 @@ mod profiler;
 mod queue;
 mod staging;
 mod stream;
+mod trace;
 
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -63,6 +64,11 @@ impl Executor {
     pub(crate) fn submit(&self, program: Program) -> Result<()> {
         let Some(mut program) = collector::collect(program) else { return Ok(()) };
         let is_captured = self.stream.is_being_captured()?;
+        if is_captured {
+            self.spoil_trace()
+        } else {
+            self.trace_program(&program)
+        }
         self.provide(&mut program, Term::Call, is_captured)?;
         self.queue_whole(&program, is_captured)
     }
@@ -108,6 +114,7 @@ impl Executor {
     /// In a capture the driver would refuse too, but would spoil it. In a graph, the wait would overtake work
     /// that it relies on.
     fn expect_free_to_wait(&self) -> Result<()> {
+        self.spoil_trace();
         if collector::is_collecting() || self.stream.is_being_captured()? {
             return Err(Error::InvalidArgument(
                 "a call that waits or returns data cannot be made while work is being captured for a graph"

@@ -26,7 +26,12 @@ impl Queue for Executor {
 
     fn allocate(&self, bytes: usize) -> Result<Allocation> {
         let (allocation, is_new) = self.take_buffer(bytes)?;
-        if is_new { Ok(allocation) } else { self.clear(&allocation).map(|()| allocation) }
+        // When a trace comes again, the memory is no longer new.
+        if is_new && !self.is_traced() {
+            Ok(allocation)
+        } else {
+            self.clear(&allocation).map(|()| allocation)
+        }
     }
 
     fn allocate_unwritten(&self, bytes: usize) -> Result<Allocation> {
@@ -141,6 +146,7 @@ impl Queue for Executor {
     }
 
     unsafe fn wrap(&self, start: NativeMemory, bytes: usize) -> Result<Allocation> {
+        self.trace_wrapping(start, bytes);
         // SAFETY: the caller vouches for the memory.
         unsafe { self.stream.wrap(start, bytes) }
     }

@@ -88,7 +88,8 @@ impl Sorting {
         let bits = self.buckets.map_or(self.scalar.last_rank(), |buckets| buckets.count.into()).ilog2() + 1;
         let places = bits.div_ceil(digit_bits);
         // Even digits make the longest runs to write. Any spare bit goes to the last, which may write no keys.
-        let early_bits = ((bits - 1) / places).max(bits.saturating_sub(digit_bits).div_ceil((places - 1).max(1)));
+        let early_bits =
+            ((bits - 1) / places).max(bits.saturating_sub(digit_bits).div_ceil((places - 1).max(1)));
         Ok(Digits { coding, places, early_bits })
     }
 }

@@ -118,10 +118,16 @@ impl Tile {
         let fitting = group.free_bytes(8, machine) / (group.threads * (key + payload) as u32);
         let is_roomy =
             machine.unit_local_memory_bytes.max(machine.local_memory_bytes) >= tuning.roomy_local_bytes;
-        let thread_bytes =
-            knob("K_BYTES", if is_roomy { tuning.roomy_thread_bytes } else { tuning.thread_bytes[usize::from(payload > 0)] });
+        let thread_bytes = knob(
+            "K_BYTES",
+            if is_roomy { tuning.roomy_thread_bytes } else { tuning.thread_bytes[usize::from(payload > 0)] },
+        );
         let in_registers = thread_bytes / (key.max(4) + payload.next_multiple_of(4)) as u32;
-        let depth = fitting.min(in_registers).min(if self.is_short { knob("K_SHORT", tuning.short_depth) } else { u32::MAX });
+        let depth = fitting.min(in_registers).min(if self.is_short {
+            knob("K_SHORT", tuning.short_depth)
+        } else {
+            u32::MAX
+        });
         // Other depths than multiples of 8 measure slower. An even one keeps the payload that follows the keys aligned.
         if depth >= 8 { depth & !(knob("K_ROUND", 8) - 1) } else { (depth & !1).max(2) }
     }
@@ -133,8 +139,12 @@ fn count_source(&counting: &Counting, machine: &Machine) -> Result<KernelSource>
     let bytes = (4 * places) << counting.digit_bits;
     let copies = 1 << (machine.local_memory_bytes / bytes - 1).min(knob("K_COPIES", 1)).ilog2();
     source.pool_bytes = bytes * copies;
-    let source = include_group(source, machine).define("MOST_PLACES", places).define("COPIES", copies).include(COUNTERS);
-    Ok(include_digits(source, counting.key_bytes, counting.digit_bits, counting.depth())?.include(include_str!("count.h")))
+    let source = include_group(source, machine)
+        .define("MOST_PLACES", places)
+        .define("COPIES", copies)
+        .include(COUNTERS);
+    Ok(include_digits(source, counting.key_bytes, counting.digit_bits, counting.depth())?
+        .include(include_str!("count.h")))
 }
 
 fn starts_source(&digit_bits: &u32, machine: &Machine) -> Result<KernelSource> {
@@ -146,7 +156,8 @@ fn scatter_source(&tile: &Tile, machine: &Machine) -> Result<KernelSource> {
     let (Widths { key, payload }, group) = (tile.widths, Group::new(machine.max_group_size, machine));
     let (depth, mut source) = (tile.depth(group, machine), blank(group.threads));
     let thread_bytes = depth as usize * (key.max(4) + payload);
-    source.resident_groups = knob("K_RESIDENT", if thread_bytes > machine.tuning.sort.three_groups_thread_bytes { 2 } else { 3 });
+    source.resident_groups =
+        knob("K_RESIDENT", if thread_bytes > machine.tuning.sort.three_groups_thread_bytes { 2 } else { 3 });
     source.pool_bytes = (group.threads * depth * (key + payload) as u32).max(group.count_bytes());
     Ok(group
         .include(include_group(source, machine).include(COUNTERS), tile.widths, depth)?
@@ -169,15 +180,29 @@ struct Buffers {
 
 impl Buffers {
     /// Elements travel as `size` bytes.
-    fn new(program: &mut Program, Column { input, output, .. }: Column, size: usize, len: u64, places: u32) -> Self {
+    fn new(
+        program: &mut Program,
+        Column { input, output, .. }: Column,
+        size: usize,
+        len: u64,
+        places: u32,
+    ) -> Self {
         let same = |(a, b): (Slice<Any>, SliceMut<Any>)| (a.base.0, a.start) == (b.base.0, b.start);
         let is_in_place = input.zip(output).is_some_and(same);
         // In place, the first pass cannot write the output, so an odd number of passes must end elsewhere.
         let copied = output.filter(|_| is_in_place && places % 2 == 1).map(|output| (output, size));
-        let mut scratch = |is_used| if is_used { program.scratch_elements(size, len) } else { SliceMut::default() };
+        let mut scratch =
+            |is_used| if is_used { program.scratch_elements(size, len) } else { SliceMut::default() };
         let spare = scratch(places > 1);
-        let last = output.filter(|_| copied.is_none()).unwrap_or_else(|| scratch(copied.is_some() || places > 2));
-        Self { input: input.unwrap_or_default(), spare, last, is_in_place: is_in_place && copied.is_none(), copied }
+        let last =
+            output.filter(|_| copied.is_none()).unwrap_or_else(|| scratch(copied.is_some() || places > 2));
+        Self {
+            input: input.unwrap_or_default(),
+            spare,
+            last,
+            is_in_place: is_in_place && copied.is_none(),
+            copied,
+        }
     }
 }
 
@@ -186,7 +211,8 @@ fn scatter_for(kernels: &Kernels, widths: Widths, keys: u64) -> Result<(Compiled
     let machine = &kernels.machine;
     let (long, group) = (Tile { widths, is_short: false }, Group::new(machine.max_group_size, machine));
     let long_tiles = keys / u64::from(group.threads * long.depth(group, machine));
-    let tile = Tile { widths, is_short: 8 * long_tiles < u64::from(machine.compute_units * knob("K_EIGHTHS", 8)) };
+    let tile =
+        Tile { widths, is_short: 8 * long_tiles < u64::from(machine.compute_units * knob("K_EIGHTHS", 8)) };
     let scatter = kernels.get(&tile)?;
     // The compiler may have lowered the group size.
     let group = Group::new(scatter.group_size(), machine);
@@ -209,11 +235,21 @@ pub(super) fn plan(sorting: &Sorting, program: &mut Program, kernels: &Kernels) 
     let tables = program.zeros(rows * ((u64::from(digits.places) << group.digit_bits) + 1));
 
     let chunk = u64::from(count.group_size() * counting.depth());
-    let groups = u64::from(knob("K_FILLINGS", machine.tuning.sort.counting_fillings as u32)) * machine.filling(count.group_size());
+    let groups = u64::from(knob("K_FILLINGS", machine.tuning.sort.counting_fillings as u32))
+        * machine.filling(count.group_size());
     let share_len = sorting.keys.len.div_ceil(groups).next_multiple_of(chunk).min(MOST_PER_GROUP);
     let shares = len.div_ceil(share_len);
-    let arguments =
-        CountDigits { digits, rows, len, shares, share_len, keys: sorting.keys, tables, statuses, status_words };
+    let arguments = CountDigits {
+        digits,
+        rows,
+        len,
+        shares,
+        share_len,
+        keys: sorting.keys,
+        tables,
+        statuses,
+        status_words,
+    };
     // SAFETY: there is a table for each row, and so many statuses.
     unsafe { program.launch(&count, rows * shares, arguments) };
 
@@ -237,7 +273,11 @@ pub(super) fn plan(sorting: &Sorting, program: &mut Program, kernels: &Kernels) 
         let mut next = 0;
         while next < rows * tiles {
             // A portion reads the totals of the earlier ones, so their launch must be over.
-            let most = if tiles > portion_tiles { portion_tiles.min(tiles - next % tiles) } else { most_tiles.into() };
+            let most = if tiles > portion_tiles {
+                portion_tiles.min(tiles - next % tiles)
+            } else {
+                most_tiles.into()
+            };
             let arguments = Scatter {
                 digits,
                 pass: Pass { number, ..pass },
@@ -261,7 +301,13 @@ pub(super) fn plan(sorting: &Sorting, program: &mut Program, kernels: &Kernels) 
         let keys = if digits.places > 1 { keys.spare.read_only() } else { keys.input };
         let arguments = FindStarts { digits, pass, tables, statuses, keys, starts };
         // SAFETY: it writes one more start than there are buckets.
-        unsafe { program.launch(&kernels.get(&group.digit_bits)?, 1 << (pass.number * digits.early_bits), arguments) };
+        unsafe {
+            program.launch(
+                &kernels.get(&group.digit_bits)?,
+                1 << (pass.number * digits.early_bits),
+                arguments,
+            )
+        };
     }
     for Buffers { last, copied, .. } in [keys, values] {
         if let Some((output, size)) = copied {

@@ -106,10 +106,13 @@ unsafe fn layout(tensor: &Tensor) -> PyResult<(Vec<usize>, Vec<isize>)> {
     // SAFETY: there is a length for each axis.
     let lengths = axes.clone().map(|axis| usize::try_from(unsafe { tensor.shape.add(axis).read() }));
     let shape = lengths.collect::<Result<Vec<_>, _>>().map_err(malformed)?;
+    // CuPy divides a negative stride in bytes as if it were unsigned, which steps over the same bytes.
+    let size = isize::from(tensor.bits / 8).max(1);
+    let as_address_step = |stride: isize| stride.wrapping_mul(size) / size;
     let stride = |axis: usize| match tensor.strides.is_null() {
         true => shape[axis + 1..].iter().fold(1isize, |stride, &len| stride.saturating_mul(len as isize)),
         // SAFETY: strides that are given are one for each axis.
-        false => unsafe { tensor.strides.add(axis).read() as isize },
+        false => as_address_step(unsafe { tensor.strides.add(axis).read() as isize }),
     };
     let strides = axes.map(stride).collect();
     Ok((shape, strides))

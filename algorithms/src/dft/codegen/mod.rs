@@ -66,6 +66,10 @@ impl Variant {
         }
     }
 
+    pub(super) fn without_digits(self) -> Self {
+        Self { digits: 0, ..self }
+    }
+
     /// `ends` are the segments that the pass has, which may be none.
     pub(super) fn source(&self, ends: &Ends, limits: &Limits, machine: &Machine) -> KernelSource {
         let start =

@@ -1,0 +1,56 @@
+//! A call's work, kept to be queued again on another library's arrays of the same layout.
+
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use wavelane::Error;
+
+use crate::device::{Device, Opened};
+use crate::failure::released;
+use crate::process::Leaky;
+
+#[pyclass(frozen, module = "wavelane._core")]
+pub struct Trace(Leaky<(Box<dyn wavelane::Trace>, Arc<Opened>)>);
+
+/// The result of `call`, and its trace if it has one.
+#[pyfunction]
+pub fn traced<'py>(
+    device: &Device,
+    call: &Bound<'py, PyAny>,
+) -> PyResult<(Bound<'py, PyAny>, Option<Trace>)> {
+    let mut result = Ok(call.py().None().into_bound(call.py()));
+    let trace = device.0.engine.trace(|| result = call.call0());
+    Ok((result?, trace.map(|trace| Trace((trace, Arc::clone(&device.0)).into()))))
+}
+
+#[pymethods]
+impl Trace {
+    #[getter]
+    fn wrapped(&self) -> usize {
+        self.0.0.wrapped()
+    }
+
+    #[getter]
+    fn kept_bytes(&self) -> u64 {
+        self.0.0.kept_bytes()
+    }
+
+    /// Queues it in the order of `stream`, and says so. A capture and a lack of memory are left to the call itself.
+    fn queue(&self, py: Python<'_>, stream: usize, shifts: Vec<isize>) -> PyResult<bool> {
+        let (trace, device) = &*self.0;
+        released(py, || {
+            let queue = device.queue(stream)?;
+            // SAFETY: the package passes the library's current stream, and moves each memory to an array of the same
+            // layout, which that library keeps until the stream has passed the work. Those written are new.
+            unsafe {
+                device.engine.wait_for_native_queue(queue)?;
+                let queued = match device.is_being_captured() {
+                    Ok(false) => trace.queue(&shifts).map(|()| true),
+                    other => other.map(|_| false),
+                };
+                device.engine.hold_native_queue(queue)?;
+                if let Err(Error::OutOfMemory { .. }) = queued { Ok(false) } else { queued }
+            }
+        })
+    }
+}
