@@ -42,6 +42,7 @@ const MODULES: &[&[Listing]] = &[
     sort::sweeps::KERNELS,
     statistics::histogram::KERNELS,
     statistics::moments::KERNELS,
+    statistics::outright::KERNELS,
     statistics::summary::KERNELS,
 ];
 

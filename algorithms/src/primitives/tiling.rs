@@ -57,6 +57,12 @@ impl Tiling {
             .resident(machine.tuning.streaming.resident_threads, machine)
     }
 
+    /// The same, with all of a compute unit's threads in one group.
+    pub(crate) fn in_one_group(self, machine: &Machine) -> Self {
+        let group_size = 1 << machine.tuning.streaming.resident_threads.min(1024).ilog2();
+        Self { group_size, ..self }.resident(group_size, machine)
+    }
+
     /// The same, for a kernel that loads from two views at once.
     pub(crate) fn paired(element_size: usize, machine: &Machine) -> Self {
         let wide = Self::wide(element_size, machine);

@@ -9,7 +9,7 @@ FUNCTION void count_codes(LOCAL u32 *bins, const rank *codes, u32 count, Digits 
         if (number < digits.places) {
             const Place place = place_at(digits, number);
             UNROLL for (u32 step = 0; step < count; step++) {
-                local_atomic_add(bins + (number * RADIX + ((u32)(codes[step] >> place.shift) & place.mask)) * COPIES + local_id() % COPIES, 1);
+                local_atomic_add(bins + number * RADIX + ((u32)(codes[step] >> place.shift) & place.mask), 1);
             }
         }
     }
@@ -38,7 +38,6 @@ FUNCTION void set_bits(GLOBAL u32 *word, u32 bits) {
 }
 
 KERNEL void count_digits(PARAMETERS) {
-    LOCAL_POOL(u32, copies);
     LOCAL_ARRAY(u32, bins, MOST_PLACES * RADIX);
     const u32 thread = local_id(), bin_count = digits.places * RADIX;
     for (u64 word = (u64)group_id() * GROUP_SIZE + thread; word < status_words; word += (u64)group_count() * GROUP_SIZE) {
@@ -49,7 +48,7 @@ KERNEL void count_digits(PARAMETERS) {
         const u32 end = (u32)min(share_len, len - start);
         GLOBAL const stored *share = keys + keys_offset + row * len + start;
         const rank leader = encoded(*(share - start), digits.coding);
-        clear_local(copies, bin_count * COPIES);
+        clear_local(bins, bin_count);
         group_barrier();
 
         rank codes[DEPTH];
@@ -57,19 +56,11 @@ KERNEL void count_digits(PARAMETERS) {
             UNROLL for (u32 step = 0; step < DEPTH; step++) {
                 codes[step] = merged_ties(encoded((share + first)[step * GROUP_SIZE], digits.coding), digits);
             }
-            count_codes(copies, codes, DEPTH, digits);
+            count_codes(bins, codes, DEPTH, digits);
         }
         for (u32 index = end / CHUNK * CHUNK + thread; index < end; index += GROUP_SIZE) {
             codes[0] = merged_ties(encoded(share[index], digits.coding), digits);
-            count_codes(copies, codes, 1, digits);
-        }
-        group_barrier();
-        for (u32 bin = thread; bin < bin_count; bin += GROUP_SIZE) {
-            u32 count = 0;
-            UNROLL for (u32 copy = 0; copy < COPIES; copy++) {
-                count += copies[bin * COPIES + (copy + thread) % COPIES];
-            }
-            bins[bin] = count;
+            count_codes(bins, codes, 1, digits);
         }
         group_barrier();
 

@@ -1,56 +1,67 @@
 // The whole sort of a short row, by one group. The codes stay put in local memory, and each pass moves their indices.
-// The loops are rolled, since each instruction is fetched for so little work.
+
+// The places at which these codes differ from the first, as bits. The whole group must call it.
+FUNCTION u32 varying_places(rank differences, Digits digits, LOCAL u32 *varies) {
+    for (u32 number = 0; number < digits.places; number++) {
+        const Place place = place_at(digits, number);
+        if (((u32)(differences >> place.shift) & place.mask) != 0) {
+            local_atomic_add(varies + number, 1);
+        }
+    }
+    group_barrier();
+    u32 varying = 0;
+    for (u32 number = 0; number < digits.places; number++) {
+        varying |= (u32)(varies[number] != 0) << number;
+    }
+    return varying;
+}
 
 KERNEL void sort_on_chip(PARAMETERS) {
     LOCAL_POOL(u32x4, pool);
-    LOCAL_ARRAY(u16, next_slots, WAVES * RADIX);
+    LOCAL_ARRAY(u32, slot_pairs, WAVES * RADIX / 2);
     LOCAL_ARRAY(u16, first_slots, RADIX + 1);
     LOCAL_ARRAY(u32, exchange, WAVES);
-    LOCAL stored *codes = (LOCAL stored *)(pool + 2 * ORDER_PACKETS);
+    LOCAL_ARRAY(u32, varies, MOST_PLACES);
+    LOCAL u16 *order = (LOCAL u16 *)pool, *slots = (LOCAL u16 *)slot_pairs;
+    LOCAL stored *codes = (LOCAL stored *)(order + DEPTH * GROUP_SIZE);
 
     const u32 thread = local_id(), lane = thread % LANES, steps = (len + GROUP_SIZE - 1) / GROUP_SIZE;
-    const u32 first = (thread - lane) * steps + lane, end = first + steps * LANES, wave_start = thread / LANES * RADIX;
-    const u64 row_start = (u64)(first_row + group_id()) * len;
-    LOCAL u16 *order = (LOCAL u16 *)pool, *next_order = (LOCAL u16 *)(pool + ORDER_PACKETS);
+    const u32 first = (thread - lane) * steps + lane;
+    const u64 row_start = (first_row + group_id()) * len;
+    LOCAL u16 *wave_slots = slots + thread / LANES * RADIX;
 
     keys += keys_offset + row_start;
-    for (u32 start = thread; start < steps * GROUP_SIZE; start += DEPTH * GROUP_SIZE) {
-        rank loaded[DEPTH];
-        load_column(loaded, keys, start, GROUP_SIZE, len, decoded(PADDING, digits.coding));
-        UNROLL for (u32 step = 0; step < DEPTH; step++) {
-            const u32 index = start + step * GROUP_SIZE;
-            if (index < steps * GROUP_SIZE) {
-                codes[index] = (stored)encoded((stored)loaded[step], digits.coding);
-                order[index] = (u16)index;
-            }
-        }
+    const rank leader = merged_ties(encoded(*keys, digits.coding), digits);
+    rank loaded[DEPTH], differences = 0;
+    load_column(loaded, keys, thread, GROUP_SIZE, len, decoded(PADDING, digits.coding));
+    clear_local(varies, MOST_PLACES);
+    UNROLL for (u32 step = 0; step < DEPTH; step++) {
+        const u32 index = step * GROUP_SIZE + thread;
+        const rank code = encoded((stored)loaded[step], digits.coding);
+        codes[index] = (stored)code;
+        order[index] = (u16)index;
+        differences |= index < len ? merged_ties(code, digits) ^ leader : 0;
     }
+    group_barrier();
 
-    for (u32 number = 0; number < digits.places; number++) {
-        const Place place = place_at(digits, number);
-        // The counts are done with before the next order is written.
-        LOCAL u32 *counts = (LOCAL u32 *)next_order;
-        clear_local(counts, WAVES * RADIX);
-        group_barrier();
-        for (u32 index = first; index < end; index += LANES) {
-            local_atomic_add(counts + wave_start + digit_of(codes[order[index]], digits, place), 1);
+    for (u32 left = varying_places(differences, digits, varies); left != 0; left &= left - 1) {
+        const Place place = place_at(digits, count_ones_u32(~left & (left - 1)));
+        clear_local(slot_pairs, WAVES * RADIX / 2);
+        u32 sources[DEPTH], own_digits[DEPTH], ranks[DEPTH];
+        UNROLL for (u32 step = 0; step < DEPTH && step < steps; step++) {
+            sources[step] = order[first + step * LANES];
+            own_digits[step] = digit_of(codes[sources[step]], digits, place);
         }
         group_barrier();
-        assign_slots(counts, next_slots, first_slots, exchange);
+        // Ranking from zero counts too.
+        UNROLL for (u32 step = 0; step < DEPTH && step < steps; step++) {
+            ranks[step] = wave_rank(wave_slots + own_digits[step], own_digits[step], DIGIT_BITS, lane);
+        }
         group_barrier();
-
-        const u32 leader = digit_of(codes[0], digits, place);
-        if (first_slots[leader] > 0 || first_slots[leader + 1] < len) {
-            u32 source = order[first], digit = digit_of(codes[source], digits, place);
-            for (u32 index = first + LANES; index <= end; index += LANES) {
-                // The next key is on its way while this one is ranked.
-                const u32 next_source = order[index < end ? index : first], next_digit = digit_of(codes[next_source], digits, place);
-                next_order[wave_rank(next_slots + wave_start + digit, digit, DIGIT_BITS, lane)] = (u16)source;
-                source = next_source;
-                digit = next_digit;
-            }
-            next_order = order;
-            order = (LOCAL u16 *)counts;
+        assign_slots(slots, slots, first_slots, exchange);
+        group_barrier();
+        UNROLL for (u32 step = 0; step < DEPTH && step < steps; step++) {
+            order[wave_slots[own_digits[step]] + ranks[step]] = (u16)sources[step];
         }
         group_barrier();
     }
@@ -60,14 +71,16 @@ KERNEL void sort_on_chip(PARAMETERS) {
     }
 #if PAYLOAD_BYTES > 0
     // In place, all of the payload must be read before any is written.
-    LOCAL payload *staged = (LOCAL payload *)codes;
-    group_barrier();
-    for (u32 index = thread; index < len; index += GROUP_SIZE) {
-        staged[index] = numbers_payload ? PAYLOAD_OF_INDEX(index) : values[values_offset + row_start + index];
+    payload carried[DEPTH];
+    UNROLL for (u32 step = 0; step < DEPTH; step++) {
+        const u32 source = order[min(step * GROUP_SIZE + thread, len - 1)];
+        carried[step] = numbers_payload ? PAYLOAD_OF_INDEX(source) : values[values_offset + row_start + source];
     }
     group_barrier();
-    for (u32 index = thread; index < len; index += GROUP_SIZE) {
-        store_payload(moved, moved_offset + row_start + index, staged[order[index]], widens);
+    UNROLL for (u32 step = 0; step < DEPTH; step++) {
+        if (step * GROUP_SIZE + thread < len) {
+            store_payload(moved, moved_offset + row_start + step * GROUP_SIZE + thread, carried[step], widens);
+        }
     }
 #endif
 }

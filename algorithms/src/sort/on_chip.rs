@@ -9,8 +9,9 @@ use crate::primitives::{CLEAR, include_group};
 use crate::program::Program;
 use crate::tuning::Machine;
 
-/// Keys that a thread loads at once.
-const DEPTH: u32 = 8;
+/// The most keys for a thread, and the most bytes of payload.
+const MOST_DEPTH: u32 = 16;
+const THREAD_BYTES: u32 = 128;
 
 kernels! {
     kernel sort_on_chip: SortOnChip<Widths> {
@@ -30,48 +31,36 @@ kernels! {
     samples = |_| [Widths { key: 2, payload: 16 }];
 }
 
-/// A group's pool: two orders, either of which may hold the counts, and then the codes or the payload.
-struct Room {
-    keys: u32,
-    order_bytes: u32,
-    pool_bytes: u32,
-}
-
-impl Room {
-    fn new(widths: Widths, group: Group, machine: &Machine) -> Self {
-        let (cell, free) = (widths.key.max(widths.payload) as u32, group.free_bytes(0, machine));
-        let fitting = (free / (cell + 4)).min(free.saturating_sub(2 * group.count_bytes()) / cell);
-        // Whole steps of the group, and whole packets of an order.
-        let step = group.threads.max(8);
-        let keys = fitting.min(knob("K_CHIP", machine.tuning.sort.on_chip_keys)) / step * step;
-        let order_bytes = (2 * keys).max(group.count_bytes());
-        Self { keys, order_bytes, pool_bytes: 2 * order_bytes + keys * cell }
-    }
+/// The group of at most `threads`, and the keys that each of them can hold.
+fn shape(widths: Widths, threads: u32, machine: &Machine) -> (Group, u32) {
+    let group = Group::new(threads.min(knob("K_CHIP", machine.tuning.sort.on_chip_group_size)), machine);
+    let fitting = group.free_bytes(0, machine) / (group.threads * (widths.key as u32 + 2));
+    (group, fitting.clamp(1, MOST_DEPTH.min(THREAD_BYTES / widths.payload.max(1) as u32)))
 }
 
 fn source(&widths: &Widths, machine: &Machine) -> Result<KernelSource> {
-    let group = Group::new(machine.max_group_size, machine);
-    let (room, mut source) = (Room::new(widths, group, machine), blank(group.threads));
-    source.pool_bytes = room.pool_bytes;
+    let (group, depth) = shape(widths, machine.max_group_size, machine);
+    let mut source = blank(group.threads);
+    source.pool_bytes = (group.threads * depth).next_multiple_of(4) * (widths.key as u32 + 2);
     Ok(group
-        .include(include_group(source, machine).include(CLEAR), widths, DEPTH)?
-        .define("ORDER_PACKETS", room.order_bytes / 16)
+        .include(include_group(source, machine).include(CLEAR).define("tally", "u16"), widths, depth)?
         .include(include_str!("on_chip.h")))
 }
 
 /// Plans the sort, and says so, if its rows fit.
 pub(super) fn plan(sorting: &Sorting, program: &mut Program, kernels: &Kernels) -> Result<bool> {
     let (machine, widths, len) = (&kernels.machine, sorting.widths(), sorting.row_len());
-    let fits = |threads| len <= Room::new(widths, Group::new(threads, machine), machine).keys.into();
-    if sorting.buckets.is_some() || !fits(machine.max_group_size) {
+    let holding = |threads| {
+        let (group, depth) = shape(widths, threads, machine);
+        (len <= (group.threads * depth).into()).then_some(group)
+    };
+    if sorting.buckets.is_some() || holding(machine.max_group_size).is_none() {
         return Ok(false);
     }
     // The compiler may lower the group size.
     let kernel = kernels.get(&widths)?;
-    if !fits(kernel.group_size()) {
-        return Ok(false);
-    }
-    let digits = sorting.digits(Group::new(kernel.group_size(), machine).digit_bits)?;
+    let Some(group) = holding(kernel.group_size()) else { return Ok(false) };
+    let digits = sorting.digits(group.digit_bits)?;
     for first_row in (0..sorting.rows).step_by(kernel.groups_for(sorting.rows) as usize) {
         let arguments = SortOnChip {
             digits,

@@ -14,29 +14,64 @@ FUNCTION Turn turn_of(Pass pass, u32 varying) {
     return turn;
 }
 
-// Sends the staged tile to its places. Callers pass constant flags where they can, to shed the tests.
-FUNCTION void deliver(Digits digits, Place place, LOCAL const u64 *origins, LOCAL const stored *codes, GLOBAL stored *sorted,
-                      GLOBAL payload *moved, u32 end, bool writes_keys, bool decodes, bool widens) {
+// A payload follows its keys through the same local memory, so a thread notes the slot of each key that it brings, and
+// the digit of each that it delivers. They are packed to spare registers.
+typedef struct {
+    u32 slots[(DEPTH + 1) / 2];
+    u32 digits[(DEPTH + 3) / 4];
+} Trail;
+
+FUNCTION void stage(LOCAL stored *staged, Trail *trail, u32 step, u32 slot, rank code) {
+    staged[slot] = (stored)code;
+    trail->slots[step / 2] = step % 2 == 0 ? slot : trail->slots[step / 2] + (slot << 16);
+}
+
+// Sends the staged keys to their places. Callers pass constant flags where they can, to shed the tests.
+FUNCTION void deliver_keys(Digits digits, Place place, LOCAL const u64 *origins, LOCAL const stored *staged, GLOBAL stored *sorted,
+                           Trail *trail, u32 end, bool writes, bool decodes) {
     UNROLL for (u32 step = 0; step < DEPTH; step++) {
         const u32 slot = step * GROUP_SIZE + local_id();
-        const rank code = codes[slot];
-        const u64 origin = origins[digit_of(code, digits, place)];
-        if (slot < end || end == TILE) {
-            if (writes_keys) {
-                (sorted + local_id() + origin)[step * GROUP_SIZE] = (stored)(decodes ? decoded(code, digits.coding) : code);
-            }
-#if PAYLOAD_BYTES > 0
-            store_payload(moved, local_id() + origin + step * GROUP_SIZE, ((LOCAL const payload *)(codes + TILE))[slot], widens);
-#endif
+        const rank code = staged[slot];
+        const u32 digit = digit_of(code, digits, place);
+        const u64 origin = origins[digit];
+        trail->digits[step / 4] = step % 4 == 0 ? digit : trail->digits[step / 4] + (digit << step % 4 * 8);
+        if (writes && (slot < end || end == TILE)) {
+            (sorted + local_id() + origin)[step * GROUP_SIZE] = (stored)(decodes ? decoded(code, digits.coding) : code);
         }
     }
 }
 
-#if PAYLOAD_BYTES > 0
-#define STAGE(slot, step) (staged_codes[slot] = (stored)codes[step], ((LOCAL payload *)(staged_codes + TILE))[slot] = carried[step])
-#else
-#define STAGE(slot, step) (staged_codes[slot] = (stored)codes[step])
-#endif
+FUNCTION void deliver_payload(LOCAL const u64 *origins, LOCAL const payload *staged, GLOBAL payload *moved, const Trail *trail,
+                              u32 end, bool widens) {
+    UNROLL for (u32 step = 0; step < DEPTH; step++) {
+        const u32 slot = step * GROUP_SIZE + local_id();
+        const payload value = staged[slot];
+        const u64 origin = origins[trail->digits[step / 4] >> step % 4 * 8 & 0xff];
+        if (slot < end || end == TILE) {
+            store_payload(moved + (widens ? 2 : 1) * (local_id() + origin), step * GROUP_SIZE, value, widens);
+        }
+    }
+}
+
+// A thread's share of the payload of a tile that has `end` keys.
+FUNCTION void load_payload(payload *carried, GLOBAL const payload *values, u32 first, u32 end) {
+    if (end == TILE) {
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            carried[step] = (values + first)[step * LANES];
+        }
+    } else {
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            carried[step] = values[min(first + step * LANES, end - 1)];
+        }
+    }
+}
+
+// Asks for a whole tile's bytes.
+FUNCTION void prefetch_tile(GLOBAL const u8 *start, u32 bytes) {
+    for (u32 offset = local_id() * PREFETCHED_BYTES; offset < bytes; offset += GROUP_SIZE * PREFETCHED_BYTES) {
+        prefetch_global(start + offset);
+    }
+}
 
 // A group has one tile. In a loop over tiles, NVIDIA's OpenCL would keep every step's offsets in registers.
 KERNEL void scatter(PARAMETERS) {
@@ -74,26 +109,9 @@ KERNEL void scatter(PARAMETERS) {
     sorted = (writes_spare ? spare_keys : sorted) + row_start;
     rank codes[DEPTH];
     load_column(codes, keys + start, first, LANES, end, is_first ? decoded(PADDING, digits.coding) : PADDING);
-#if PAYLOAD_BYTES > 0
-    moved += (moved_offset + row_start) << pass.widens;
-    spare_values += row_start;
-    values = is_first ? values + values_offset + row_start : writes_spare ? moved : spare_values;
-    moved = writes_spare ? spare_values : moved;
-    payload carried[DEPTH];
-    if (is_first && pass.numbers_payload) {
-        UNROLL for (u32 step = 0; step < DEPTH; step++) {
-            carried[step] = PAYLOAD_OF_INDEX(start + first + step * LANES);
-        }
-    } else if (end == TILE) {
-        UNROLL for (u32 step = 0; step < DEPTH; step++) {
-            carried[step] = (values + start + first)[step * LANES];
-        }
-    } else {
-        UNROLL for (u32 step = 0; step < DEPTH; step++) {
-            carried[step] = values[start + min(first + step * LANES, end - 1)];
-        }
+    if (pass.lookahead > 0 && start + (pass.lookahead + 1) * TILE <= pass.len) {
+        prefetch_tile((GLOBAL const u8 *)(keys + start + pass.lookahead * TILE), TILE * ELEMENT_BYTES);
     }
-#endif
     clear_local(counts, WAVES * RADIX);
     if (thread == 0) {
         *mixed_waves = stall->waiting = 0;
@@ -121,20 +139,35 @@ KERNEL void scatter(PARAMETERS) {
         global_atomic_store(statuses + (u64)tile * RADIX + digit, mark | (u32)(first_slots[digit + 1] - first_slots[digit]));
     }
 
+    Trail trail;
     // A wave of one digit keeps its order, as is common where keys repeat or are sorted already. The
     // whole group takes one branch, since NVIDIA's assembler fails on a vote in any other.
     if (*mixed_waves == 0) {
         const u32 first_slot = wave_slots[digit_of(codes[0], digits, place)] + lane;
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
-            STAGE(first_slot + step * LANES, step);
+            stage(staged_codes, &trail, step, first_slot + step * LANES, codes[step]);
         }
     } else {
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
             const u32 digit = digit_of(codes[step], digits, place);
-            const u32 slot = wave_rank(wave_slots + digit, digit, DIGIT_BITS, lane);
-            STAGE(slot, step);
+            stage(staged_codes, &trail, step, wave_rank(wave_slots + digit, digit, DIGIT_BITS, lane), codes[step]);
         }
     }
+
+#if PAYLOAD_BYTES > 0
+    // It takes the keys' registers, and arrives while the group looks back.
+    moved += (moved_offset + row_start) << pass.widens;
+    spare_values += row_start;
+    payload carried[DEPTH];
+    if (is_first && pass.numbers_payload) {
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            carried[step] = PAYLOAD_OF_INDEX(start + first + step * LANES);
+        }
+    } else {
+        load_payload(carried, (is_first ? values + values_offset + row_start : writes_spare ? moved : spare_values) + start, first, end);
+    }
+    moved = writes_spare ? spare_values : moved;
+#endif
 
     Walk walks[OWNED_DIGITS];
     EACH_OWNED_DIGIT {
@@ -159,10 +192,24 @@ KERNEL void scatter(PARAMETERS) {
     }
 
     if (end == TILE && !is_last) {
-        deliver(digits, place, origins, staged_codes, sorted, moved, TILE, true, false, false);
-    } else if (end == TILE && pass.writes_keys && !pass.widens) {
-        deliver(digits, place, origins, staged_codes, sorted, moved, TILE, true, true, false);
+        deliver_keys(digits, place, origins, staged_codes, sorted, &trail, TILE, true, false);
+    } else if (end == TILE && pass.writes_keys) {
+        deliver_keys(digits, place, origins, staged_codes, sorted, &trail, TILE, true, true);
     } else {
-        deliver(digits, place, origins, staged_codes, sorted, moved, end, !is_last || pass.writes_keys, is_last, is_last && pass.widens);
+        deliver_keys(digits, place, origins, staged_codes, sorted, &trail, end, !is_last || pass.writes_keys, is_last);
     }
+
+#if PAYLOAD_BYTES > 0
+    LOCAL payload *staged_payload = (LOCAL payload *)pool;
+    group_barrier();
+    UNROLL for (u32 step = 0; step < DEPTH; step++) {
+        staged_payload[trail.slots[step / 2] >> step % 2 * 16 & 0xffff] = carried[step];
+    }
+    group_barrier();
+    if (end == TILE && !(is_last && pass.widens)) {
+        deliver_payload(origins, staged_payload, moved, &trail, TILE, false);
+    } else {
+        deliver_payload(origins, staged_payload, moved, &trail, end, is_last && pass.widens);
+    }
+#endif
 }

@@ -49,6 +49,7 @@ pub(super) fn include_digits(
 ) -> Result<KernelSource> {
     Ok(coding::include(source, key_bytes)?
         .define("DIGIT_BITS", digit_bits)
+        .define("MOST_PLACES", 8 * key_bytes as u32 / digit_bits)
         .define("DEPTH", depth)
         .include(COLUMN)
         .include(include_str!("digits.h")))
@@ -65,7 +66,7 @@ pub(super) struct Group {
 impl Group {
     /// Of at most `threads`.
     pub(super) fn new(threads: u32, machine: &Machine) -> Self {
-        let threads = 1 << threads.clamp(1, knob("K_THREADS", machine.tuning.sort.group_size)).ilog2();
+        let threads = 1 << threads.max(1).ilog2();
         // Each wave has a count for each digit, so waves of one thread need fewer digits.
         let (threads, digit_bits) =
             if machine.wave_lanes(threads) > 1 { (threads, 8) } else { (threads.min(64), 4) };
@@ -79,7 +80,7 @@ impl Group {
 
     /// The local memory that is left beside the slots, and a table of `digit_bytes` for each digit.
     pub(super) fn free_bytes(self, digit_bytes: u32, machine: &Machine) -> u32 {
-        let tables = ((2 * self.waves.max(2) + 2 + digit_bytes) << self.digit_bits) + 4 * self.waves + 96;
+        let tables = ((2 * self.waves.max(2) + 2 + digit_bytes) << self.digit_bits) + 4 * self.waves + 160;
         machine.local_memory_bytes.saturating_sub(tables)
     }
 

@@ -6,8 +6,8 @@
 #define OWNED_COUNTS (RADIX / LANES)
 
 // Turns each wave's count of each digit into its first slot, and notes each digit's first slot and the end of the last.
-// The whole group must call it.
-FUNCTION void assign_slots(LOCAL const u32 *counts, LOCAL u16 *next_slots, LOCAL u16 *first_slots, LOCAL u32 *exchange) {
+// The slots may take the counts' place, if those are `u16` too. The whole group must call it.
+FUNCTION void assign_slots(LOCAL const tally *counts, LOCAL u16 *next_slots, LOCAL u16 *first_slots, LOCAL u32 *exchange) {
     // The order is by digit and then by wave, but a wave's counts lie together, in separate banks.
     const u32 first = local_id() * OWNED_COUNTS;
     u32 own = 0;

@@ -6,7 +6,7 @@ use wavelane_core::{ElementType, KernelSource, Result};
 use super::shape::{Group, Widths, include_digits, knob};
 use super::{Buckets, Column, Digits, Sorting};
 use crate::kernel::{Any, Compiled, Kernels, Ptr, PtrMut, Slice, SliceMut, blank, kernels, shared};
-use crate::primitives::{COUNTERS, Counter, MOST_PER_GROUP, include_group, plain_source, streaming_source};
+use crate::primitives::{COUNTERS, Counter, MOST_PER_GROUP, include_group, plain_source};
 use crate::program::Program;
 use crate::tuning::Machine;
 
@@ -31,8 +31,9 @@ shared! {
         numbers_payload: u32,
         widens: u32,
         polls: u32,
-        /// Of a tile.
         tile_len: u32,
+        /// Tiles between a group's own and the one that it prefetches.
+        lookahead: u64,
     }
 }
 
@@ -83,8 +84,12 @@ kernels! {
     variants = |element, machine| Widths::of(element, machine).last().map(|_| digit_bits(machine));
 }
 
+fn scatter_group(threads: u32, machine: &Machine) -> Group {
+    Group::new(threads.min(knob("K_THREADS", machine.tuning.sort.group_size)), machine)
+}
+
 fn digit_bits(machine: &Machine) -> u32 {
-    Group::new(machine.max_group_size, machine).digit_bits
+    scatter_group(machine.max_group_size, machine).digit_bits
 }
 
 #[derive(Clone, Copy, Hash)]
@@ -115,34 +120,27 @@ impl Tile {
     /// Keys for each thread.
     fn depth(self, group: Group, machine: &Machine) -> u32 {
         let (Widths { key, payload }, tuning) = (self.widths, &machine.tuning.sort);
-        let fitting = group.free_bytes(8, machine) / (group.threads * (key + payload) as u32);
+        let fitting = group.free_bytes(8, machine) / (group.threads * key.max(payload) as u32);
         let is_roomy =
             machine.unit_local_memory_bytes.max(machine.local_memory_bytes) >= tuning.roomy_local_bytes;
         let thread_bytes = knob(
             "K_BYTES",
             if is_roomy { tuning.roomy_thread_bytes } else { tuning.thread_bytes[usize::from(payload > 0)] },
         );
-        let in_registers = thread_bytes / (key.max(4) + payload.next_multiple_of(4)) as u32;
+        let in_registers = thread_bytes / key.max(payload).max(4) as u32;
         let depth = fitting.min(in_registers).min(if self.is_short {
             knob("K_SHORT", tuning.short_depth)
         } else {
             u32::MAX
         });
-        // Other depths than multiples of 8 measure slower. An even one keeps the payload that follows the keys aligned.
-        if depth >= 8 { depth & !(knob("K_ROUND", 8) - 1) } else { (depth & !1).max(2) }
+        // Other depths than multiples of 8 measure slower.
+        if depth >= 8 { depth & !(knob("K_ROUND", 8) - 1) } else { depth.max(1) }
     }
 }
 
 fn count_source(&counting: &Counting, machine: &Machine) -> Result<KernelSource> {
-    let mut source = streaming_source(knob("K_CTHREADS", 256), machine);
-    let places = 8 * counting.key_bytes as u32 / counting.digit_bits;
-    let bytes = (4 * places) << counting.digit_bits;
-    let copies = 1 << (machine.local_memory_bytes / bytes - 1).min(knob("K_COPIES", 1)).ilog2();
-    source.pool_bytes = bytes * copies;
-    let source = include_group(source, machine)
-        .define("MOST_PLACES", places)
-        .define("COPIES", copies)
-        .include(COUNTERS);
+    let source = plain_source(machine);
+    let source = include_group(source, machine).include(COUNTERS);
     Ok(include_digits(source, counting.key_bytes, counting.digit_bits, counting.depth())?
         .include(include_str!("count.h")))
 }
@@ -153,15 +151,16 @@ fn starts_source(&digit_bits: &u32, machine: &Machine) -> Result<KernelSource> {
 }
 
 fn scatter_source(&tile: &Tile, machine: &Machine) -> Result<KernelSource> {
-    let (Widths { key, payload }, group) = (tile.widths, Group::new(machine.max_group_size, machine));
+    let (Widths { key, payload }, group) = (tile.widths, scatter_group(machine.max_group_size, machine));
     let (depth, mut source) = (tile.depth(group, machine), blank(group.threads));
-    let thread_bytes = depth as usize * (key.max(4) + payload);
+    let thread_bytes = depth as usize * (key.max(payload).max(4) + if payload > 0 { 3 } else { 0 });
     source.resident_groups =
         knob("K_RESIDENT", if thread_bytes > machine.tuning.sort.three_groups_thread_bytes { 2 } else { 3 });
-    source.pool_bytes = (group.threads * depth * (key + payload) as u32).max(group.count_bytes());
+    source.pool_bytes = (group.threads * depth * key.max(payload) as u32).max(group.count_bytes());
     Ok(group
-        .include(include_group(source, machine).include(COUNTERS), tile.widths, depth)?
+        .include(include_group(source, machine).include(COUNTERS).define("tally", "u32"), tile.widths, depth)?
         .define("TILE", group.threads * depth)
+        .define("PREFETCHED_BYTES", knob("K_LINE", 64))
         .define("WINDOW", knob("K_WINDOW", 4))
         .include(concat!(include_str!("statuses.h"), include_str!("look_back.h"), include_str!("scatter.h"))))
 }
@@ -209,13 +208,13 @@ impl Buffers {
 /// The scatter for so many keys, with its group and the length of its tile.
 fn scatter_for(kernels: &Kernels, widths: Widths, keys: u64) -> Result<(Compiled<Scatter>, Group, u32)> {
     let machine = &kernels.machine;
-    let (long, group) = (Tile { widths, is_short: false }, Group::new(machine.max_group_size, machine));
+    let (long, group) = (Tile { widths, is_short: false }, scatter_group(machine.max_group_size, machine));
     let long_tiles = keys / u64::from(group.threads * long.depth(group, machine));
     let tile =
         Tile { widths, is_short: 8 * long_tiles < u64::from(machine.compute_units * knob("K_EIGHTHS", 8)) };
     let scatter = kernels.get(&tile)?;
     // The compiler may have lowered the group size.
-    let group = Group::new(scatter.group_size(), machine);
+    let group = scatter_group(scatter.group_size(), machine);
     Ok((scatter, group, group.threads * tile.depth(group, machine)))
 }
 
@@ -267,6 +266,7 @@ pub(super) fn plan(sorting: &Sorting, program: &mut Program, kernels: &Kernels) 
         widens: sorting.widens().into(),
         polls: knob("K_POLLS", machine.tuning.sort.polls),
         tile_len,
+        lookahead: u64::from(machine.compute_units * knob("K_AHEAD", 0) / 2),
     };
     let (tables, portion_tiles) = (tables.read_only(), 1 << pass.portion_shift);
     for number in 0..digits.places {

@@ -5,6 +5,7 @@
 pub(crate) mod along;
 pub(crate) mod histogram;
 pub(crate) mod moments;
+pub(crate) mod outright;
 pub(crate) mod quantiles;
 mod segmented;
 pub(crate) mod segments;
@@ -53,7 +54,7 @@ fn by_either_route<T>(attempt: impl Fn(Route) -> Result<T>) -> Result<T> {
 impl Statistics for Executor {
     fn summarize(&self, request: &Checked<StatisticsRequest>) -> Result<RawSummaries> {
         by_either_route(|route| {
-            if request.groups.is_none() && !route.sorts(&request.quantiles, &self.kernels.machine) {
+            if request.groups.is_none() {
                 return whole::summarize(self, &request.input, &request.quantiles, route);
             }
             let mut program = Program::default();

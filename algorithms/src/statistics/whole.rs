@@ -5,11 +5,13 @@
 
 use wavelane_core::{Error, Moments, Queue, RawSummaries, RawView, Result, ScalarType, SortOrder};
 
-use super::moments::{self, FEW_PARTIALS};
+use super::moments::{self, BLOCK, FEW_PARTIALS, Partial};
+use super::outright;
 use super::quantiles::floyd_rivest::Filter;
 use super::quantiles::radix_select::{BRACKETS, Command, Progress, Reads, Selector, Source, Stage};
 use super::quantiles::sorted;
 use super::segmented::{Route, Segmented};
+use super::segments::select;
 use crate::executor::Executor;
 use crate::kernel::{Any, Kernels, Slice};
 use crate::primitives::constants;
@@ -97,11 +99,25 @@ pub(super) fn summarize(
     if input.len == 0 {
         return Ok(RawSummaries::new(vec![Moments::empty(scalar)], vec![[0; 2]; quantiles.len()]));
     }
+    if route.sorts(quantiles, &kernels.machine) || outright::suits((input, scalar), &kernels.machine) {
+        let found = plan(&mut program, kernels, (input, scalar), quantiles, route)?;
+        return Ok(found.fetch(executor, &mut program)?.0);
+    }
     let (mut partials, mut neighbours) = (Vec::new(), Vec::with_capacity(quantiles.len()));
     if quantiles.is_empty() {
         let results = program.scratch(few);
         let count = moments::plan(&mut program, kernels, input, scalar, results, few)?;
         partials = executor.fetch(&mut program, results.read_only().slice(0, count.into()))?;
+    } else if input.len <= BLOCK {
+        // The partial and the neighbours lie together, to come back in one transfer.
+        let (words, wanted) = ((size_of::<Partial>() / 8) as u64, 2 * quantiles.len() as u64);
+        let results = program.scratch::<u64>(words + wanted);
+        moments::plan(&mut program, kernels, input, scalar, results.cast(), 1)?;
+        let sought = (results.cast().read_only(), quantiles);
+        select::plan_block(&mut program, kernels, (input, scalar), sought, results.slice(words, wanted))?;
+        let results = executor.fetch(&mut program, results.read_only().slice(0, words + wanted))?;
+        let (partial, ranks) = results.split_at(words as usize);
+        (partials, neighbours) = (bytemuck::cast_slice(partial).to_vec(), ranks.as_chunks().0.to_vec());
     } else {
         let mut whole = Whole::new(&mut program, kernels, (input, scalar), route, few)?;
         for quantiles in quantiles.chunks(BRACKETS) {
@@ -128,14 +144,16 @@ pub(super) fn plan(
 ) -> Result<Segmented> {
     let bounds = constants::table(program, kernels, &[0, input.len])?;
     let mut found = Segmented::new(program, kernels, (scalar, input.len), (bounds, 1), quantiles)?;
-    if input.len == 0 {
+    let is_countable = outright::suits((input, scalar), &kernels.machine);
+    if input.len == 0 || is_countable && outright::plan(program, kernels, &mut found, input)? {
         return Ok(found);
     }
-    if quantiles.is_empty() || route.sorts(quantiles, &kernels.machine) {
+    let is_sorted = route.sorts(quantiles, &kernels.machine);
+    if quantiles.is_empty() || is_sorted || input.len <= BLOCK {
         let partial = program.scratch(1);
         moments::plan(program, kernels, input, scalar, partial, 1)?;
         found.partials = partial.read_only().slice(0, 1);
-        if !quantiles.is_empty() {
+        if is_sorted {
             let copy = program.scratch_elements(scalar.size(), input.len);
             Sorting {
                 keys: input,
@@ -148,6 +166,9 @@ pub(super) fn plan(
             }
             .plan(program, kernels)?;
             sorted::plan(program, kernels, &found, copy.read_only())?;
+        } else {
+            let neighbours = found.neighbours.cast().slice(0, 2 * found.quantiles.len);
+            select::plan_block(program, kernels, (input, scalar), (partial.read_only(), quantiles), neighbours)?;
         }
         return Ok(found);
     }

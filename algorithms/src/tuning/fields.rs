@@ -55,8 +55,8 @@ pub(crate) struct SortTuning {
     pub(crate) counting_fillings: u64,
     /// A thread's keys, where long tiles would leave compute units idle.
     pub(crate) short_depth: u32,
-    /// Up to this many keys, one group is done sooner than several launches are.
-    pub(crate) on_chip_keys: u32,
+    /// For a row that one group sorts whole.
+    pub(crate) on_chip_group_size: u32,
     /// How often a group asks for an earlier tile's counts before it makes them itself.
     pub(crate) polls: u32,
 }

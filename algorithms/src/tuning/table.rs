@@ -98,7 +98,7 @@ const GENERIC: Tuning = Tuning {
         three_groups_thread_bytes: 128,
         counting_fillings: 1,
         short_depth: 8,
-        on_chip_keys: 8192,
+        on_chip_group_size: 512,
         polls: 256,
     },
     lines: LinesTuning {

@@ -55,12 +55,43 @@ fn a_fair_sample_finds_them_in_one_go() {
 
 #[test]
 #[ignore = "needs an OpenCL device"]
-fn ties_or_a_misleading_sample_cost_only_time() {
+fn values_that_tie_with_a_bracket_s_ends_take_no_second_read() {
+    let engine = limited(|_| ());
+    let drawn = |value: fn(u64) -> f32| Vec::from_iter((0..len(&engine)).map(|index| value(random(index))));
+    // The last quartile lies among the zeros, at their end, and past them.
+    let rainfall: [fn(u64) -> f32; 3] = [
+        |bits| if bits % 10 < 9 { 0.0 } else { (bits >> 48) as f32 },
+        |bits| if bits % 4 < 3 { 0.0 } else { (bits >> 48) as f32 },
+        |bits| if bits % 10 < 6 { -0.0 } else { (bits >> 48) as f32 },
+    ];
+    for values in rainfall.into_iter().chain([(|bits| (bits % 2) as f32) as fn(u64) -> f32]).map(drawn) {
+        assert_eq!(waits(&engine, Vec::from_iter(values.iter().map(|&value| f64::from(value))), &[0.0, 0.1, 0.5], FILTER), 1);
+        assert_eq!(waits(&engine, values, &QUARTILES, FILTER), 1);
+    }
+    // Each quartile lies between two of sixteen values, so all six ends tie.
+    let few_valued = drawn(|bits| (bits % 16) as f32 * 0.3);
+    let buffer = engine.upload(&few_valued).unwrap();
+    let spans = engine.profile(|| engine.describe(&buffer).map(drop)).unwrap();
+    // A lost target would have the selection start again, with a pick that follows a transfer.
+    assert!(!spans.windows(2).any(|pair| pair[0].activity == Activity::Transfer && pair[1].name == "pick_bins"));
+    waits(&engine, few_valued, &QUARTILES, FILTER);
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn few_values_take_one_group_and_bytes_are_counted_outright() {
+    let engine = limited(|_| ());
+    let quantiles = [0.0, 0.3, 0.5, 0.77, 1.0];
+    assert_eq!(waits(&engine, (0..18_732).map(|index| random(index) as f32).collect(), &quantiles, "select_in_block"), 1);
+    waits(&engine, (0..200_003).map(|index| random(index) as i8).collect(), &quantiles, "count_values");
+    waits(&engine, (0..200_003).map(|index| random(index).trailing_zeros() as u8 + 9).collect(), &quantiles, "count_values");
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn a_misleading_sample_costs_only_time() {
     let engine = limited(|_| ());
     let len = len(&engine);
-    let two_valued = (0..len).map(|index| (random(index) & 1) as f32).collect();
-    assert!(waits(&engine, two_valued, &QUARTILES, FILTER) > 1);
-
     // The elements that `sample.h` takes, and no others, run from `first` in steps of `step`.
     let stretch = len.div_ceil(1 << 18).max(len.ilog2() as usize);
     for (first, step) in [(-1e7, 1.0), (1e7, 1.0), (-5e4, 2e2)] {

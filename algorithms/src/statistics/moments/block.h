@@ -4,6 +4,7 @@
 //   Watcher                                       a thread's state
 //   watch(watcher, step, bits, position, is_new)  sees element `step` of a column. It is new once, and
 //                                                 padding is either a NaN or not new
+//   WATCHED_BY(watcher, work)                     does a lane's work
 
 // The whole group must call it. `lanes` has room for half of them.
 FUNCTION void sum_block(Task task, u64 block, GLOBAL const stored *input, GLOBAL const u64x2 *spans, GLOBAL const Partial *partials,
@@ -15,7 +16,7 @@ FUNCTION void sum_block(Task task, u64 block, GLOBAL const stored *input, GLOBAL
         if (!task.merges) {
             const Block values = {input + span.x, lane_bits_in((u32)span.y)};
             if (lane >> values.lane_bits == 0) {
-                own = sum_lane(values, lane, (u32)span.y, watcher);
+                WATCHED_BY(watcher, own = sum_lane(values, lane, (u32)span.y, watcher))
             }
         } else if (block * LANES + reversed(lane, LANES) < task.len) {
             own = unpacked(partials[task.start + block * LANES + reversed(lane, LANES)]);

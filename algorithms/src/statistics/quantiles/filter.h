@@ -2,6 +2,7 @@
 
 typedef struct {
     u32 below[BRACKETS];
+    u32 ties[TIE_SLOTS];
     u32 stacked;
     u32 sent;
     u32 first;
@@ -15,6 +16,9 @@ FUNCTION void empty_together(Watcher *watcher, LOCAL Totals *totals) {
     }
     local_atomic_add(&totals->stacked, stacked(watcher));
     group_barrier();
+    for (u32 slot = local_id(); slot < TIE_SLOTS; slot += GROUP_SIZE) {
+        add_to_counter(watcher->selection->tie_counts + slot, totals->ties[slot]);
+    }
     if (local_id() == 0) {
         totals->first = (u32)reserve(watcher, totals->stacked);
         UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
@@ -34,13 +38,19 @@ KERNEL void moments_and_filter(PARAMETERS) {
     LOCAL_POOL(stored, stacks);
     LOCAL_ARRAY(Sums, lanes, LANES / 2);
     LOCAL_ARRAY(Totals, totals, 1);
-    Watcher watcher = {{0}, {0}, {0}, stacks, local_id() * ELEMENT_BYTES, selection->is_crowded ? 0u : ROW_BYTES, selection, kept, capacity};
+    LOCAL_ARRAY(rank, ties, TIE_SLOTS);
+    Watcher watcher = {{0}, {0}, {0}, stacks, local_id() * ELEMENT_BYTES, selection->is_crowded ? 0u : ROW_BYTES,
+                       selection, kept, capacity, ties, totals->ties, selection->multiplier, false};
+    for (u32 slot = local_id(); slot < TIE_SLOTS && watcher.multiplier != 0; slot += GROUP_SIZE) {
+        ties[slot] = (rank)selection->ties[slot];
+    }
     UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
         watcher.low[bracket] = (rank)selection->brackets[bracket].low;
         watcher.width[bracket] = (rank)selection->brackets[bracket].width;
     }
     for (u64 block = group_id(); block < task.blocks; block += group_count()) {
         clear_local((LOCAL u32 *)totals, sizeof(Totals) / 4);
+        group_barrier();
         sum_block(task, block, input + input_offset, spans, partials, results, lanes, &watcher);
         empty_together(&watcher, totals);
     }

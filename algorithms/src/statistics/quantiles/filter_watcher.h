@@ -1,4 +1,4 @@
-// Keeps the values inside any bracket, in no order, and counts those below each.
+// Keeps the values inside any bracket, in no order, and counts those below each and those in `ties.h`'s table.
 //
 // A thread stacks what it keeps in a column of its own in local memory, which needs no atomics.
 
@@ -14,7 +14,21 @@ typedef struct {
     GLOBAL Selection *selection;
     GLOBAL stored *kept;
     u64 capacity;
+    LOCAL const rank *ties;
+    LOCAL u32 *tie_counts;
+    u32 multiplier;
+    bool counts_ties;
 } Watcher;
+
+// Compiles `work` twice, so that data with no ties pays nothing for them.
+#define WATCHED_BY(watcher, work)         \
+    if ((watcher)->multiplier == 0) {     \
+        (watcher)->counts_ties = false;   \
+        work;                             \
+    } else {                              \
+        (watcher)->counts_ties = true;    \
+        work;                             \
+    }
 
 FUNCTION u32 stacked(const Watcher *watcher) {
     return watcher->top / ROW_BYTES;
@@ -55,6 +69,13 @@ FUNCTION void watch(Watcher *watcher, u32 step, rank bits, rank position, bool i
                 watcher->below[bracket] += 1.0f;
             }
             is_inside |= position - watcher->low[bracket] <= watcher->width[bracket];
+        }
+        if (watcher->counts_ties) {
+            const u32 slot = tie_slot(position, watcher->multiplier);
+            if (watcher->ties[slot] == position) {
+                local_atomic_add(watcher->tie_counts + slot, 1);
+                is_inside = false;
+            }
         }
         // Storing every value takes fewer instructions than choosing.
         *(LOCAL stored *)((LOCAL u8 *)watcher->stacks + watcher->top) = (stored)bits;

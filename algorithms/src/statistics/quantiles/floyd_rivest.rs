@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 use wavelane_core::{KernelSource, QuantilePosition, Result, ScalarType};
 
 use super::radix_select::{Reads, Selector, Source};
-use super::state::{self, BRACKETS, Command, Selection, Stage};
+use super::state::{self, BRACKETS, Command, Selection, Stage, TIE_SLOTS};
 use crate::kernel::{Any, Compiled, Kernels, PtrMut, Slice, SliceMut, kernels};
 use crate::primitives::{MOST_PER_GROUP, plain_source, rank};
 use crate::program::Program;
@@ -49,7 +49,7 @@ fn filter_source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource
     let mut source = moments::empty_source(scalar, machine)?;
     let row_bytes = source.group_size * scalar.size() as u32;
     let local_bytes = machine.local_memory_bytes.min(machine.tuning.statistics.filter_local_bytes);
-    let rows = (local_bytes.saturating_sub(moments::LOCAL_BYTES + 64) / row_bytes).clamp(1, MOST_ROWS);
+    let rows = (local_bytes.saturating_sub(moments::LOCAL_BYTES + 12 * TIE_SLOTS as u32 + 64) / row_bytes).clamp(1, MOST_ROWS);
     // A stack is checked once in this many steps.
     let spare_rows = (rows / 4).clamp(1, moments::depth(scalar, machine));
     source.pool_bytes = rows * row_bytes;
@@ -129,7 +129,8 @@ impl Filter {
             stage: Stage::Sample,
             ..Command::zeroed()
         };
-        selector.plan(program, bracketing, Source::Values(kept.read_only().slice(0, count)), Reads::Usual);
+        // An end that many samples tie with must be found exactly.
+        selector.plan(program, bracketing, Source::Values(kept.read_only().slice(0, count)), Reads::Most);
 
         program.scope(|program| {
             let mut blocks = 0;

@@ -121,24 +121,6 @@ FUNCTION void plan_windows(GLOBAL Selection *selection, Command command, LOCAL c
     selection->bins_each = 1u << bits;
 }
 
-// Readies the filter, and says whether ties fill the brackets beyond what it may keep.
-FUNCTION void plan_brackets(GLOBAL Selection *selection, Command command, LOCAL const Target *targets) {
-    u64 inside = 0;
-    UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
-        const Target first = targets[2 * bracket], last = targets[2 * bracket + 1];
-        const u64 low = first.among == 0 ? 0 : first.low;
-        const Range range = {low, last.high - low};
-        const Counter zero = {0, 0};
-        selection->brackets[bracket] = range;
-        selection->below[bracket] = zero;
-        if (bracket == 0 || command.points[2 * bracket] != command.points[2 * max(bracket, 1u) - 2]) {
-            inside += (last.among == 0 ? selection->numbers : last.passed + last.among) - (first.among == 0 ? 0 : first.passed);
-        }
-    }
-    selection->is_crowded = inside > command.most_bracketed;
-    selection->kept = selection->overflows = 0;
-}
-
 KERNEL void pick_bins(PARAMETERS) {
     LOCAL_ARRAY(Target, targets, TARGETS);
     LOCAL_ARRAY(u64, points, TARGETS);

@@ -67,7 +67,7 @@ fn pick_source((): &(), machine: &Machine) -> Result<KernelSource> {
     Ok(include_wide(include_spans(include_wide_group(state::include(source))), machine)
         .define("FEW_PARTIALS", FEW_PARTIALS)
         .include(POSITION)
-        .include(include_str!("pick_bins.h")))
+        .include(concat!(include_str!("brackets.h"), include_str!("pick_bins.h"))))
 }
 
 /// What a selection reads.

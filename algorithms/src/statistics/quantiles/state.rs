@@ -12,6 +12,8 @@ pub(in crate::statistics) const BRACKETS: usize = 3;
 pub(super) const TARGETS: usize = 2 * BRACKETS;
 /// Bins that the windows share: all that the least device holds. Three reads then cover three `f32`.
 pub(super) const BINS: usize = 4096;
+/// Of the table in `ties.h`: one for each bank of local memory.
+pub(super) const TIE_SLOTS: usize = 32;
 
 shared! {
     /// The value at one sorted position.
@@ -55,7 +57,11 @@ shared! {
         below: [Counter; BRACKETS],
         kept: u32,
         overflows: u32,
-        is_crowded: u64,
+        is_crowded: u32,
+        /// Of the ties' hash, or 0 if there are none. A slot that is not used has the rank of one that is.
+        multiplier: u32,
+        ties: [u64; TIE_SLOTS],
+        tie_counts: [Counter; TIE_SLOTS],
         /// Samples that are not NaN.
         numbers: u64,
         bins: [Counter; BINS],
@@ -115,5 +121,6 @@ impl Progress {
 }
 
 pub(super) fn include(source: KernelSource) -> KernelSource {
-    source.define("BRACKETS", BRACKETS).define("TARGETS", TARGETS).define("BINS", BINS).include(COUNTERS)
+    let source = source.define("BRACKETS", BRACKETS).define("TARGETS", TARGETS).define("BINS", BINS);
+    source.define("TIE_SLOTS", TIE_SLOTS).include(COUNTERS).include(include_str!("ties.h"))
 }

@@ -1,4 +1,4 @@
-// One group of threads finds the values on both sides of TARGETS quantiles of a medium segment.
+// One group of threads finds the values on both sides of TARGETS quantiles of a segment.
 //
 // Each read counts the values in a target's range of ranks by bins, and keeps the bin that holds it.
 // Once the range has a single value or a single rank, a last read picks out that and the next above it.
@@ -40,106 +40,103 @@ FUNCTION void place_target(LOCAL u32 *bins, u32 bits, u32 before, LOCAL u32 *exc
 
 DEFINE_GROUP_MIN(group_least, rank)
 
-KERNEL void select_in_segments(PARAMETERS) {
-    LOCAL_POOL(u32, bins);
-    LOCAL_ARRAY(u32, exchange, WAVES);
-    LOCAL_ARRAY(rank, least, WAVES);
-    LOCAL_ARRAY(Place, places, TARGETS);
-    LOCAL_ARRAY(u32, copied, 1);
+typedef struct {
+    rank least[WAVES];
+    u32 exchange[WAVES];
+    Place places[TARGETS];
+    u32 copied[1];
+} Room;
 
-    const u32 jobs_each = (wanted + TARGETS - 1) / TARGETS, jobs = census->medium_segments * jobs_each;
-    for (u32 job = group_id(); job < jobs; job += group_count()) {
-        const u32 segment = list[job / jobs_each], first_quantile = job % jobs_each * TARGETS;
-        const u64 start = bounds[segment];
-        GLOBAL const Partial *moments = partials + first_span(segment, start);
-        const u64 count = moments->count;
-        const rank least_rank = (rank)moments->low, greatest_rank = count > 0 ? (rank)moments->high : 0;
-        const u32 len = least_rank < greatest_rank ? (u32)(bounds[segment + 1] - start) : 0;
-        Values values = {input + input_offset + start, (LOCAL rank *)(bins + (TARGETS << MOST_BITS) / 2), len, false};
-        rank low[TARGETS];
-        Place found[TARGETS];
-        bool is_whole[TARGETS];
+// Writes the neighbours of the first `wanted` of the quantiles `points`, among `all` values. The whole group must call it.
+FUNCTION void select_in(GLOBAL const stored *input, u32 all, GLOBAL const Partial *moments, const u64 *points, u32 wanted,
+                        GLOBAL u64 *neighbours, LOCAL u32 *bins, LOCAL Room *room) {
+    const u64 count = moments->count;
+    const rank least_rank = (rank)moments->low, greatest_rank = count > 0 ? (rank)moments->high : 0;
+    const u32 len = least_rank < greatest_rank ? all : 0;
+    Values values = {input, (LOCAL rank *)(bins + (TARGETS << MOST_BITS) / 2), len, false};
+    rank low[TARGETS];
+    Place found[TARGETS];
+    bool is_whole[TARGETS];
+    UNROLL for (u32 target = 0; target < TARGETS; target++) {
+        const Position position = position_of(count, points[target]);
+        const Place unknown = {0, (u32)position.lower, len};
+        is_whole[target] = position.lower == position.upper;
+        low[target] = least_rank;
+        found[target] = unknown;
+    }
+
+    // Each target's range is the `1 << unknown` ranks from its `low`, as far as the segment has them.
+    u32 unknown = len > 0 ? bit_length(greatest_rank - least_rank) : 0;
+    for (bool crowded = true, fits = false; crowded && unknown > 0;) {
+        rank width[TARGETS];
+        bool coincide = true;
         UNROLL for (u32 target = 0; target < TARGETS; target++) {
-            const Position position = position_of(count, quantiles[min(first_quantile + target, wanted - 1)]);
-            const Place unknown = {0, (u32)position.lower, len};
-            is_whole[target] = position.lower == position.upper;
-            low[target] = least_rank;
-            found[target] = unknown;
+            width[target] = min((rank)(NO_RANK >> (8 * sizeof(rank) - unknown)), (rank)(greatest_rank - low[target]));
+            coincide &= low[target] == low[0];
         }
-
-        // Each target's range is the `1 << unknown` ranks from its `low`, as far as the segment has them.
-        u32 unknown = len > 0 ? bit_length(greatest_rank - least_rank) : 0;
-        for (bool crowded = true, fits = false; crowded && unknown > 0;) {
-            rank width[TARGETS];
-            bool coincide = true;
-            UNROLL for (u32 target = 0; target < TARGETS; target++) {
-                width[target] = min((rank)(NO_RANK >> (8 * sizeof(rank) - unknown)), (rank)(greatest_rank - low[target]));
-                coincide &= low[target] == low[0];
-            }
-            if (fits) {
-                copy_values(values, low, width, copied);
-            }
-            group_barrier();
-            values.len = fits ? *copied : values.len;
-            values.are_copied |= fits;
-
-            // A lone range has the others' bins too.
-            const u32 room = MOST_BITS + coincide - values.are_copied, bits = min(unknown, min(bit_length(values.len) + 1, room));
-            unknown -= bits;
-            clear_local(bins, (coincide ? 1 : TARGETS) << bits);
-            group_barrier();
-            if (coincide) {
-                count_values(values, low, width, 1, bins, bits, unknown);
-            } else {
-                count_values(values, low, width, TARGETS, bins, bits, unknown);
-            }
-            clear_local(copied, 1);
-            group_barrier();
-            UNROLL for (u32 target = 0; target < TARGETS; target++) {
-                u32 owner = target;
-                UNROLL for (u32 back = 1; back <= target; back++) {
-                    owner = low[target - back] == low[target] ? target - back : owner;
-                }
-                place_target(bins + (owner << bits), bits, found[target].before, exchange, places + target);
-            }
-            u32 among = 0;
-            crowded = false;
-            fits = !values.are_copied;
-            UNROLL for (u32 target = 0; target < TARGETS; target++) {
-                found[target] = places[target];
-                low[target] += (rank)found[target].bin << unknown;
-                crowded |= found[target].among > 1;
-                // The next value must be among the copies too.
-                fits &= found[target].before + 1 < found[target].among;
-                among += min(found[target].among, (u32)MOST_COPIES + 1);
-            }
-            fits &= among <= MOST_COPIES;
+        if (fits) {
+            copy_values(values, low, width, room->copied);
         }
+        group_barrier();
+        values.len = fits ? *room->copied : values.len;
+        values.are_copied |= fits;
 
-        // Distances from the range's start and from its end. A rank below either wraps round.
-        rank inside[TARGETS], after[TARGETS];
+        // A lone range has the others' bins too.
+        const u32 most = MOST_BITS + coincide - values.are_copied, bits = min(unknown, min(bit_length(values.len) + 1, most));
+        unknown -= bits;
+        clear_local(bins, (coincide ? 1 : TARGETS) << bits);
+        group_barrier();
+        if (coincide) {
+            count_values(values, low, width, 1, bins, bits, unknown);
+        } else {
+            count_values(values, low, width, TARGETS, bins, bits, unknown);
+        }
+        clear_local(room->copied, 1);
+        group_barrier();
         UNROLL for (u32 target = 0; target < TARGETS; target++) {
-            inside[target] = after[target] = NO_RANK;
-        }
-        for (u32 first = local_id(); first < values.len; first += DEPTH * GROUP_SIZE) {
-            rank ranks[DEPTH];
-            load_ranks(ranks, values, first);
-            UNROLL for (u32 step = 0; step < DEPTH; step++) {
-                UNROLL for (u32 target = 0; target < TARGETS; target++) {
-                    const rank distance = ranks[step] - low[target];
-                    inside[target] = min(inside[target], distance);
-                    after[target] = min(after[target], (rank)(distance - ((rank)1 << unknown)));
-                }
+            u32 owner = target;
+            UNROLL for (u32 back = 1; back <= target; back++) {
+                owner = low[target - back] == low[target] ? target - back : owner;
             }
+            place_target(bins + (owner << bits), bits, found[target].before, room->exchange, room->places + target);
         }
+        u32 among = 0;
+        crowded = false;
+        fits = !values.are_copied;
         UNROLL for (u32 target = 0; target < TARGETS; target++) {
-            const rank value = low[target] + group_least(inside[target], least);
-            const rank next = low[target] + ((rank)1 << unknown) + group_least(after[target], least);
-            if (local_id() == 0 && first_quantile + target < wanted) {
-                const bool repeats = is_whole[target] || found[target].before + 1 < found[target].among;
-                neighbours[segment * wanted + first_quantile + target] =
-                    len > 0 ? make_u64x2(value, repeats ? value : next) : make_u64x2(greatest_rank, greatest_rank);
+            found[target] = room->places[target];
+            low[target] += (rank)found[target].bin << unknown;
+            crowded |= found[target].among > 1;
+            // The next value must be among the copies too.
+            fits &= found[target].before + 1 < found[target].among;
+            among += min(found[target].among, (u32)MOST_COPIES + 1);
+        }
+        fits &= among <= MOST_COPIES;
+    }
+
+    // Distances from the range's start and from its end. A rank below either wraps round.
+    rank inside[TARGETS], after[TARGETS];
+    UNROLL for (u32 target = 0; target < TARGETS; target++) {
+        inside[target] = after[target] = NO_RANK;
+    }
+    for (u32 first = local_id(); first < values.len; first += DEPTH * GROUP_SIZE) {
+        rank ranks[DEPTH];
+        load_ranks(ranks, values, first);
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            UNROLL for (u32 target = 0; target < TARGETS; target++) {
+                const rank distance = ranks[step] - low[target];
+                inside[target] = min(inside[target], distance);
+                after[target] = min(after[target], (rank)(distance - ((rank)1 << unknown)));
             }
+        }
+    }
+    UNROLL for (u32 target = 0; target < TARGETS; target++) {
+        const rank value = low[target] + group_least(inside[target], room->least);
+        const rank next = low[target] + ((rank)1 << unknown) + group_least(after[target], room->least);
+        if (local_id() == 0 && target < wanted) {
+            const bool repeats = is_whole[target] || found[target].before + 1 < found[target].among;
+            neighbours[2 * target] = len > 0 ? value : greatest_rank;
+            neighbours[2 * target + 1] = len == 0 ? greatest_rank : repeats ? value : next;
         }
     }
 }

@@ -1,8 +1,9 @@
-//! The quantiles of many short and medium segments at once, with a group of threads for each.
+//! The quantiles of short and medium segments, with a group of threads for each.
 
+use bytemuck::NoUninit;
 use wavelane_core::{KernelSource, Result, ScalarType};
 
-use crate::kernel::{Any, Kernels, Ptr, PtrMut, Slice, kernels};
+use crate::kernel::{Any, Kernels, Ptr, PtrMut, Slice, SliceMut, kernels, shared};
 use crate::primitives::wide::include_wide;
 use crate::primitives::{CLEAR, COLUMN, include_group, rank, streaming_source};
 use crate::program::Program;
@@ -11,8 +12,15 @@ use crate::statistics::quantiles::radix_select::POSITION;
 use crate::statistics::segmented::{Census, Segmented, include_spans};
 use crate::tuning::Machine;
 
-/// Quantiles that one group of threads seeks in a medium segment.
-const TARGETS: u64 = 3;
+/// Quantiles that one group of threads seeks at once.
+const TARGETS: usize = 3;
+
+shared! {
+    #[derive(NoUninit)]
+    struct Points {
+        bits: [u64; TARGETS],
+    }
+}
 
 kernels! {
     /// It leaves the other segments alone.
@@ -36,6 +44,18 @@ kernels! {
     }
     source = medium_source;
     variants = rank::number;
+
+    /// For all the values, where they are few.
+    kernel select_in_block: SelectInBlock<ScalarType> {
+        points: Points,
+        len: u32,
+        wanted: u32,
+        moments: Ptr<Partial>,
+        input: Slice<Any> as stored | RESTRICT,
+        neighbours: SliceMut<u64>,
+    }
+    source = block_source;
+    variants = rank::number;
 }
 
 fn include_common(source: KernelSource, scalar: ScalarType, machine: &Machine) -> Result<KernelSource> {
@@ -49,13 +69,21 @@ fn short_source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource>
 }
 
 fn medium_source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
-    // Without wave operations, each sum over the group takes a barrier for every doubling.
-    let mut source = streaming_source(
-        if machine.wave_operations { machine.tuning.streaming.group_size } else { 64 },
-        machine,
-    );
+    let mut source = selecting_source(machine.tuning.streaming.group_size, scalar, machine)?;
     // A group mostly waits, for memory or at barriers, so more of them pay wherever the registers allow.
     source.resident_groups += if scalar.size() <= 4 { source.resident_groups / 2 } else { 0 };
+    Ok(source.include(include_str!("medium.h")))
+}
+
+fn block_source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
+    let mut source = selecting_source(machine.tuning.streaming.binning_group_size, scalar, machine)?;
+    source.resident_groups = 1;
+    Ok(source.include(include_str!("lone.h")))
+}
+
+fn selecting_source(threads: u32, scalar: ScalarType, machine: &Machine) -> Result<KernelSource> {
+    // Without wave operations, each sum over the group takes a barrier for every doubling.
+    let mut source = streaming_source(if machine.wave_operations { threads } else { 64 }, machine);
     let most_bits = if machine.local_memory_bytes >= 32 << 10 { 11 } else { 10 };
     source.pool_bytes = (4 * TARGETS as u32) << most_bits;
     Ok(include_common(include_group(source, machine), scalar, machine)?
@@ -88,7 +116,7 @@ pub(super) fn plan(
         input,
         neighbours,
     };
-    let jobs = medium.len * quantiles.len.div_ceil(TARGETS);
+    let jobs = medium.len * quantiles.len.div_ceil(TARGETS as u64);
     // SAFETY: the bounds lie within the input, and each segment has its partial and its neighbours.
     unsafe {
         program.launch(&kernels.get(&scalar)?, count, common());
@@ -97,6 +125,25 @@ pub(super) fn plan(
             jobs,
             SelectInMedium { common: common(), census, list: medium.base },
         );
+    }
+    Ok(())
+}
+
+/// Plans two `neighbours` for each quantile of at most a block of values, whose `moments` come first.
+pub(in crate::statistics) fn plan_block(
+    program: &mut Program,
+    kernels: &Kernels,
+    (input, scalar): (Slice<Any>, ScalarType),
+    (moments, quantiles): (Ptr<Partial>, &[f64]),
+    neighbours: SliceMut<u64>,
+) -> Result<()> {
+    for (first, quantiles) in (0..).step_by(TARGETS).zip(quantiles.chunks(TARGETS)) {
+        let points = Points { bits: std::array::from_fn(|place| quantiles[place.min(quantiles.len() - 1)].to_bits()) };
+        let (len, wanted) = (input.len as u32, quantiles.len() as u32);
+        let neighbours = neighbours.base.slice(neighbours.start + 2 * first, 2 * u64::from(wanted));
+        let arguments = SelectInBlock { points, len, wanted, moments, input, neighbours };
+        // SAFETY: it reads the values that the moments are of, and writes two neighbours for each quantile.
+        unsafe { program.launch(&kernels.get(&scalar)?, 1, arguments) };
     }
     Ok(())
 }
