@@ -3,6 +3,8 @@
 // For each digit a thread adds up the earlier statuses, back to one that is inclusive. If one has not come after so many
 // polls, the group counts that tile itself, as in Smith, Levien and Owens's "Decoupled Fallback".
 
+// Statuses read at once. A read takes as long as several tiles do.
+#define WINDOW 2
 #define OWNED_DIGITS ((RADIX + GROUP_SIZE - 1) / GROUP_SIZE)
 #define EACH_OWNED_DIGIT \
     UNROLL for (u32 own = 0, digit = local_id(); own < OWNED_DIGITS; own++, digit += GROUP_SIZE) if (digit < RADIX)
@@ -20,7 +22,6 @@ typedef struct {
 // Goes on until the walk ends, or so many polls have brought nothing. `column` is the digit's status in the portion's first tile.
 FUNCTION void walk_back(Walk *walk, GLOBAL u32 *column, u32 mark, u32 polls, LOCAL Stall *stall) {
     while (walk->tiles_left > 0 && polls > 0) {
-        // A read takes as long as several tiles do, so one at a time would never catch up.
         u32 seen[WINDOW];
         UNROLL for (u32 back = 0; back < WINDOW; back++) {
             seen[back] = back < walk->tiles_left ? global_atomic_load(column + (walk->tiles_left - 1 - back) * RADIX) : ~mark;

@@ -2,7 +2,7 @@
 
 use wavelane_core::{KernelSource, Result};
 
-use super::shape::{Group, Widths, knob};
+use super::shape::{Group, Widths};
 use super::{Digits, Sorting};
 use crate::kernel::{Any, Kernels, Slice, SliceMut, blank, kernels};
 use crate::primitives::{CLEAR, include_group};
@@ -33,7 +33,7 @@ kernels! {
 
 /// The group of at most `threads`, and the keys that each of them can hold.
 fn shape(widths: Widths, threads: u32, machine: &Machine) -> (Group, u32) {
-    let group = Group::new(threads.min(knob("K_CHIP", machine.tuning.sort.on_chip_group_size)), machine);
+    let group = Group::new(threads.min(machine.tuning.sort.on_chip_group_size), machine);
     let fitting = group.free_bytes(0, machine) / (group.threads * (widths.key as u32 + 2));
     (group, fitting.clamp(1, MOST_DEPTH.min(THREAD_BYTES / widths.payload.max(1) as u32)))
 }

@@ -14,12 +14,20 @@ FUNCTION Turn turn_of(Pass pass, u32 varying) {
     return turn;
 }
 
-// A payload follows its keys through the same local memory, so a thread notes the slot of each key that it brings, and
-// the digit of each that it delivers. They are packed to spare registers.
+// What a thread notes of each step, packed to spare registers: the digit of the key that it brings, then that key's slot, and
+// then the digit of the key that it delivers. With those a payload follows its keys through the same local memory.
 typedef struct {
     u32 slots[(DEPTH + 1) / 2];
     u32 digits[(DEPTH + 3) / 4];
 } Trail;
+
+FUNCTION void note_digit(Trail *trail, u32 step, u32 digit) {
+    trail->digits[step / 4] = step % 4 == 0 ? digit : trail->digits[step / 4] + (digit << step % 4 * 8);
+}
+
+FUNCTION u32 noted_digit(const Trail *trail, u32 step) {
+    return trail->digits[step / 4] >> step % 4 * 8 & 0xff;
+}
 
 FUNCTION void stage(LOCAL stored *staged, Trail *trail, u32 step, u32 slot, rank code) {
     staged[slot] = (stored)code;
@@ -34,7 +42,7 @@ FUNCTION void deliver_keys(Digits digits, Place place, LOCAL const u64 *origins,
         const rank code = staged[slot];
         const u32 digit = digit_of(code, digits, place);
         const u64 origin = origins[digit];
-        trail->digits[step / 4] = step % 4 == 0 ? digit : trail->digits[step / 4] + (digit << step % 4 * 8);
+        note_digit(trail, step, digit);
         if (writes && (slot < end || end == TILE)) {
             (sorted + local_id() + origin)[step * GROUP_SIZE] = (stored)(decodes ? decoded(code, digits.coding) : code);
         }
@@ -46,7 +54,7 @@ FUNCTION void deliver_payload(LOCAL const u64 *origins, LOCAL const payload *sta
     UNROLL for (u32 step = 0; step < DEPTH; step++) {
         const u32 slot = step * GROUP_SIZE + local_id();
         const payload value = staged[slot];
-        const u64 origin = origins[trail->digits[step / 4] >> step % 4 * 8 & 0xff];
+        const u64 origin = origins[noted_digit(trail, step)];
         if (slot < end || end == TILE) {
             store_payload(moved + (widens ? 2 : 1) * (local_id() + origin), step * GROUP_SIZE, value, widens);
         }
@@ -66,10 +74,11 @@ FUNCTION void load_payload(payload *carried, GLOBAL const payload *values, u32 f
     }
 }
 
-// Asks for a whole tile's bytes.
-FUNCTION void prefetch_tile(GLOBAL const u8 *start, u32 bytes) {
-    for (u32 offset = local_id() * PREFETCHED_BYTES; offset < bytes; offset += GROUP_SIZE * PREFETCHED_BYTES) {
-        prefetch_global(start + offset);
+// Asks for each cache line of a whole tile.
+FUNCTION void prefetch_tile(GLOBAL const stored *keys) {
+    const u32 line = 128 / ELEMENT_BYTES;
+    for (u32 index = local_id() * line; index < TILE; index += GROUP_SIZE * line) {
+        prefetch_global(keys + index);
     }
 }
 
@@ -109,8 +118,8 @@ KERNEL void scatter(PARAMETERS) {
     sorted = (writes_spare ? spare_keys : sorted) + row_start;
     rank codes[DEPTH];
     load_column(codes, keys + start, first, LANES, end, is_first ? decoded(PADDING, digits.coding) : PADDING);
-    if (pass.lookahead > 0 && start + (pass.lookahead + 1) * TILE <= pass.len) {
-        prefetch_tile((GLOBAL const u8 *)(keys + start + pass.lookahead * TILE), TILE * ELEMENT_BYTES);
+    if (start + (pass.lookahead + 1) * TILE <= pass.len) {
+        prefetch_tile(keys + start + pass.lookahead * TILE);
     }
     clear_local(counts, WAVES * RADIX);
     if (thread == 0) {
@@ -123,11 +132,14 @@ KERNEL void scatter(PARAMETERS) {
             codes[step] = encoded((stored)codes[step], digits.coding);
         }
     }
+    Trail trail;
     UNROLL for (u32 step = 0; step < DEPTH; step++) {
-        local_atomic_add(wave_counts + digit_of(codes[step], digits, place), 1);
+        const u32 digit = digit_of(codes[step], digits, place);
+        note_digit(&trail, step, digit);
+        local_atomic_add(wave_counts + digit, 1);
     }
     group_barrier();
-    if (lane == 0 && wave_counts[digit_of(codes[0], digits, place)] != LANES * DEPTH) {
+    if (lane == 0 && wave_counts[noted_digit(&trail, 0)] != LANES * DEPTH) {
         local_atomic_add(mixed_waves, 1);
     }
     assign_slots(counts, (LOCAL u16 *)bins, first_slots, exchange);
@@ -139,17 +151,16 @@ KERNEL void scatter(PARAMETERS) {
         global_atomic_store(statuses + (u64)tile * RADIX + digit, mark | (u32)(first_slots[digit + 1] - first_slots[digit]));
     }
 
-    Trail trail;
     // A wave of one digit keeps its order, as is common where keys repeat or are sorted already. The
     // whole group takes one branch, since NVIDIA's assembler fails on a vote in any other.
     if (*mixed_waves == 0) {
-        const u32 first_slot = wave_slots[digit_of(codes[0], digits, place)] + lane;
+        const u32 first_slot = wave_slots[noted_digit(&trail, 0)] + lane;
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
             stage(staged_codes, &trail, step, first_slot + step * LANES, codes[step]);
         }
     } else {
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
-            const u32 digit = digit_of(codes[step], digits, place);
+            const u32 digit = noted_digit(&trail, step);
             stage(staged_codes, &trail, step, wave_rank(wave_slots + digit, digit, DIGIT_BITS, lane), codes[step]);
         }
     }

@@ -7,13 +7,6 @@ use crate::kernel::word;
 use crate::primitives::{COLUMN, rank};
 use crate::tuning::Machine;
 
-pub(super) fn knob(name: &str, usual: u32) -> u32 {
-    static ALL: std::sync::OnceLock<std::collections::HashMap<String, String>> = std::sync::OnceLock::new();
-    ALL.get_or_init(|| std::env::vars().filter(|v| v.0.starts_with("K_")).collect())
-        .get(name)
-        .map_or(usual, |v| v.parse().unwrap())
-}
-
 /// The sizes that a sort moves. Its keys' type matters no further.
 #[derive(Clone, Copy, Hash)]
 pub(crate) struct Widths {

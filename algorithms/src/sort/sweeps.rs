@@ -3,7 +3,7 @@
 use bytemuck::NoUninit;
 use wavelane_core::{ElementType, KernelSource, Result};
 
-use super::shape::{Group, Widths, include_digits, knob};
+use super::shape::{Group, Widths, include_digits};
 use super::{Buckets, Column, Digits, Sorting};
 use crate::kernel::{Any, Compiled, Kernels, Ptr, PtrMut, Slice, SliceMut, blank, kernels, shared};
 use crate::primitives::{COUNTERS, Counter, MOST_PER_GROUP, include_group, plain_source};
@@ -85,7 +85,7 @@ kernels! {
 }
 
 fn scatter_group(threads: u32, machine: &Machine) -> Group {
-    Group::new(threads.min(knob("K_THREADS", machine.tuning.sort.group_size)), machine)
+    Group::new(threads.min(machine.tuning.sort.group_size), machine)
 }
 
 fn digit_bits(machine: &Machine) -> u32 {
@@ -99,8 +99,9 @@ struct Counting {
 }
 
 impl Counting {
+    /// Loads that a thread has in flight.
     fn depth(self) -> u32 {
-        knob("K_CDEPTH", 64) / self.key_bytes.max(4) as u32
+        64 / self.key_bytes.max(4) as u32
     }
 }
 
@@ -123,18 +124,12 @@ impl Tile {
         let fitting = group.free_bytes(8, machine) / (group.threads * key.max(payload) as u32);
         let is_roomy =
             machine.unit_local_memory_bytes.max(machine.local_memory_bytes) >= tuning.roomy_local_bytes;
-        let thread_bytes = knob(
-            "K_BYTES",
-            if is_roomy { tuning.roomy_thread_bytes } else { tuning.thread_bytes[usize::from(payload > 0)] },
-        );
+        let thread_bytes =
+            if is_roomy { tuning.roomy_thread_bytes } else { tuning.thread_bytes[usize::from(payload > 0)] };
         let in_registers = thread_bytes / key.max(payload).max(4) as u32;
-        let depth = fitting.min(in_registers).min(if self.is_short {
-            knob("K_SHORT", tuning.short_depth)
-        } else {
-            u32::MAX
-        });
+        let depth = fitting.min(in_registers).min(if self.is_short { tuning.short_depth } else { u32::MAX });
         // Other depths than multiples of 8 measure slower.
-        if depth >= 8 { depth & !(knob("K_ROUND", 8) - 1) } else { depth.max(1) }
+        if depth >= 8 { depth & !7 } else { depth.max(1) }
     }
 }
 
@@ -154,14 +149,11 @@ fn scatter_source(&tile: &Tile, machine: &Machine) -> Result<KernelSource> {
     let (Widths { key, payload }, group) = (tile.widths, scatter_group(machine.max_group_size, machine));
     let (depth, mut source) = (tile.depth(group, machine), blank(group.threads));
     let thread_bytes = depth as usize * (key.max(payload).max(4) + if payload > 0 { 3 } else { 0 });
-    source.resident_groups =
-        knob("K_RESIDENT", if thread_bytes > machine.tuning.sort.three_groups_thread_bytes { 2 } else { 3 });
+    source.resident_groups = if thread_bytes > machine.tuning.sort.three_groups_thread_bytes { 2 } else { 3 };
     source.pool_bytes = (group.threads * depth * key.max(payload) as u32).max(group.count_bytes());
     Ok(group
         .include(include_group(source, machine).include(COUNTERS).define("tally", "u32"), tile.widths, depth)?
         .define("TILE", group.threads * depth)
-        .define("PREFETCHED_BYTES", knob("K_LINE", 64))
-        .define("WINDOW", knob("K_WINDOW", 4))
         .include(concat!(include_str!("statuses.h"), include_str!("look_back.h"), include_str!("scatter.h"))))
 }
 
@@ -210,8 +202,7 @@ fn scatter_for(kernels: &Kernels, widths: Widths, keys: u64) -> Result<(Compiled
     let machine = &kernels.machine;
     let (long, group) = (Tile { widths, is_short: false }, scatter_group(machine.max_group_size, machine));
     let long_tiles = keys / u64::from(group.threads * long.depth(group, machine));
-    let tile =
-        Tile { widths, is_short: 8 * long_tiles < u64::from(machine.compute_units * knob("K_EIGHTHS", 8)) };
+    let tile = Tile { widths, is_short: 3 * long_tiles < 2 * u64::from(machine.compute_units) };
     let scatter = kernels.get(&tile)?;
     // The compiler may have lowered the group size.
     let group = scatter_group(scatter.group_size(), machine);
@@ -234,8 +225,7 @@ pub(super) fn plan(sorting: &Sorting, program: &mut Program, kernels: &Kernels) 
     let tables = program.zeros(rows * ((u64::from(digits.places) << group.digit_bits) + 1));
 
     let chunk = u64::from(count.group_size() * counting.depth());
-    let groups = u64::from(knob("K_FILLINGS", machine.tuning.sort.counting_fillings as u32))
-        * machine.filling(count.group_size());
+    let groups = machine.tuning.sort.counting_fillings * machine.filling(count.group_size());
     let share_len = sorting.keys.len.div_ceil(groups).next_multiple_of(chunk).min(MOST_PER_GROUP);
     let shares = len.div_ceil(share_len);
     let arguments = CountDigits {
@@ -264,9 +254,9 @@ pub(super) fn plan(sorting: &Sorting, program: &mut Program, kernels: &Kernels) 
         writes_keys: sorting.sorted.is_some().into(),
         numbers_payload: sorting.numbers_payload().into(),
         widens: sorting.widens().into(),
-        polls: knob("K_POLLS", machine.tuning.sort.polls),
+        polls: machine.tuning.sort.polls,
         tile_len,
-        lookahead: u64::from(machine.compute_units * knob("K_AHEAD", 0) / 2),
+        lookahead: machine.compute_units.div_ceil(2).into(),
     };
     let (tables, portion_tiles) = (tables.read_only(), 1 << pass.portion_shift);
     for number in 0..digits.places {

@@ -168,7 +168,13 @@ pub(super) fn plan(
             sorted::plan(program, kernels, &found, copy.read_only())?;
         } else {
             let neighbours = found.neighbours.cast().slice(0, 2 * found.quantiles.len);
-            select::plan_block(program, kernels, (input, scalar), (partial.read_only(), quantiles), neighbours)?;
+            select::plan_block(
+                program,
+                kernels,
+                (input, scalar),
+                (partial.read_only(), quantiles),
+                neighbours,
+            )?;
         }
         return Ok(found);
     }

@@ -21,7 +21,14 @@ const ROWS: &[(Vendor, &str, Tuning)] = &[
 
 /// Measured on an H100 and an H200. NVIDIA's other cards take it unmeasured.
 const HOPPER: Tuning = Tuning {
-    streaming: StreamingTuning { measuring_threads: 768, transposed_bytes: 32 << 10, ..GENERIC.streaming },
+    streaming: StreamingTuning {
+        binning_group_size: 1024,
+        measuring_threads: 768,
+        transposed_bytes: 32 << 10,
+        ..GENERIC.streaming
+    },
+    lines: LinesTuning { sorting_group_sizes: [64, 512], ..GENERIC.lines },
+    statistics: StatisticsTuning { line_depth: 16, ..GENERIC.statistics },
     fft: FftTuning {
         line_bytes: 160 << 10,
         decimated_tile_bytes: 256 << 10,

@@ -65,7 +65,15 @@ fn values_that_tie_with_a_bracket_s_ends_take_no_second_read() {
         |bits| if bits % 10 < 6 { -0.0 } else { (bits >> 48) as f32 },
     ];
     for values in rainfall.into_iter().chain([(|bits| (bits % 2) as f32) as fn(u64) -> f32]).map(drawn) {
-        assert_eq!(waits(&engine, Vec::from_iter(values.iter().map(|&value| f64::from(value))), &[0.0, 0.1, 0.5], FILTER), 1);
+        assert_eq!(
+            waits(
+                &engine,
+                Vec::from_iter(values.iter().map(|&value| f64::from(value))),
+                &[0.0, 0.1, 0.5],
+                FILTER
+            ),
+            1
+        );
         assert_eq!(waits(&engine, values, &QUARTILES, FILTER), 1);
     }
     // Each quartile lies between two of sixteen values, so all six ends tie.
@@ -73,7 +81,9 @@ fn values_that_tie_with_a_bracket_s_ends_take_no_second_read() {
     let buffer = engine.upload(&few_valued).unwrap();
     let spans = engine.profile(|| engine.describe(&buffer).map(drop)).unwrap();
     // A lost target would have the selection start again, with a pick that follows a transfer.
-    assert!(!spans.windows(2).any(|pair| pair[0].activity == Activity::Transfer && pair[1].name == "pick_bins"));
+    assert!(
+        !spans.windows(2).any(|pair| pair[0].activity == Activity::Transfer && pair[1].name == "pick_bins")
+    );
     waits(&engine, few_valued, &QUARTILES, FILTER);
 }
 
@@ -82,9 +92,22 @@ fn values_that_tie_with_a_bracket_s_ends_take_no_second_read() {
 fn few_values_take_one_group_and_bytes_are_counted_outright() {
     let engine = limited(|_| ());
     let quantiles = [0.0, 0.3, 0.5, 0.77, 1.0];
-    assert_eq!(waits(&engine, (0..18_732).map(|index| random(index) as f32).collect(), &quantiles, "select_in_block"), 1);
+    assert_eq!(
+        waits(
+            &engine,
+            (0..18_732).map(|index| random(index) as f32).collect(),
+            &quantiles,
+            "select_in_block"
+        ),
+        1
+    );
     waits(&engine, (0..200_003).map(|index| random(index) as i8).collect(), &quantiles, "count_values");
-    waits(&engine, (0..200_003).map(|index| random(index).trailing_zeros() as u8 + 9).collect(), &quantiles, "count_values");
+    waits(
+        &engine,
+        (0..200_003).map(|index| random(index).trailing_zeros() as u8 + 9).collect(),
+        &quantiles,
+        "count_values",
+    );
 }
 
 #[test]

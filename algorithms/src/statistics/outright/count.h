@@ -14,9 +14,8 @@ typedef u32x4 Packet;
 
 FUNCTION void count_value(Visitor *visitor, rank bits) {
     const u32 bin = rank_of(bits) - visitor->first;
-    if (PARTS == 1 || bin < BINS) {
-        local_atomic_add(visitor->bins + bin * COPIES, 1);
-    }
+    // Other parts' values go to spare bins, which takes less time than a branch.
+    local_atomic_add(visitor->bins + (PARTS == 1 ? bin : min(bin, BINS + local_id() % SPARE_BINS)) * COPIES, 1);
 }
 
 FUNCTION Packet load_packet(Visitor *visitor, u64 index) {

@@ -1,7 +1,7 @@
 KERNEL void count_values(PARAMETERS) {
     LOCAL_POOL(u32, bins);
     Visitor visitor = {input + input_offset, bins + local_id() % COPIES, group_id() % PARTS * BINS};
-    clear_local(bins, BINS * COPIES);
+    clear_local(bins, POOL_BYTES / 4);
     group_barrier();
     visit_share(&visitor, extent, group_id() / PARTS, group_count() / PARTS);
     group_barrier();

@@ -2,7 +2,7 @@
 
 typedef struct {
     u32 below[BRACKETS];
-    u32 ties[TIE_SLOTS];
+    u32 ties[TIE_SLOTS + 1];
     u32 stacked;
     u32 sent;
     u32 first;

@@ -72,10 +72,10 @@ FUNCTION void watch(Watcher *watcher, u32 step, rank bits, rank position, bool i
         }
         if (watcher->counts_ties) {
             const u32 slot = tie_slot(position, watcher->multiplier);
-            if (watcher->ties[slot] == position) {
-                local_atomic_add(watcher->tie_counts + slot, 1);
-                is_inside = false;
-            }
+            const bool is_tie = watcher->ties[slot] == position;
+            // A spare count takes less time than a branch.
+            local_atomic_add(watcher->tie_counts + (is_tie ? slot : TIE_SLOTS), 1);
+            is_inside &= !is_tie;
         }
         // Storing every value takes fewer instructions than choosing.
         *(LOCAL stored *)((LOCAL u8 *)watcher->stacks + watcher->top) = (stored)bits;

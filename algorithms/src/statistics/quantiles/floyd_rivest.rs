@@ -49,7 +49,8 @@ fn filter_source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource
     let mut source = moments::empty_source(scalar, machine)?;
     let row_bytes = source.group_size * scalar.size() as u32;
     let local_bytes = machine.local_memory_bytes.min(machine.tuning.statistics.filter_local_bytes);
-    let rows = (local_bytes.saturating_sub(moments::LOCAL_BYTES + 12 * TIE_SLOTS as u32 + 64) / row_bytes).clamp(1, MOST_ROWS);
+    let rows = (local_bytes.saturating_sub(moments::LOCAL_BYTES + 12 * TIE_SLOTS as u32 + 64) / row_bytes)
+        .clamp(1, MOST_ROWS);
     // A stack is checked once in this many steps.
     let spare_rows = (rows / 4).clamp(1, moments::depth(scalar, machine));
     source.pool_bytes = rows * row_bytes;

@@ -138,7 +138,8 @@ pub(in crate::statistics) fn plan_block(
     neighbours: SliceMut<u64>,
 ) -> Result<()> {
     for (first, quantiles) in (0..).step_by(TARGETS).zip(quantiles.chunks(TARGETS)) {
-        let points = Points { bits: std::array::from_fn(|place| quantiles[place.min(quantiles.len() - 1)].to_bits()) };
+        let points =
+            Points { bits: std::array::from_fn(|place| quantiles[place.min(quantiles.len() - 1)].to_bits()) };
         let (len, wanted) = (input.len as u32, quantiles.len() as u32);
         let neighbours = neighbours.base.slice(neighbours.start + 2 * first, 2 * u64::from(wanted));
         let arguments = SelectInBlock { points, len, wanted, moments, input, neighbours };

@@ -63,7 +63,9 @@ pub(super) fn tests() -> Vec<Test> {
     tests.push(Test::new("statistics/resident", resident::views_and_strays));
     tests.push(Test::new("statistics/misuse", known::misuse));
     tests.extend([F32, F64, I32, BF16].map(|ty| test(ty, "5_million", millions).large::<f64>(2, MILLIONS)));
-    tests.extend([I8, ScalarType::Bool].map(|ty| test(ty, "each_value", each_value).needs_len(MANY_OF_EACH << 8)));
+    tests.extend(
+        [I8, ScalarType::Bool].map(|ty| test(ty, "each_value", each_value).needs_len(MANY_OF_EACH << 8)),
+    );
     tests.push(test(I16, "each_value", each_value).large::<u64>(3, MANY_OF_EACH << 16));
     tests.extend(
         FLOATS.map(|ty| test(ty, "groups/million", groups::million).large::<f64>(6, groups::MILLIONS)),
@@ -134,7 +136,8 @@ fn range(context: &Context, ty: ScalarType) -> Verdict {
 const MANY_OF_EACH: usize = 513;
 
 fn each_value(context: &Context, ty: ScalarType) -> Verdict {
-    let (mut rng, options) = (context.rng(), DescribeOptions::default().quantiles([0.999, 0.0, 0.01, 1.0, 0.5]));
+    let (mut rng, options) =
+        (context.rng(), DescribeOptions::default().quantiles([0.999, 0.0, 0.01, 1.0, 0.5]));
     [Pattern::AnyBits, Pattern::TwoValues].into_iter().try_for_each(|pattern| {
         check(context, ty, &pattern.fill(ty, MANY_OF_EACH << (8 * ty.size()), &mut rng), 1, &options)
             .map(drop)
