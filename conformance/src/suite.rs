@@ -10,6 +10,9 @@ use wavelane_core::{DeviceInfo, Engine};
 use crate::checks::{self, Test};
 use crate::{DeviceReport, LOAD_TEST, Options, Tester};
 
+/// A large test that takes less than this share of a device's memory runs beside others. The host holds several copies.
+const SHARE_BESIDE_OTHERS: u64 = 128;
+
 /// A test that a run includes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -31,8 +34,12 @@ pub fn plan(device: &DeviceInfo, options: &Options) -> Vec<PlannedTest> {
                 && options.admits(name)
         }
     };
-    let planned =
-        |test: Test| PlannedTest { alone: test.buffers > 0 || test.name == LOAD_TEST, name: test.name };
+    let memory = options.max_memory.unwrap_or(u64::MAX).min(device.capabilities.memory_bytes);
+    let planned = |test: Test| PlannedTest {
+        alone: test.buffers > 0 && test.memory_bytes() > memory / SHARE_BESIDE_OTHERS
+            || test.name == LOAD_TEST,
+        name: test.name,
+    };
     checks::all().into_iter().filter(wanted).map(planned).collect()
 }
 
@@ -99,4 +106,25 @@ macro_rules! conformance_test {
             assert!(report.passed(), "{report}");
         }
     };
+}
+
+#[cfg(test)]
+mod tests {
+    use wavelane_core::DeviceKind;
+
+    use super::*;
+    use crate::Level;
+
+    #[test]
+    fn a_large_test_runs_beside_others_only_where_memory_is_ample() {
+        let is_alone = |name: &str, gib: u64, options: Options| {
+            let mut device = DeviceInfo::default();
+            (device.kind, device.capabilities.memory_bytes) = (DeviceKind::Gpu, gib << 30);
+            plan(&device, &options.level(Level::Standard).filter(name))[0].alone
+        };
+        let usual = Options::default;
+        assert!(!is_alone("sort/5_million/keys", 80, usual()) && is_alone("complex/over_4_gib", 80, usual()));
+        assert!(is_alone("sort/5_million/keys", 8, usual()));
+        assert!(is_alone("sort/5_million/keys", 80, usual().max_memory(1 << 30)));
+    }
 }

@@ -35,8 +35,9 @@ impl Trace {
         self.0.0.kept_bytes()
     }
 
-    /// Queues it in the order of `stream`, and says so. A capture and a lack of memory are left to the call itself.
-    fn queue(&self, py: Python<'_>, stream: usize, shifts: Vec<isize>) -> PyResult<bool> {
+    /// Queues it in the order of `stream`, and says whether that is being captured. `None` is for a lack of memory, which
+    /// the call itself may mend.
+    fn queue(&self, py: Python<'_>, stream: usize, shifts: Vec<isize>) -> PyResult<Option<bool>> {
         let (trace, device) = &*self.0;
         released(py, || {
             let queue = device.queue(stream)?;
@@ -44,12 +45,13 @@ impl Trace {
             // layout, which that library keeps until the stream has passed the work. Those written are new.
             unsafe {
                 device.engine.wait_for_native_queue(queue)?;
-                let queued = match device.is_being_captured() {
-                    Ok(false) => trace.queue(&shifts).map(|()| true),
-                    other => other.map(|_| false),
-                };
+                let is_captured = trace.queue(&shifts).and_then(|()| device.is_being_captured());
                 device.engine.hold_native_queue(queue)?;
-                if let Err(Error::OutOfMemory { .. }) = queued { Ok(false) } else { queued }
+                if let Err(Error::OutOfMemory { .. }) = is_captured {
+                    Ok(None)
+                } else {
+                    is_captured.map(Some)
+                }
             }
         })
     }

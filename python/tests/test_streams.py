@@ -72,10 +72,10 @@ def test_warm_calls_keep_the_callers_order_and_do_not_wait(card, kind):
     assert_done(results, VALUES)
 
 
-@pytest.mark.parametrize("kind", [Tensor, CuPyArray])
-def test_calls_that_were_warmed_on_one_stream_are_captured_on_another(card, kind):
+@pytest.mark.parametrize(("kind", "earlier_calls"), [(Tensor, 1), (Tensor, 3), (CuPyArray, 1)])
+def test_calls_that_were_warmed_on_one_stream_are_captured_on_another(card, kind, earlier_calls):
     x, taps = card.queued(kind, VALUES), card.queued(kind, TAPS)
-    for _ in range(3):
+    for _ in range(earlier_calls):
         jobs(wl, x, taps)
     with card.capture() as graph:
         results = jobs(wl, x, taps)

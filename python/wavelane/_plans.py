@@ -39,6 +39,10 @@ def cached(key: Hashable, points: int, make: Callable[[], Plan], *, is_captured:
     return cast(Plan, plan)
 
 
+def keep_for_a_graph(holder: Hashable) -> None:
+    _in_graphs[holder] = holder
+
+
 def clear() -> None:
     with _lock:
         evicted = [*_recent.values()]

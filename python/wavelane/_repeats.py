@@ -15,7 +15,7 @@ from . import _core
 from ._call import Expression
 from ._ledger import Ledger, View, watched
 from ._libraries import TORCH
-from ._plans import repeats
+from ._plans import keep_for_a_graph, repeats
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -118,7 +118,10 @@ class Repeat:
                 memory = source()
             memories.append(memory)
             shifts.append(memory.data_ptr() - address)
-        return self.build(memories) if self.trace.queue(handle, shifts) else None
+        is_captured = self.trace.queue(handle, shifts)
+        if is_captured:
+            keep_for_a_graph(self.trace)
+        return None if is_captured is None else self.build(memories)
 
 
 def _repeat_of(trace: _core.Trace | None, ledger: Ledger, tensors: list[Any], result: Any) -> Repeat | None:

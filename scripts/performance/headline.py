@@ -16,6 +16,8 @@ FAMILIES = (
     ("FFTs of random lengths", "random"),
     ("Real, 2-D, 3-D and single FFTs", "shapes"),
     ("FFTs of random shapes", "mixed"),
+    ("Convolution and FIR filters", "signal", "circular convolution", "FIR filter"),
+    ("Spectrogram and Welch", "signal", "spectrogram", "Welch's spectrum"),
     ("Min and max with indices", "statistics", "extrema", "extrema by a key"),
     ("Min, max, mean and deviation", "statistics", "moments"),
     ("Seven statistics, exact quartiles", "statistics", "seven statistics"),
@@ -25,7 +27,8 @@ FAMILIES = (
         "seven statistics of 5 groups",
         "seven statistics of 10,000 groups",
     ),
-    ("Sort", "statistics", "sort"),
+    ("The seven, over types and kinds of data", "skewed"),
+    ("Sort of keys and of pairs", "sort"),
     ("ULP mask", "reductions", "4-ULP mask"),
     ("Comparing bf16 tensors", "jobs", "comparison"),
     ("Moments along an axis", "jobs", "min, max, mean and deviation"),
@@ -48,6 +51,8 @@ class Family:
 
 def families(results: Results) -> Iterator[Family]:
     for title, part, *works in FAMILIES:
+        if part not in results:
+            continue
         rows = results[part].doing(*works) if works else results[part].rows
         if not (peers := peer_names(rows)):
             raise NotMeasured(f"no peer has been timed on {title}")
@@ -67,7 +72,7 @@ def headline(results: Results) -> str:
     )
     peer = peer_names(fft.rows)[0]
     errors = [ratio for device in devices for ratio in tables.error_ratios(fft.rows, device, peer)]
-    cards = dict.fromkeys(machines.hardware(results[part]) for _, part, *_ in FAMILIES)
+    cards = dict.fromkeys(machines.hardware(results[part]) for _, part, *_ in FAMILIES if part in results)
     on_nvidia = any(
         (device["label"], device["platform"]) == ("hip", "nvidia") for device in fft.setup["devices"]
     )

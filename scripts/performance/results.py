@@ -9,7 +9,16 @@ from typing import Any
 
 FORMAT_VERSION = 1
 TRANSFORM_PARTS = ("fft", "shapes", "random", "mixed", "cpu-fft")
-RACING_GPU_PARTS = ("statistics", "reductions", "transfers", "jobs", "signal", *TRANSFORM_PARTS[:-1])
+RACING_GPU_PARTS = (
+    "statistics",
+    "skewed",
+    "sort",
+    "reductions",
+    "transfers",
+    "jobs",
+    "signal",
+    *TRANSFORM_PARTS[:-1],
+)
 
 
 class NotMeasured(Exception):

@@ -67,20 +67,38 @@ def on_the_worst_data(part: Part, rows: Sequence[Row]) -> str:
 
 
 def statistics(part: Part) -> str:
-    return on_the_worst_data(part, [row for row in part.rows if row.work != "sort"])
+    return on_the_worst_data(part, part.rows)
 
 
 def statistics_call_to_result(part: Part) -> str:
     def on_host(row: Row) -> Row:
         return replace(row, timings=tuple(replace(timing, device_ms=None) for timing in row.timings))
 
-    queued = ("sort", "extrema left on the device")
-    return on_the_worst_data(part, [on_host(row) for row in part.rows if row.work not in queued])
+    return on_the_worst_data(
+        part, [on_host(row) for row in part.rows if row.work != "extrema left on the device"]
+    )
 
 
 def sort(part: Part) -> str:
-    data: Columns = {"data": lambda row: f"{text.count(row.count)} {row.element}, {row.input}"}
-    return times(part, part.doing("sort"), data)
+    peer = peer_names(part.rows)[:1]
+    groups = grouped(part.rows, lambda row: f"{capital(row.work)}, {row.element}") | {"All": list(part.rows)}
+    return table(
+        [f"speed over {', '.join(peer)}: geometric mean (the worst)", *map(device_name, part.devices)],
+        (
+            [
+                title,
+                *(
+                    mean_and_worst([ratio for name in peer for ratio in speeds(rows, own, name)])
+                    for own in part.devices
+                ),
+            ]
+            for title, rows in sorted(groups.items(), key=lambda group: (group[0] == "All", group[0]))
+        ),
+    )
+
+
+def skewed(part: Part) -> str:
+    return times(part, part.rows, {"data": lambda row: f"{text.count(row.count)} {row.element}, {row.input}"})
 
 
 def reductions(part: Part) -> str:

@@ -58,8 +58,9 @@ pub(crate) fn all(len: usize) -> Vec<Benchmark> {
         ("statistics/whole/moments", statistics::moments(&values)),
         ("statistics/whole/describe", statistics::describe(&values)),
         ("statistics/whole/histogram", picked(statistics::all(&values), "statistics/histogram")),
-        ("statistics/along/moments/rows", along(&fewer, 1024, 1).moments()),
-        ("statistics/along/moments/columns", along(&fewer, len / 2048, 0).moments()),
+        // On less, a setting can win that loses on a gigabyte.
+        ("statistics/along/moments/rows", along(&values, 1024, 1).moments()),
+        ("statistics/along/moments/columns", along(&values, len / 8192, 0).moments()),
         ("statistics/along/quartiles", along(&fewer, len / 2048, 0).quartiles()),
         ("fft/lines/64", complex(&[64], points)),
         ("fft/lines/1000", complex(&[1000], points)),

@@ -28,7 +28,6 @@ const HOPPER: Tuning = Tuning {
         ..GENERIC.streaming
     },
     lines: LinesTuning { sorting_group_sizes: [64, 512], ..GENERIC.lines },
-    statistics: StatisticsTuning { line_depth: 16, ..GENERIC.statistics },
     fft: FftTuning {
         line_bytes: 160 << 10,
         decimated_tile_bytes: 256 << 10,
@@ -184,6 +183,9 @@ pub(super) fn row_for(device: &DeviceInfo) -> Tuning {
     let mut tuning = if device.kind == DeviceKind::Cpu { CPU } else { row.map_or(GENERIC, |row| row.2) };
     if device.backend == "opencl" {
         tuning.fft.launch_bytes = OPENCL_LAUNCH_BYTES;
+        // In NVIDIA's 48 KiB a larger tile takes turns at the local memory, and loses to a second pass.
+        tuning.fft.decimated_tile_bytes =
+            tuning.fft.decimated_tile_bytes.min(GENERIC.fft.decimated_tile_bytes);
     }
     tuning
 }

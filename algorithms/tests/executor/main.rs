@@ -3,3 +3,4 @@
 mod pool;
 mod programs;
 mod spy;
+mod traces;

@@ -7,6 +7,7 @@ mod groups;
 mod quantiles;
 mod reductions;
 mod signal;
+mod sort;
 
 use wavelane_algorithms::DeviceBackend;
 use wavelane_core::{Capabilities, Engine};

@@ -72,7 +72,7 @@ fn a_profile_names_each_step_and_compiles_once() {
         engine.profile(sort).unwrap().into_iter().map(|span| (span.activity, span.name)).collect::<Vec<_>>()
     };
     let (cold, warm) = (steps(), steps());
-    assert!(cold.contains(&(Activity::Compile, "scatter".into())), "{cold:?}");
+    assert!(cold.contains(&(Activity::Compile, "sort_on_chip".into())), "{cold:?}");
     // The second buffer comes from the pool.
     assert_eq!(warm[0], (Activity::Kernel, "clear".into()));
     assert_eq!(
@@ -81,6 +81,6 @@ fn a_profile_names_each_step_and_compiles_once() {
     );
     assert_eq!(
         warm[1..3],
-        [(Activity::Transfer, "upload".into()), (Activity::Kernel, "count_digits".into())]
+        [(Activity::Transfer, "upload".into()), (Activity::Kernel, "sort_on_chip".into())]
     );
 }

@@ -50,7 +50,14 @@ KERNEL void fft(PARAMETERS) {
     EACH_SLOT {
         sums[slot] = 0;
     }
-    for (u32 term = 0; term < TERMS(pass.operands); term++) {
+    for (u32 term = 0;; term++) {
+#if DETRENDS && !HAS_WAVE_OPERATIONS
+        // PoCL 5's compiler crashes on this loop unless a barrier comes before its test.
+        group_barrier();
+#endif
+        if (term >= TERMS(pass.operands)) {
+            break;
+        }
         pass.term = term;
 #else
     {

@@ -74,6 +74,8 @@ pub enum Part {
     Planning,
     /// Extrema and statistics, on several kinds of data
     Statistics,
+    /// The seven statistics, over types and kinds of data
+    Skewed,
     /// Sorting of keys and of pairs, over sizes, types and kinds of data
     Sort,
     /// Float equality, the extrema of a small input, and the direct DFT

@@ -13,6 +13,7 @@ mod peer;
 mod race;
 mod results;
 mod sheet;
+mod skewed;
 mod sort;
 
 use anyhow::{Result, ensure};

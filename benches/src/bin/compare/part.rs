@@ -10,12 +10,13 @@ use crate::device::Device;
 use crate::field::Field;
 use crate::results::{Measured, Protocol, Setup};
 use crate::sheet::Sheet;
-use crate::{cpu, fft, gpu, jobs, sort};
+use crate::{cpu, fft, gpu, jobs, skewed, sort};
 
 pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured> {
     let (method, peers) = match part {
         Part::Planning => (fft::PLANNING_METHOD, vec![]),
         Part::Statistics => (gpu::STATISTICS_METHOD, vec![&field.vendor]),
+        Part::Skewed => (skewed::METHOD, vec![&field.vendor]),
         Part::Sort => (sort::METHOD, vec![&field.vendor, &field.boost]),
         Part::Reductions => (gpu::REDUCTIONS_METHOD, vec![&field.vendor]),
         Part::Transfers => (gpu::TRANSFERS_METHOD, vec![&field.vendor]),
@@ -74,6 +75,7 @@ pub fn run(part: Part, field: &Field, arguments: &Arguments) -> Result<Measured>
             fft::planning::<f64>(&mut sheet, case);
         }),
         Part::Statistics => gpu::statistics(&mut sheet, field),
+        Part::Skewed => skewed::run(&mut sheet, field.vendor.as_ref()),
         Part::Sort => sort::run(&mut sheet, field, arguments.seed),
         Part::Reductions => gpu::reductions(&mut sheet, field.vendor.as_ref()),
         Part::Transfers => gpu::transfers(&mut sheet, field.vendor.as_ref()),

@@ -17,6 +17,7 @@ KERNEL void test(GLOBAL u64 *RESTRICT data) {
     data[13] = leading_zeros_u32((u32)a) << 8 | leading_zeros_u64(b);
     data[14] = leading_zeros_u32((u32)data[14]) << 8 | leading_zeros_u64(data[14]);
     GLOBAL u32 *words = (GLOBAL u32 *)(data + 15);
-    global_atomic_compare_swap(words, 0, 7);
+    global_atomic_compare_swap(words, 0, 5);
+    global_atomic_store(words, global_atomic_load(words) + 2);
     words[1] = global_atomic_compare_swap(words, 0, 9);
 }
