@@ -39,7 +39,7 @@ const MODULES: &[&[Listing]] = &[
     segments::KERNELS,
     segments::select::KERNELS,
     sort::on_chip::KERNELS,
-    sort::sweeps::KERNELS,
+    sort::sweeps::kernels::KERNELS,
     statistics::histogram::KERNELS,
     statistics::moments::KERNELS,
     statistics::outright::KERNELS,

@@ -1,6 +1,7 @@
 // Where each key goes when a group sorts its keys by one digit.
 //
 // They are dealt to waves in order, and within a wave to lanes in turn. A device without wave operations has waves of one thread.
+// The including kernel defines `tally`, the type of a count.
 
 #define LANES WAVE_LANES
 #define OWNED_COUNTS (RADIX / LANES)

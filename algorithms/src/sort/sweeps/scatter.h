@@ -223,4 +223,8 @@ KERNEL void scatter(PARAMETERS) {
         deliver_payload(origins, staged_payload, moved, &trail, end, is_last && pass.widens);
     }
 #endif
+#if LANES == 1
+    // Without it, PoCL 5 has every thread take the first one's branches in the last tile.
+    group_barrier();
+#endif
 }
