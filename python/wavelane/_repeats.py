@@ -151,8 +151,11 @@ def repeatable(function: Callable[Arguments, Result]) -> Callable[Arguments, Res
 
     @wraps(function)
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-        torch, parts, tensors = sys.modules.get("torch"), [function, *keywords], list[Any]()
-        if not (torch and _describe((*arguments, *keywords.values()), torch, parts, tensors) and tensors):
+        # Another thread may be in the middle of importing it.
+        if not hasattr(torch := sys.modules.get("torch"), "Tensor"):
+            return function(*arguments, **keywords)
+        parts, tensors = [function, *keywords], list[Any]()
+        if not (_describe((*arguments, *keywords.values()), torch, parts, tensors) and tensors):
             return function(*arguments, **keywords)
         known = repeats.get(key := tuple(parts), 0)
         if isinstance(known, Repeat):
