@@ -15,6 +15,7 @@ __all__ = [
     "Moments",
     "Place",
     "StftPlan",
+    "Trace",
     "TransformPlan",
     "Value",
     "argsort",
@@ -38,6 +39,7 @@ __all__ = [
     "sort",
     "sum_along",
     "top_k",
+    "traced",
 ]
 
 VERSION: str
