@@ -8,7 +8,7 @@ use wavelane_core::{Error, Moments, Queue, RawSummaries, RawView, Result, Scalar
 use super::moments::{self, BLOCK, FEW_PARTIALS, Partial};
 use super::outright;
 use super::quantiles::floyd_rivest::Filter;
-use super::quantiles::radix_select::{BRACKETS, Command, Progress, Reads, Selector, Source, Stage};
+use super::quantiles::radix_select::{BRACKETS, Command, Reads, Search, Selector, Source, Stage};
 use super::quantiles::sorted;
 use super::segmented::{Route, Segmented};
 use super::segments::select;
@@ -48,7 +48,7 @@ impl<'a> Whole<'a> {
     fn begin(&mut self, program: &mut Program, quantiles: &[f64]) -> Result<(Command, Source)> {
         let (partials, stage, source) = match (&self.filter, self.partials) {
             (Some(filter), _) => {
-                (filter.plan(program, &self.selector, quantiles, self.few), Stage::Resume, filter.kept())
+                (filter.plan(program, &mut self.selector, quantiles, self.few), Stage::Resume, filter.kept())
             }
             (None, Some(partials)) => (partials, Stage::Begin, Source::Values(self.input)),
             (None, None) => {
@@ -66,18 +66,19 @@ impl<'a> Whole<'a> {
 
     /// Selects until each target has one rank, or turns out to lie outside its range.
     fn settle(
-        &self,
+        &mut self,
         executor: &Executor,
         program: &mut Program,
         command: Command,
         source: Source,
-    ) -> Result<Progress> {
+    ) -> Result<(Search, [Partial; FEW_PARTIALS])> {
         self.selector.plan(program, command, source, Reads::Usual);
         // Each read settles a bit at the least, so only a failing device gets to the end.
         for _ in 0..u64::BITS {
             let progress = executor.fetch(program, self.selector.progress())?[0];
-            if progress.is_settled() {
-                return Ok(progress);
+            let search = self.selector.search_in(&progress);
+            if search.is_settled() {
+                return Ok((search, progress.partials));
             }
             self.selector.plan_read(program, command, source);
         }
@@ -122,13 +123,13 @@ pub(super) fn summarize(
         let mut whole = Whole::new(&mut program, kernels, (input, scalar), route, few)?;
         for quantiles in quantiles.chunks(BRACKETS) {
             let (command, source) = whole.begin(&mut program, quantiles)?;
-            let mut progress = whole.settle(executor, &mut program, command, source)?;
-            if progress.has_lost_any() {
+            let (mut search, found) = whole.settle(executor, &mut program, command, source)?;
+            if search.has_lost_any() {
                 let restart = Command { stage: Stage::Restart, ..command };
-                progress = whole.settle(executor, &mut program, restart, Source::Values(input))?;
+                (search, _) = whole.settle(executor, &mut program, restart, Source::Values(input))?;
             }
-            partials = progress.partials.to_vec();
-            neighbours.extend(&progress.ranks()[..quantiles.len()]);
+            partials = found.to_vec();
+            neighbours.extend(&search.ranks()[..quantiles.len()]);
         }
     }
     Ok(RawSummaries::new(vec![moments::merged(scalar, &partials, input.len)?], neighbours))

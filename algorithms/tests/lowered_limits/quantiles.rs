@@ -80,10 +80,8 @@ fn values_that_tie_with_a_bracket_s_ends_take_no_second_read() {
     let few_valued = drawn(|bits| (bits % 16) as f32 * 0.3);
     let buffer = engine.upload(&few_valued).unwrap();
     let spans = engine.profile(|| engine.describe(&buffer).map(drop)).unwrap();
-    // A lost target would have the selection start again, with a pick that follows a transfer.
-    assert!(
-        !spans.windows(2).any(|pair| pair[0].activity == Activity::Transfer && pair[1].name == "pick_bins")
-    );
+    // A lost target would have the selection start again, with a step that follows a transfer.
+    assert!(!spans.windows(2).any(|pair| pair[0].activity == Activity::Transfer && pair[1].name == "narrow"));
     waits(&engine, few_valued, &QUARTILES, FILTER);
 }
 
@@ -147,7 +145,7 @@ fn a_group_too_long_for_one_group_of_threads_takes_the_device() {
     let (mut found, buffers) = (Vec::new(), (engine.upload(&values).unwrap(), engine.upload(&ids).unwrap()));
     let spans =
         engine.profile(|| engine.describe_groups(&buffers.0, &buffers.1, 2, &options).map(|all| found = all));
-    assert!(spans.unwrap().iter().any(|span| span.name == "count_segment_bins"));
+    assert!(spans.unwrap().iter().any(|span| span.name == "narrow"));
     assert_eq!(found.len(), 2);
     for (group, summary) in (0..).zip(found) {
         let own: Vec<f32> =

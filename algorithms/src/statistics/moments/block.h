@@ -1,10 +1,10 @@
 // A group turns a block into one partial, by the tree that `Moments` describes, or else merges LANES
 // partials. The including kernel first defines what else it does in the same read:
 //
-//   Watcher                                       a thread's state
-//   watch(watcher, step, bits, position, is_new)  sees element `step` of a column. It is new once, and
-//                                                 padding is either a NaN or not new
-//   WATCHED_BY(watcher, work)                     does a lane's work
+//   Watcher                                 a thread's state
+//   make_room(watcher, count)               comes before each column of so many elements
+//   watch(watcher, bits, position, is_new)  sees an element. It is new once, and padding is either a NaN or not new
+//   WATCHED_BY(watcher, work)               does a lane's work
 
 // The whole group must call it. `lanes` has room for half of them.
 FUNCTION void sum_block(Task task, u64 block, GLOBAL const stored *input, GLOBAL const u64x2 *spans, GLOBAL const Partial *partials,

@@ -48,6 +48,7 @@ FUNCTION Sums sum_scaled_lane(Block block, u32 lane, u32 len, i32 scale, Watcher
     rank low = NO_RANK, below_last = NO_RANK;
     u32 count = 0;
     for (u32 first = lane; first < len; first += DEPTH << block.lane_bits) {
+        make_room(watcher, DEPTH);
         rank bits[DEPTH];
         // The padding is a NaN.
         load_lane(bits, block, first, len, SIGN_BIT - 1);
@@ -66,7 +67,8 @@ FUNCTION Sums sum_scaled_lane(Block block, u32 lane, u32 len, i32 scale, Watcher
             low = min(low, position);
             // A NaN wraps round, past every number.
             below_last = min(below_last, (rank)(LAST_RANK - position));
-            watch(watcher, step, bits[step], position, scale == 0);
+            // A second try's values pass for NaNs, which takes one instruction.
+            watch(watcher, bits[step], position | (scale == 0 ? 0 : ~(NO_RANK >> 16)), true);
             if (!is_nan(position)) {
                 const wide value = value_of(bits[step], factor), offset = wide_sub(value, own.centre);
                 count++;

@@ -43,14 +43,16 @@ FUNCTION Sums merged(Sums a, Sums b) {
 FUNCTION Sums sum_lane(Block block, u32 lane, u32 len, Watcher *watcher) {
     Sums own = no_values();
     rank low = NO_RANK, high = 0;
+    u32 narrow_sum = 0; // a lane is too short to overflow it
     for (u32 first = lane; first < len; first += DEPTH << block.lane_bits) {
+        make_room(watcher, DEPTH);
         rank bits[DEPTH];
         // The padding has rank 0, which changes nothing but the minimum.
         load_lane(bits, block, first, len, IS_SIGNED ? SIGN_BIT : 0);
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
             const rank position = rank_of(bits[step]);
             const bool is_value = step <= (len - 1 - first) >> block.lane_bits;
-            watch(watcher, step, bits[step], position, is_value);
+            watch(watcher, bits[step], position, is_value);
             low = is_value ? min(low, position) : low;
             high = max(high, position);
 #if ELEMENT_BYTES == 8
@@ -58,12 +60,16 @@ FUNCTION Sums sum_lane(Block block, u32 lane, u32 len, Watcher *watcher) {
             // The upper half of a square is never all ones, so the carry fits it.
             const u64 upper = mul_high_u64(position, position) + add_word(&own.squares[0], position * position);
             own.squares[2] += add_word(&own.squares[1], upper);
-#else
+#elif ELEMENT_BYTES == 4
             own.sum[0] += position;
             own.squares[1] += add_word(&own.squares[0], (u64)position * position);
+#else
+            narrow_sum += position;
+            own.squares[0] += (u64)position * position;
 #endif
         }
     }
+    own.sum[0] += narrow_sum;
     own.count = (len + (1u << block.lane_bits) - 1 - lane) >> block.lane_bits;
     own.low = own.count == 0 ? own.low : low;
     own.high = high;

@@ -110,16 +110,26 @@ pub(super) fn include_plain_sums(
     scalar: ScalarType,
     machine: &Machine,
 ) -> KernelSource {
-    let source = include_lanes(source).define("DEPTH", depth(scalar, machine)).include(COLUMN);
-    include_sums(source.include(include_str!("plain.h")), scalar, machine)
+    include_sums(include_plain(source, depth(scalar, machine)), scalar, machine)
 }
 
-pub(super) fn include_block(source: KernelSource, scalar: ScalarType, machine: &Machine) -> KernelSource {
-    include_plain_sums(source, scalar, machine).include(include_str!("block.h"))
+fn include_plain(source: KernelSource, depth: u32) -> KernelSource {
+    include_lanes(source).define("DEPTH", depth).include(COLUMN).include(include_str!("plain.h"))
+}
+
+/// Adds `sum_block`, with up to `most_loads` in flight for each thread.
+pub(super) fn include_block(
+    source: KernelSource,
+    scalar: ScalarType,
+    most_loads: u32,
+    machine: &Machine,
+) -> KernelSource {
+    let source = include_plain(source, depth(scalar, machine).min(most_loads));
+    include_sums(source, scalar, machine).include(include_str!("block.h"))
 }
 
 fn source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
-    Ok(include_block(empty_source(scalar, machine)?.include(UNWATCHED), scalar, machine)
+    Ok(include_block(empty_source(scalar, machine)?.include(UNWATCHED), scalar, u32::MAX, machine)
         .include(include_str!("kernel.h")))
 }
 

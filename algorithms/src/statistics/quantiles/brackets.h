@@ -34,7 +34,8 @@ FUNCTION u32 plan_ties(GLOBAL Selection *selection, Command command, LOCAL const
     return 0;
 }
 
-FUNCTION void plan_brackets(GLOBAL Selection *selection, Command command, LOCAL const Target *ends) {
+FUNCTION void plan_brackets(GLOBAL Selection *selection, Command command, LOCAL const Search *search) {
+    LOCAL const Target *ends = search->targets;
     u64 inside = 0, ties = 0;
     UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
         const Target first = ends[2 * bracket], last = ends[2 * bracket + 1];
@@ -44,7 +45,7 @@ FUNCTION void plan_brackets(GLOBAL Selection *selection, Command command, LOCAL 
         selection->brackets[bracket] = range;
         selection->below[bracket] = zero;
         if (bracket == 0 || command.points[2 * bracket] != command.points[2 * max(bracket, 1u) - 2]) {
-            inside += (last.among == 0 ? selection->numbers : last.passed + last.among) - (first.among == 0 ? 0 : first.passed);
+            inside += (last.among == 0 ? search->numbers : last.passed + last.among) - (first.among == 0 ? 0 : first.passed);
             ties += range.width == 0 ? max(tied(first, command), tied(last, command)) : tied(first, command) + tied(last, command);
         }
     }

@@ -39,14 +39,16 @@ KERNEL void moments_and_filter(PARAMETERS) {
     LOCAL_ARRAY(Sums, lanes, LANES / 2);
     LOCAL_ARRAY(Totals, totals, 1);
     LOCAL_ARRAY(rank, ties, TIE_SLOTS);
-    Watcher watcher = {{0}, {0}, {0}, stacks, local_id() * ELEMENT_BYTES, selection->is_crowded ? 0u : ROW_BYTES,
-                       selection, kept, capacity, ties, totals->ties, selection->multiplier, false};
+    Watcher watcher = {{0}, {0}, {0}, stacks, local_id() * ELEMENT_BYTES, selection, kept, capacity,
+                       ties, totals->ties, selection->multiplier, false};
     for (u32 slot = local_id(); slot < TIE_SLOTS && watcher.multiplier != 0; slot += GROUP_SIZE) {
         ties[slot] = (rank)selection->ties[slot];
     }
     UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
-        watcher.low[bracket] = (rank)selection->brackets[bracket].low;
-        watcher.width[bracket] = (rank)selection->brackets[bracket].width;
+        // Crowded brackets are given up, and then nothing lies inside them.
+        const Range range = selection->brackets[bracket];
+        watcher.low[bracket] = selection->is_crowded ? NO_RANK : (rank)range.low;
+        watcher.width[bracket] = selection->is_crowded ? 0 : (rank)range.width;
     }
     for (u64 block = group_id(); block < task.blocks; block += group_count()) {
         clear_local((LOCAL u32 *)totals, sizeof(Totals) / 4);

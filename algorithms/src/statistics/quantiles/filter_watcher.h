@@ -9,8 +9,7 @@ typedef struct {
     rank width[BRACKETS];
     f32 below[BRACKETS]; // exact within a block, and it spares the busier integer unit
     LOCAL stored *stacks;
-    u32 top;  // in bytes from `stacks`
-    u32 rise; // a row's bytes, or 0 if nothing is to be kept
+    u32 top; // in bytes from `stacks`
     GLOBAL Selection *selection;
     GLOBAL stored *kept;
     u64 capacity;
@@ -58,29 +57,29 @@ FUNCTION void empty_alone(Watcher *watcher) {
     watcher->top %= ROW_BYTES;
 }
 
-FUNCTION void watch(Watcher *watcher, u32 step, rank bits, rank position, bool is_new) {
-    if (step % SPARE_ROWS == 0 && stacked(watcher) > ROWS - SPARE_ROWS) {
+FUNCTION void make_room(Watcher *watcher, u32 count) {
+    if (stacked(watcher) > ROWS - count) {
         empty_alone(watcher);
     }
-    if (is_new) {
-        bool is_inside = false;
-        UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
-            if (position < watcher->low[bracket]) {
-                watcher->below[bracket] += 1.0f;
-            }
-            is_inside |= position - watcher->low[bracket] <= watcher->width[bracket];
+}
+
+// It has no branch, since compilers move a column's sums past one, and then run out of registers.
+FUNCTION void watch(Watcher *watcher, rank bits, rank position, bool is_new) {
+    bool is_inside = false;
+    UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
+        if (is_new & (position < watcher->low[bracket])) {
+            watcher->below[bracket] += 1.0f;
         }
-        if (watcher->counts_ties) {
-            const u32 slot = tie_slot(position, watcher->multiplier);
-            const bool is_tie = watcher->ties[slot] == position;
-            // A spare count takes less time than a branch.
-            local_atomic_add(watcher->tie_counts + (is_tie ? slot : TIE_SLOTS), 1);
-            is_inside &= !is_tie;
-        }
-        // Storing every value takes fewer instructions than choosing.
-        *(LOCAL stored *)((LOCAL u8 *)watcher->stacks + watcher->top) = (stored)bits;
-        if (is_inside) {
-            watcher->top += watcher->rise;
-        }
+        is_inside |= position - watcher->low[bracket] <= watcher->width[bracket];
+    }
+    if (watcher->counts_ties) {
+        const u32 slot = tie_slot(position, watcher->multiplier);
+        const bool is_tie = is_new & (watcher->ties[slot] == position);
+        local_atomic_add(watcher->tie_counts + (is_tie ? slot : TIE_SLOTS), 1);
+        is_inside &= !is_tie;
+    }
+    *(LOCAL stored *)((LOCAL u8 *)watcher->stacks + watcher->top) = (stored)bits;
+    if (is_new & is_inside) {
+        watcher->top += ROW_BYTES;
     }
 }

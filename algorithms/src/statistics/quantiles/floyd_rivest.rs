@@ -51,11 +51,11 @@ fn filter_source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource
     let local_bytes = machine.local_memory_bytes.min(machine.tuning.statistics.filter_local_bytes);
     let rows = (local_bytes.saturating_sub(moments::LOCAL_BYTES + 12 * TIE_SLOTS as u32 + 64) / row_bytes)
         .clamp(1, MOST_ROWS);
-    // A stack is checked once in this many steps.
-    let spare_rows = (rows / 4).clamp(1, moments::depth(scalar, machine));
+    // A stack must have room for a whole column of loads, and should seldom be emptied for it.
+    let most_loads = 1 << (rows / 2).max(1).ilog2();
     source.pool_bytes = rows * row_bytes;
-    let source = state::include(source).define("ROWS", rows).define("SPARE_ROWS", spare_rows);
-    Ok(moments::include_block(source.include(include_str!("filter_watcher.h")), scalar, machine)
+    let source = state::include(source).define("ROWS", rows);
+    Ok(moments::include_block(source.include(include_str!("filter_watcher.h")), scalar, most_loads, machine)
         .include(include_str!("filter.h")))
 }
 
@@ -104,7 +104,7 @@ impl Filter {
     pub(in crate::statistics) fn plan(
         &self,
         program: &mut Program,
-        selector: &Selector,
+        selector: &mut Selector,
         quantiles: &[f64],
         few: u64,
     ) -> u32 {

@@ -2,12 +2,12 @@
 
 use wavelane_core::{Error, KernelSource, Result, ScalarType};
 
-use super::state::{self, BINS, Selection, TARGETS};
-pub(in crate::statistics) use super::state::{BRACKETS, Command, Progress, Stage};
-use crate::kernel::{Any, Compiled, Kernels, Ptr, PtrMut, Slice, blank, kernels};
+use super::state::{self, BINS, Progress, Selection, TARGETS};
+pub(in crate::statistics) use super::state::{BRACKETS, Command, Search, Stage};
+use crate::kernel::{Any, Compiled, Kernels, Ptr, PtrMut, Slice, kernels};
 use crate::primitives::tiling::{Extent, GRID_STRIDE, Tiling};
 use crate::primitives::wide::include_wide;
-use crate::primitives::{MOST_PER_GROUP, include_wide_group, rank, streaming_source};
+use crate::primitives::{Counter, MOST_PER_GROUP, include_group, rank};
 use crate::program::Program;
 use crate::statistics::moments::{FEW_PARTIALS, Partial};
 use crate::statistics::segmented::{Census, LongSegment, Segmented, include_spans};
@@ -15,59 +15,46 @@ use crate::tuning::Machine;
 
 /// `position_of`. It goes after `wide.h`.
 pub(in crate::statistics) const POSITION: &str = include_str!("position.h");
+/// Of the bins, for launches that both narrow and count.
+const PLACES: u32 = 3;
 
 kernels! {
-    /// A group has one selection. With no census there is one, and otherwise one for each long segment.
-    kernel pick_bins: PickBins<()> {
+    /// With no census there is one selection, and otherwise one for each long segment.
+    kernel narrow: Narrow<ScalarType> {
         command: Command,
-        selections: PtrMut<Selection>,
-        partials: Ptr<Partial>,
+        /// How many steps have moved the search on.
+        turn: u32,
+        /// In which a selection's bins take turns. With one, a launch either counts or moves on.
+        places: u32,
+        /// If not, each selection has one group.
+        counts: u32,
+        /// The input is what the filter kept, and the extent only its capacity.
+        is_filtered: u32,
         is_segmented: u32,
-        census: Ptr<Census>,
-        segments: Ptr<LongSegment>,
+        /// A segment's groups fill it in for themselves.
+        extent: Extent,
+        input: Slice<Any> as stored | RESTRICT,
+        selections: PtrMut<Selection>,
+        bins: PtrMut<Counter>,
+        partials: Ptr<Partial>,
+        census: Ptr<Census> | RESTRICT,
+        segments: Ptr<LongSegment> | RESTRICT,
         /// How many are wanted of each segment; 0 if there are no `neighbours` to write.
         quantiles: u64,
         neighbours: PtrMut<[u64; 2]> as u64,
     }
-    source = pick_source;
-    variants = |element, machine| rank::number(element, machine).map(drop);
-
-    kernel count_bins: CountBins<ScalarType> {
-        extent: Extent,
-        /// The input is what the filter kept, and the extent only its capacity.
-        is_filtered: u32,
-        selection: PtrMut<Selection>,
-        input: Slice<Any> as stored | RESTRICT,
-    }
-    source = |&scalar, machine| Ok(count_source(scalar, machine)?.include(include_str!("count_whole.h")));
-    variants = rank::number;
-
-    kernel count_segment_bins: CountSegmentBins<ScalarType> {
-        /// Each group fills it in for its own segment.
-        extent: Extent,
-        census: Ptr<Census> | RESTRICT,
-        segments: Ptr<LongSegment> | RESTRICT,
-        selections: PtrMut<Selection>,
-        input: Ptr<Any> as stored | RESTRICT,
-    }
-    source = |&scalar, machine| Ok(count_source(scalar, machine)?.include(include_str!("count_segments.h")));
+    source = source;
     variants = rank::number;
 }
 
-fn count_source(scalar: ScalarType, machine: &Machine) -> Result<KernelSource> {
+fn source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
     let source = rank::include(Tiling::binning(scalar.size(), machine).source(machine), scalar)?;
-    Ok(state::include(source)
-        .include(include_str!("count_bins.h"))
-        .include(GRID_STRIDE)
-        .include(include_str!("count_share.h")))
-}
-
-fn pick_source((): &(), machine: &Machine) -> Result<KernelSource> {
-    let source = blank(streaming_source(machine.tuning.streaming.binning_group_size, machine).group_size);
-    Ok(include_wide(include_spans(include_wide_group(state::include(source))), machine)
+    Ok(include_wide(include_spans(include_group(state::include(source), machine)), machine)
         .define("FEW_PARTIALS", FEW_PARTIALS)
         .include(POSITION)
-        .include(concat!(include_str!("brackets.h"), include_str!("pick_bins.h"))))
+        .include(concat!(include_str!("brackets.h"), include_str!("search.h"), include_str!("count_bins.h")))
+        .include(GRID_STRIDE)
+        .include(concat!(include_str!("share.h"), include_str!("narrow.h"))))
 }
 
 /// What a selection reads.
@@ -95,17 +82,16 @@ pub(in crate::statistics) struct LongSegments {
     pub(in crate::statistics) most: u64,
 }
 
-enum Counting {
-    Whole(Compiled<CountBins>),
-    Segments(Compiled<CountSegmentBins>, LongSegments, Ptr<Partial>),
-}
-
 pub(in crate::statistics) struct Selector {
     scalar: ScalarType,
     tiling: Tiling,
-    pick: Compiled<PickBins>,
-    counting: Counting,
+    kernel: Compiled<Narrow>,
+    /// None, for one run of values.
+    long: LongSegments,
+    partials: Ptr<Partial>,
     pub(super) selections: PtrMut<Selection>,
+    bins: PtrMut<Counter>,
+    turn: u32,
     /// Where the results go, and how many quantiles each segment has there.
     neighbours: (PtrMut<[u64; 2]>, u64),
 }
@@ -117,18 +103,21 @@ impl Selector {
         kernels: &Kernels,
         scalar: ScalarType,
     ) -> Result<Self> {
-        Self::new(program, kernels, scalar, Counting::Whole(kernels.get(&scalar)?), 1)
+        let bins = program.zeros(u64::from(PLACES) * BINS as u64);
+        let selector = Self::new(program, kernels, scalar, LongSegments::default(), bins)?;
+        Ok(Self { partials: selector.partials().read_only(), ..selector })
     }
 
-    /// For all the `long` segments of `found` at once.
+    /// For all the `long` segments of `found` at once. They may be many, so their bins have one place each.
     pub(in crate::statistics) fn of_segments(
         program: &mut Program,
         kernels: &Kernels,
         found: &Segmented,
         long: LongSegments,
     ) -> Result<Self> {
-        let counting = Counting::Segments(kernels.get(&found.scalar)?, long, found.partials.base);
-        let mut selector = Self::new(program, kernels, found.scalar, counting, long.most)?;
+        let bins = program.scratch(long.most * BINS as u64);
+        let mut selector = Self::new(program, kernels, found.scalar, long, bins)?;
+        selector.partials = found.partials.base;
         selector.report_to(found);
         Ok(selector)
     }
@@ -137,26 +126,28 @@ impl Selector {
         program: &mut Program,
         kernels: &Kernels,
         scalar: ScalarType,
-        counting: Counting,
-        count: u64,
+        long: LongSegments,
+        bins: PtrMut<Counter>,
     ) -> Result<Self> {
-        let pick: Compiled<PickBins> = kernels.get(&())?;
+        let (kernel, count) = (kernels.get::<Narrow>(&scalar)?, long.most.max(1));
         // A thread's bins must not span two windows, and each selection needs a group.
         for (what, needed, limit) in [
-            ("a selection's group in threads", 8, pick.group_size()),
-            ("a launch in groups", count, pick.groups_for(count)),
+            ("a selection's group in threads", 8, kernel.group_size()),
+            ("a launch in groups", count, kernel.groups_for(count)),
         ] {
             if needed > limit.into() {
                 return Err(Error::TooLarge { what, needed: needed.into(), limit: limit.into() });
             }
         }
-        let tiling = Tiling::binning(scalar.size(), &kernels.machine);
         Ok(Self {
             scalar,
-            tiling,
-            pick,
-            counting,
+            tiling: Tiling::binning(scalar.size(), &kernels.machine),
+            kernel,
+            long,
+            partials: Ptr::default(),
             selections: program.scratch(count),
+            bins,
+            turn: 0,
             neighbours: Default::default(),
         })
     }
@@ -174,9 +165,14 @@ impl Selector {
         self.selections.cast().read_only().slice(0, 1)
     }
 
+    /// The search that the last step planned has left there.
+    pub(in crate::statistics) fn search_in(&self, progress: &Progress) -> Search {
+        progress.searches[self.turn as usize % 2]
+    }
+
     /// Starts the selection, and narrows it.
     pub(in crate::statistics) fn plan(
-        &self,
+        &mut self,
         program: &mut Program,
         command: Command,
         source: Source,
@@ -187,56 +183,60 @@ impl Selector {
             Reads::Usual => [1, BRACKETS].map(bits_among),
             Reads::Most => [BRACKETS, TARGETS].map(bits_among),
         };
-        self.plan_pick(program, command);
-        for _ in 0..1 + (8 * self.scalar.size() as u32).saturating_sub(first).div_ceil(later) {
-            self.plan_read(program, command, source);
+        let further = (8 * self.scalar.size() as u32).saturating_sub(first).div_ceil(later);
+        for stage in std::iter::once(command.stage).chain((0..further).map(|_| Stage::Narrow)) {
+            if self.long.most == 0 {
+                self.plan_step(program, Command { stage, ..command }, Some(source));
+            } else {
+                self.plan_step(program, Command { stage, ..command }, None);
+                self.plan_step(program, Command { stage: Stage::Count, ..command }, Some(source));
+            }
         }
+        self.plan_step(program, Command { stage: Stage::Narrow, ..command }, None);
     }
 
     /// Counts once more, and narrows by those counts.
-    pub(in crate::statistics) fn plan_read(&self, program: &mut Program, command: Command, source: Source) {
-        let (Source::Values(input) | Source::Kept(input), selections) = (source, self.selections);
-        match self.counting {
-            Counting::Whole(ref kernel) => {
-                let (extent, groups) = self.tiling.reduce(kernel, &[input.start], input.len);
-                let is_filtered = matches!(source, Source::Kept(_)).into();
-                // SAFETY: the extent is the input's, and `pick_bins` has shifted each window to fit its bins.
-                unsafe {
-                    program.launch(
-                        kernel,
-                        groups,
-                        CountBins { extent, is_filtered, selection: selections, input },
-                    )
-                };
-            }
-            Counting::Segments(ref kernel, LongSegments { census, list: segments, most }, _) => {
-                let groups =
-                    self.tiling.reduce(kernel, &[0], input.len).1.max(most + input.len / MOST_PER_GROUP + 1);
-                let arguments = CountSegmentBins {
-                    extent: Extent::default(),
-                    census,
-                    segments,
-                    selections,
-                    input: input.base,
-                };
-                // SAFETY: likewise; the segments lie within the input, which starts its scratch.
-                unsafe { program.launch(kernel, groups, arguments) };
-            }
-        }
-        self.plan_pick(program, Command { stage: Stage::Narrow, partials: 0, ..command });
+    pub(in crate::statistics) fn plan_read(
+        &mut self,
+        program: &mut Program,
+        command: Command,
+        source: Source,
+    ) {
+        self.plan_step(program, Command { stage: Stage::Count, ..command }, Some(source));
+        self.plan_step(program, Command { stage: Stage::Narrow, ..command }, None);
     }
 
-    fn plan_pick(&self, program: &mut Program, command: Command) {
-        let (LongSegments { census, list: segments, most }, partials) = match self.counting {
-            Counting::Whole(_) => (LongSegments::default(), self.partials().read_only()),
-            Counting::Segments(_, long, partials) => (long, partials),
-        };
+    /// Carries out the command, and then counts the source if there is one.
+    fn plan_step(&mut self, program: &mut Program, command: Command, source: Option<Source>) {
+        let LongSegments { census, list: segments, most } = self.long;
+        let (mut input, mut extent, mut groups) = (Slice::default(), Extent::default(), most.max(1));
+        if let Some(Source::Values(values) | Source::Kept(values)) = source {
+            (input, (extent, groups)) =
+                (values, self.tiling.reduce(&self.kernel, &[values.start], values.len));
+            groups = groups.max(most + values.len / MOST_PER_GROUP + 1);
+        }
         // A sample's targets are not the results.
         let (neighbours, quantiles) = if command.samples == 0 { self.neighbours } else { Default::default() };
-        let (selections, is_segmented) = (self.selections, (most > 0).into());
-        let arguments =
-            PickBins { command, selections, partials, is_segmented, census, segments, quantiles, neighbours };
-        // SAFETY: each group has its selection, and each quantile of each segment its neighbours.
-        unsafe { program.launch(&self.pick, most.max(1), arguments) };
+        let arguments = Narrow {
+            command,
+            turn: self.turn,
+            places: if most == 0 { PLACES } else { 1 },
+            counts: source.is_some().into(),
+            is_filtered: matches!(source, Some(Source::Kept(_))).into(),
+            is_segmented: (most > 0).into(),
+            extent,
+            input,
+            selections: self.selections,
+            bins: self.bins,
+            partials: self.partials,
+            census,
+            segments,
+            quantiles,
+            neighbours,
+        };
+        // SAFETY: the extent is the input's, within which the segments lie. Each selection has its bins, to which its
+        // windows are shifted, and each quantile of each segment has its neighbours.
+        unsafe { program.launch(&self.kernel, groups, arguments) };
+        self.turn += u32::from(command.stage != Stage::Count);
     }
 }

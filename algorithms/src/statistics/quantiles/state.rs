@@ -37,21 +37,29 @@ shared! {
         width: u64,
     }
 
-    /// The part that a waiting host reads.
     #[derive(Pod, Zeroable)]
-    pub(in crate::statistics) struct Progress {
-        partials: [Partial; FEW_PARTIALS],
+    pub(in crate::statistics) struct Search {
         targets: [Target; TARGETS],
-    }
-
-    #[derive(Pod, Zeroable)]
-    pub(in crate::statistics) struct Selection {
-        progress: Progress,
         /// The different ranges of the targets still open. Each has its share of the bins.
         windows: [Range; TARGETS],
         shifts: [u32; TARGETS],
         window_count: u32,
         bins_each: u32,
+        /// Samples that are not NaN.
+        numbers: u64,
+    }
+
+    /// The part that a waiting host reads.
+    #[derive(Pod, Zeroable)]
+    pub(in crate::statistics) struct Progress {
+        partials: [Partial; FEW_PARTIALS],
+        /// A step reads one and writes the other.
+        searches: [Search; 2],
+    }
+
+    #[derive(Pod, Zeroable)]
+    pub(in crate::statistics) struct Selection {
+        progress: Progress,
         /// From the first target of each pair to the second, and what the filter found with them.
         brackets: [Range; BRACKETS],
         below: [Counter; BRACKETS],
@@ -62,9 +70,6 @@ shared! {
         multiplier: u32,
         ties: [u64; TIE_SLOTS],
         tie_counts: [Counter; TIE_SLOTS],
-        /// Samples that are not NaN.
-        numbers: u64,
-        bins: [Counter; BINS],
     }
 
     pub(in crate::statistics) enum Stage {
@@ -77,9 +82,11 @@ shared! {
         /// Begins again with the targets that lay outside their brackets.
         Restart,
         Narrow,
+        /// Leaves the search as it is.
+        Count,
     }
 
-    /// What one launch of `pick_bins` does.
+    /// What one launch of `narrow` does.
     #[derive(NoUninit, Zeroable)]
     pub(in crate::statistics) struct Command {
         /// The bits of each target's quantile; for a sample, the position that it would have with no NaNs.
@@ -106,7 +113,7 @@ impl Command {
     }
 }
 
-impl Progress {
+impl Search {
     pub(in crate::statistics) fn is_settled(&self) -> bool {
         self.targets.iter().all(|target| target.low == target.high || target.among == 0)
     }

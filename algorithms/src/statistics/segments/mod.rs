@@ -174,7 +174,7 @@ pub(super) fn plan_segments(
         select::plan(program, kernels, &found, values, census, medium_list.read_only().slice(0, medium))?;
         if long > 0 {
             let long = LongSegments { census, list: long_list.read_only(), most: long };
-            let selector = Selector::of_segments(program, kernels, &found, long)?;
+            let mut selector = Selector::of_segments(program, kernels, &found, long)?;
             for (first_quantile, quantiles) in (0..).step_by(BRACKETS).zip(quantiles.chunks(BRACKETS)) {
                 let command = Command { first_quantile, ..Command::new(Stage::Begin, quantiles, 1) };
                 selector.plan(program, command, Source::Values(values), Reads::Most);
