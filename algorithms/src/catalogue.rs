@@ -38,6 +38,7 @@ const MODULES: &[&[Listing]] = &[
     quantiles::sorted::KERNELS,
     segments::KERNELS,
     segments::select::KERNELS,
+    sort::enumeration::KERNELS,
     sort::on_chip::KERNELS,
     sort::sweeps::kernels::KERNELS,
     statistics::histogram::KERNELS,

@@ -121,6 +121,10 @@ impl<T, const WRITABLE: bool> Pointer<T, WRITABLE> {
         Pointer::new(self.0)
     }
 
+    pub(crate) fn is_same<const OTHER: bool>(self, other: Pointer<T, OTHER>) -> bool {
+        self.0 == other.0
+    }
+
     pub(crate) fn cast<U>(self) -> Pointer<U, WRITABLE> {
         Pointer::new(self.0)
     }

@@ -1,6 +1,7 @@
 //! A stable radix sort, in which no group needs another to make progress.
 
 pub(crate) mod coding;
+pub(crate) mod enumeration;
 pub(crate) mod on_chip;
 mod shape;
 pub(crate) mod sweeps;
@@ -58,7 +59,7 @@ pub(crate) struct Sorting {
 
 impl Sorting {
     pub(crate) fn plan(&self, program: &mut Program, kernels: &Kernels) -> Result<()> {
-        if on_chip::plan(self, program, kernels)? {
+        if enumeration::plan(self, program, kernels)? || on_chip::plan(self, program, kernels)? {
             return Ok(());
         }
         program.scope(|program| sweeps::plan(self, program, kernels))

@@ -241,6 +241,11 @@ pub(super) fn plan(kernels: &Kernels, request: &TopKRequest) -> Result<Program> 
     let (scalar, bytes) = (keys.element().scalar(), keys.element().size());
     let rows = Rows { keys: program.input(keys), len: *len as u64, scalar, order: *order };
     let (values, indices) = (program.output(values), program.output(indices));
+    if k == len {
+        return rows
+            .sort(&mut program, kernels, Some(values), Some((indices, size_of::<u64>())))
+            .map(|()| program);
+    }
     let (coding, block) = (Coding::new(scalar, *order)?, Slot::of(bytes).depth(&kernels.machine));
     let mut search = Search { program, kernels, coding, k: *k as u64, bytes, block };
     search.select(rows, Some(values), indices).map(|()| search.program)
