@@ -44,7 +44,10 @@ impl Target {
             Self::Ptx(capability) => (format!("--gpu-architecture=compute_{capability}"), NVIDIA),
         };
         let wanted = rest.iter().filter(|&&option| option == "-O3" || !source.default_arithmetic);
-        [architecture].into_iter().chain(wanted.map(|&option| option.into())).collect()
+        // On RDNA a work-group may spread over two compute units. ROCm 5.2's hipRTC keeps it to one, and so to half
+        // the registers, unless it is told not to.
+        let mode = matches!(self, Self::Amd(name) if name.starts_with("gfx1")).then_some(&"-mno-cumode");
+        [architecture].into_iter().chain(wanted.chain(mode).map(|&option| option.into())).collect()
     }
 
     /// The shared memory that each launch of `source` must ask for.

@@ -30,6 +30,8 @@ pub(super) struct Role {
     pub(super) joining: Joining,
     /// It transforms, multiplies by a filter, and transforms back.
     pub(super) convolves: bool,
+    /// It multiplies by Bluestein's chirp as it loads or stores.
+    pub(super) chirps: bool,
     /// Its elements are paired reals, so the filter also takes each bin's mirror image, through local memory.
     pub(super) mirrors: bool,
     /// It ends by turning the spectrum of paired reals into theirs.

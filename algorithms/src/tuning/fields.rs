@@ -55,6 +55,8 @@ pub(crate) struct SortTuning {
     pub(crate) counting_fillings: u64,
     /// A thread's keys, where long tiles would leave compute units idle.
     pub(crate) short_depth: u32,
+    /// The most pairs of keys that a compute unit compares in less time than a radix sort takes for a byte of them.
+    pub(crate) enumerated_pairs: u64,
     /// For a row that one group sorts whole.
     pub(crate) on_chip_group_size: u32,
     /// How often a group asks for an earlier tile's counts before it makes them itself.
@@ -112,6 +114,9 @@ pub(crate) struct FftTuning {
     pub(crate) thread_step: usize,
     /// The most that a thread should be estimated to need.
     pub(crate) thread_registers: usize,
+    /// The compiler has the table's entries for all of a thread's values in registers at once: a filter's, a chirp's, or
+    /// the roots that pair bins.
+    pub(crate) loads_tables_early: bool,
     /// Registers that a thread can give to its data.
     pub(crate) thread_bytes: usize,
     /// The longest line that a group holds in a unit's registers, with enough left for working.

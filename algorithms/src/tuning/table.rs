@@ -46,6 +46,7 @@ const CDNA_2: Tuning = Tuning {
     fft: FftTuning {
         unit_registers: 128 << 10,
         thread_step: 256,
+        loads_tables_early: true,
         reserved_local_bytes: 0,
         sector_bytes: 64,
         ..GENERIC.fft
@@ -64,6 +65,7 @@ const RDNA_2: Tuning = Tuning {
         unit_threads: 1024,
         unit_groups: 16,
         thread_step: 64,
+        loads_tables_early: true,
         reserved_local_bytes: 0,
         sector_bytes: 64,
         ..GENERIC.fft
@@ -104,6 +106,7 @@ const GENERIC: Tuning = Tuning {
         three_groups_thread_bytes: 128,
         counting_fillings: 1,
         short_depth: 8,
+        enumerated_pairs: 1 << 17,
         on_chip_group_size: 512,
         polls: 256,
     },
@@ -137,6 +140,7 @@ const GENERIC: Tuning = Tuning {
         thread_step: 128,
         // A thread can have 255, but AMD's compiler spills on RDNA well before an estimate gets there.
         thread_registers: 168,
+        loads_tables_early: false,
         thread_bytes: 384,
         line_bytes: 128 << 10,
         reserved_local_bytes: 1024,

@@ -1,12 +1,11 @@
 //! Straight-line code for a small DFT of any radix. Raising the planner's `MAX_RADIX` is all that
 //! a new radix needs.
 
-use wavelane_core::ScalarType;
+use wavelane_core::{Complex, ScalarType, root_of_unity};
 
 use crate::dft::factors::smooth_factors;
-use wavelane_core::root_of_unity;
 
-/// A complex value in the generated code: a variable, or a cheap expression of one.
+/// A value in the generated code: a variable, or a cheap expression of one.
 type Value = String;
 
 struct Writer {
@@ -44,8 +43,12 @@ fn times_minus_i(value: &str) -> Value {
 
 impl Writer {
     fn bind(&mut self, operations: u32, expression: String) -> Value {
+        self.declare("cplx", operations, expression)
+    }
+
+    fn declare(&mut self, kind: &str, operations: u32, expression: String) -> Value {
         let name = format!("t{}", self.statements.len());
-        self.statements.push(format!("const cplx {name} = {expression};"));
+        self.statements.push(format!("const {kind} {name} = {expression};"));
         self.operations += operations;
         name
     }
@@ -62,12 +65,12 @@ impl Writer {
         self.bind(2, format!("complex_sub({a}, {b})"))
     }
 
-    /// `sum + term·factor`, where no sum is zero.
+    /// `sum + term·factor` for reals, where no sum is zero.
     fn add_scaled(&mut self, sum: Option<Value>, term: &str, factor: f64) -> Value {
         let factor = self.literal(factor);
         match sum {
-            Some(sum) => self.bind(2, format!("add_scaled({sum}, {term}, {factor})")),
-            None => self.bind(2, format!("complex_scale({term}, {factor})")),
+            Some(sum) => self.declare("real", 1, format!("multiply_add({term}, {factor}, {sum})")),
+            None => self.declare("real", 1, format!("{term} * {factor}")),
         }
     }
 
@@ -96,25 +99,38 @@ impl Writer {
         }
     }
 
-    /// Pairs each input with its mirror image, so that the cosines and the sines act on half each.
+    /// Transforms the real parts and then the imaginary ones, so that only half of the inputs have work in registers at once.
     fn odd_prime(&mut self, inputs: &[Value]) -> Vec<Value> {
-        let n = inputs.len();
-        let pairs: Vec<_> = (1..=n / 2)
-            .map(|j| (self.add(&inputs[j], &inputs[n - j]), self.sub(&inputs[j], &inputs[n - j])))
-            .collect();
-        let mut outputs = inputs.to_vec();
-        outputs[0] = pairs.iter().fold(inputs[0].clone(), |total, (sum, _)| self.add(&total, sum));
-        for k in 1..=n / 2 {
-            let (mut even, mut odd) = (inputs[0].clone(), None);
-            for (j, (sum, difference)) in (1..).zip(&pairs) {
-                let root = root_of_unity(j * k as u64, n as u64);
-                even = self.add_scaled(Some(even), sum, root.re);
-                odd = Some(self.add_scaled(odd, difference, -root.im));
-            }
-            let odd = times_minus_i(&odd.unwrap_or_default());
-            (outputs[k], outputs[n - k]) = (self.add(&even, &odd), self.sub(&even, &odd));
+        let [(re, re_even, re_odd), (im, im_even, im_odd)] = ["x", "y"]
+            .map(|part| self.of_reals(&Vec::from_iter(inputs.iter().map(|own| format!("{own}.{part}")))));
+        let mut outputs = vec![self.bind(0, format!("make_cplx({re}, {im})")); inputs.len()];
+        for (k, ((a, b), (c, d))) in (1..).zip(re_even.iter().zip(&im_odd).zip(im_even.iter().zip(&re_odd))) {
+            outputs[k] = self.bind(2, format!("make_cplx({a} + {b}, {c} - {d})"));
+            outputs[inputs.len() - k] = self.bind(2, format!("make_cplx({a} - {b}, {c} + {d})"));
         }
         outputs
+    }
+
+    /// The sum of an odd number of reals, and for each bin of the lower half their sums by cosines and by sines. Each input
+    /// is paired with its mirror image, which halves the products.
+    fn of_reals(&mut self, inputs: &[Value]) -> (Value, Vec<Value>, Vec<Value>) {
+        let (n, first) = (inputs.len(), &inputs[0]);
+        let (mut total, mut sums, mut differences) = (first.clone(), Vec::new(), Vec::new());
+        for j in 1..=n / 2 {
+            sums.push(self.declare("real", 1, format!("{} + {}", inputs[j], inputs[n - j])));
+            differences.push(self.declare("real", 1, format!("{} - {}", inputs[j], inputs[n - j])));
+            total = self.declare("real", 1, format!("{total} + {}", sums[j - 1]));
+        }
+        let mut bins = |start: Option<&Value>, terms: &[Value], factor: fn(Complex<f64>) -> f64| {
+            let bin = |k: u64| {
+                let add = |sum, (j, term): (u64, &Value)| {
+                    Some(self.add_scaled(sum, term, factor(root_of_unity(j * k, n as u64))))
+                };
+                (1..).zip(terms).fold(start.cloned(), add).unwrap_or_default()
+            };
+            Vec::from_iter((1..=n as u64 / 2).map(bin))
+        };
+        (total, bins(Some(first), &sums, |root| root.re), bins(None, &differences, |root| -root.im))
     }
 
     /// Good's mapping for coprime factors, which needs no twiddles.

@@ -74,7 +74,14 @@ impl Demand {
         // The first piece arrives before the second has left.
         let early = (tile.pieces - 1) * values / 2 * limits.element_bytes() / 8;
         let sums = if tile.role.sums { values * limits.element_bytes() / 8 } else { 0 };
-        demand.registers = limits.element_bytes() / 4 * values * 3 / 2 + addresses + early + sums + 16;
+        let takes_table = tile.role.convolves || tile.role.chirps || tile.role.pairs_bins();
+        let table = if takes_table && limits.tuning.loads_tables_early {
+            values * limits.element_bytes() / 4
+        } else {
+            0
+        };
+        demand.registers =
+            limits.element_bytes() / 4 * values * 3 / 2 + addresses + early + sums + table + 16;
         let piece_len = stages[1..].iter().map(|reader| tile.piece_len(reader)).max();
         if exchanges > 0 {
             demand.local_bytes = tile.lines * piece_len.unwrap_or(0) * limits.element_bytes() / tile.parts;

@@ -99,8 +99,10 @@ impl Planner {
     fn with_tile(&mut self, mut pass: Pass, length: usize, duties: Role) -> Pass {
         let Role { load_across, store_across, .. } = self.arrange(&mut pass);
         let (folds, share) = (duties.folds && !store_across, self.limits.share(pass.lines(), length));
-        pass.routine =
-            Routine::Fft(self.tile(length, Role { load_across, store_across, folds, share, ..duties }).0);
+        let chirps = pass.chirps.contains(&true);
+        pass.routine = Routine::Fft(
+            self.tile(length, Role { load_across, store_across, folds, share, chirps, ..duties }).0,
+        );
         pass
     }
 

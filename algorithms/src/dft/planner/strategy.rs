@@ -29,6 +29,7 @@ pub(super) fn cheapest(strategies: impl IntoIterator<Item = Strategy>) -> Option
 }
 
 const COLUMNS: Role = Role {
+    chirps: false,
     load_across: true,
     store_across: true,
     joining: Joining::Before,
