@@ -4,7 +4,7 @@ use rustfft::FftDirection;
 use rustfft::num_complex::Complex64;
 
 /// `exp(∓2πi·k/n)`. The angle is reduced in integers to within π/4, where its rounding is small.
-pub(super) fn root(k: u64, n: u64, direction: FftDirection) -> Complex64 {
+pub(crate) fn root(k: u64, n: u64, direction: FftDirection) -> Complex64 {
     let k = k % n;
     let quarters = (8 * k + n) / (2 * n);
     let rest = (4 * k) as f64 - (quarters * n) as f64;

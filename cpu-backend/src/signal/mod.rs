@@ -6,12 +6,15 @@
 mod arithmetic;
 mod copies;
 mod output;
+#[cfg(target_arch = "x86_64")]
+mod round_trip;
 mod segment;
 mod worker;
 
 use std::sync::Arc;
 
 use rustfft::FftDirection;
+use rustfft::num_complex::Complex;
 use wavelane_core::{
     Checked, LineMethod, LineRequest, LineTransform, Owner, RawLineTransform, Result, ScalarType, SignalOps,
 };
@@ -58,10 +61,35 @@ impl SignalOps for CpuBackend {
     }
 }
 
+/// A quicker way through a convolution than two transforms.
+trait Convolve<T>: Send + Sync {
+    /// Puts a filter's bins in the form that `apply` takes.
+    fn arrange(&self, bins: &[Complex<T>], filter: &mut [Complex<T>]);
+
+    /// The output comes with its scale. `spare` has room for a line.
+    fn apply(
+        &self,
+        input: &[Complex<T>],
+        filter: &[Complex<T>],
+        output: (&mut [Complex<T>], T),
+        spare: &mut [Complex<T>],
+    );
+}
+
+fn round_trip<T: Float>(transform: &LineTransform) -> Option<Box<dyn Convolve<T>>> {
+    if transform.method == LineMethod::Convolution && !transform.is_real {
+        #[cfg(target_arch = "x86_64")]
+        return Some(Box::new(round_trip::RoundTrip::new(transform.length)?));
+    }
+    None
+}
+
 struct Plan<T> {
     transform: LineTransform,
     /// In the order applied.
     lines: Vec<Line<T>>,
+    /// In their place.
+    round_trip: Option<Box<dyn Convolve<T>>>,
     layout: Layout,
     scratch: Scratch,
     owner: Owner,
@@ -82,10 +110,11 @@ impl<T: Float> Plan<T> {
         let table_bytes = table_len(len) * 2 * size_of::<T>() as u64;
         drop(budget.reserve(table_bytes)?);
         budget.expect_room(table_bytes)?;
-        let mut planner = Planner::new(1);
+        let (mut planner, round_trip) = (Planner::new(1), round_trip(&transform));
         let lines = Vec::from_iter(
             directions
                 .iter()
+                .filter(|_| round_trip.is_none())
                 .map(|&direction| Line::new(len, is_real, direction, Some(&mut planner), workers)),
         );
         let layout = Layout::new(&transform, &lines);
@@ -96,6 +125,7 @@ impl<T: Float> Plan<T> {
             _reserved: budget.reserve(table_bytes + (bytes * blocks) as u64)?,
             transform,
             lines,
+            round_trip,
             layout,
             scratch: Scratch::new(bytes, blocks, budget),
             owner: *owner,

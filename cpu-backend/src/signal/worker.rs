@@ -1,5 +1,6 @@
 //! One thread's lines, a tile at a time.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -10,12 +11,15 @@ use super::segment::{Cursor, Runner};
 use super::{Plan, arithmetic};
 use crate::dft::Line;
 use crate::float::Float;
+use crate::simd::prefetch_all;
 use crate::workers::{GRAIN, Workers};
 
 /// Of a tile's lines together, so that they stay in the cache.
 const TILE_BYTES: usize = 256 << 10;
 /// Elements that each line of a tile takes in turn, so that a cache line serves them all before it is lost.
 const TURN: usize = 64;
+/// Of a line that the first cache holds beside the next and the output.
+const MOST_PREFETCHED_BYTES: usize = 8 << 10;
 
 /// Lines of up to this many scalars cost more to find than to compute, and go through each step together.
 const SHORT: usize = 320;
@@ -48,7 +52,11 @@ impl Layout {
             },
             pitch,
             tiles: if transform.method == LineMethod::Convolution { 4 } else { 3 },
-            working: 2 * lines.iter().map(Line::scratch_len).max().unwrap_or(0),
+            // A round trip has no lines. It takes room for one, and for the filter.
+            working: match lines.iter().map(Line::scratch_len).max() {
+                None if transform.method == LineMethod::Convolution => 2 * pitch,
+                longest => 2 * longest.unwrap_or(0),
+            },
         }
     }
 
@@ -76,9 +84,17 @@ pub(super) struct Worker<'a, T> {
     /// In the order of the request's segments.
     ports: Vec<Port<'a>>,
     indices: Vec<usize>,
+    /// Where the bins lie that a round trip's filter was arranged from, if they are still there.
+    arranged: Cell<Option<*const T>>,
 }
 
-impl Port<'_> {
+impl<'a> Port<'a> {
+    /// The elements of a tile's line where they lie, if they start the line and need no copy.
+    fn lying(&self, place: usize) -> Option<&'a [u8]> {
+        let cursor = &self.cursors[place];
+        self.runner.borrowed(cursor).filter(|_| cursor.elements.start == 0)
+    }
+
     /// Moves what it has between memory and each line of `tile`.
     fn transfer(&mut self, stores: bool, tile: &mut [u8], pitch: usize, workers: Option<&Workers>) {
         let ranges = self.cursors.iter().map(|cursor| &cursor.elements).filter(|own| !own.is_empty());
@@ -141,7 +157,8 @@ impl<'a, T: Float> Worker<'a, T> {
             cursors: Vec::new(),
             size,
         };
-        Self { plan, request, ports: request.segments().zip(sizes).map(port).collect(), indices: Vec::new() }
+        let ports = request.segments().zip(sizes).map(port).collect();
+        Self { plan, request, ports, indices: Vec::new(), arranged: None.into() }
     }
 
     fn seek(&mut self, lines: Range<usize>, term: usize) {
@@ -231,6 +248,11 @@ impl<'a, T: Float> Worker<'a, T> {
             if done + 1 < count {
                 from.runner.advance(&mut from.cursors[0]);
                 to.runner.advance(&mut to.cursors[0]);
+                // A transform leaps about its line, which the processor does not foresee.
+                if size_of_val(line) <= MOST_PREFETCHED_BYTES {
+                    prefetch_all(output);
+                    prefetch_all(from.runner.borrowed(&from.cursors[0]).unwrap_or_default());
+                }
             }
             self.plan.lines[0].apply(
                 Some(cast_slice(line)),
@@ -268,11 +290,10 @@ impl<'a, T: Float> Worker<'a, T> {
             for term in 0..request.terms() {
                 self.seek(lines.clone(), term);
                 let whole = self.load(input);
-                let mut borrowed = [None; 2];
-                for ((port, tile), borrowed) in factors.clone().zip(&mut *spare).zip(&mut borrowed) {
-                    *borrowed = self.borrowed(port, 0..self.ports[port].cursors[0].elements.end);
-                    if borrowed.is_none() {
+                for (port, tile) in factors.clone().zip(&mut *spare) {
+                    if !(0..lines.len()).all(|place| self.ports[port].lying(place).is_some()) {
                         self.transfer(port..port + 1, false, tile);
+                        self.arranged.set(None);
                     }
                 }
                 let mut stored = self.only_output(len).filter(|_| !sums).and_then(|(runner, cursor)| {
@@ -287,7 +308,9 @@ impl<'a, T: Float> Worker<'a, T> {
                     let factor = |which: usize| match self.ports[factors.clone()].get(which) {
                         Some(port) => {
                             let scalars = port.cursors[place].elements.end * port.size / size_of::<T>();
-                            borrowed[which].unwrap_or_else(|| &spare[which][place * pitch..][..scalars])
+                            port.lying(place)
+                                .map(cast_slice)
+                                .unwrap_or_else(|| &spare[which][place * pitch..][..scalars])
                         }
                         None => &[],
                     };
@@ -331,6 +354,14 @@ impl<'a, T: Float> Worker<'a, T> {
             line[factors[0].len() * parts..scalars].fill(T::zero());
         }
         let samples = whole.unwrap_or(&line[..scalars]);
+        if let Some(round_trip) = &self.plan.round_trip {
+            let (filter, spare) = working.split_at_mut(working.len() / 2);
+            if self.arranged.replace(Some(factors[0].as_ptr())) != Some(factors[0].as_ptr()) {
+                round_trip.arrange(cast_slice(factors[0]), filter);
+            }
+            let output = cast_slice_mut(stored.unwrap_or(results));
+            return round_trip.apply(cast_slice(samples), filter, (output, scale), spare);
+        }
         match transform.method {
             LineMethod::Forward | LineMethod::Inverse => {
                 lines[0].apply(Some(samples), stored.unwrap_or(results), scale, working)

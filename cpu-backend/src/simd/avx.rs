@@ -13,7 +13,7 @@ use super::vectors::{from_lanes, load, store};
 use crate::float::Float;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Avx<T>(V3, __m256, PhantomData<T>);
+pub(crate) struct Avx<T>(pub(super) V3, pub(super) __m256, PhantomData<T>);
 
 /// An instruction in the precision of `T`.
 macro_rules! apply {
@@ -33,8 +33,14 @@ impl<T: Float> Avx<T> {
     }
 
     #[inline(always)]
-    fn with(self, vector: __m256) -> Self {
+    pub(super) fn with(self, vector: __m256) -> Self {
         Self(self.0, vector, PhantomData)
+    }
+
+    /// Lane by lane.
+    #[inline(always)]
+    pub(super) fn times(self, other: Self) -> Self {
+        apply!(_mm256_mul_ps | _mm256_mul_pd, self, other)
     }
 
     /// Each number's parts in the order that the constants give, for `f32` and for `f64`.
@@ -71,8 +77,8 @@ impl<T: Float> Mul for Avx<T> {
     #[inline(always)]
     fn mul(self, other: Self) -> Self {
         let (re, im) = (other.parts::<0b1010_0000, 0b0000>(), other.parts::<0b1111_0101, 0b1111>());
-        let by_re = apply!(_mm256_mul_ps | _mm256_mul_pd, self, re);
-        let by_im = apply!(_mm256_mul_ps | _mm256_mul_pd, self.parts::<0b1011_0001, 0b0101>(), im);
+        let by_re = self.times(re);
+        let by_im = self.parts::<0b1011_0001, 0b0101>().times(im);
         apply!(_mm256_addsub_ps | _mm256_addsub_pd, by_re, by_im)
     }
 }
@@ -97,7 +103,7 @@ impl<T: Float> Pack<T> for Avx<T> {
 
     #[inline(always)]
     fn scaled(self, factor: T) -> Self {
-        apply!(_mm256_mul_ps | _mm256_mul_pd, self, self.with(from_lanes(|_| factor)))
+        self.times(self.with(from_lanes(|_| factor)))
     }
 
     #[inline(always)]

@@ -5,6 +5,8 @@
 #[cfg(target_arch = "x86_64")]
 pub(crate) mod avx;
 pub(crate) mod complex;
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod split;
 pub(crate) mod vectors;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -47,7 +49,7 @@ pub(crate) fn prefetch_all<T>(later: &[T]) {
 
 #[inline(always)]
 #[allow(unsafe_code)]
-fn prefetch(address: *const u8) {
+pub(crate) fn prefetch(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has this instruction, and it never faults, whatever the address.
     unsafe {
