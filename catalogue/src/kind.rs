@@ -1,6 +1,6 @@
 //! The kinds of data that sorting and statistics must be fast on.
 
-use wavelane_core::Scalar;
+use wavelane_core::{Scalar, bf16, f16};
 
 use crate::data::{Data, draw, other_random, random};
 
@@ -58,7 +58,7 @@ pub trait Drawn: Scalar {
     /// The greatest uniform value.
     const RANGE: f64;
 
-    /// An integer saturates.
+    /// An integer or a half saturates.
     fn of(value: f64) -> Self;
 
     /// From random bits, so that the lowest of a wide integer are random too.
@@ -83,3 +83,21 @@ macro_rules! drawn {
 
 drawn!(f32, f64: 1.0, |bits| bits as f64 / i64::MAX as f64);
 drawn!(i8, i16, i32, i64: Self::MAX as f64, std::convert::identity);
+
+macro_rules! drawn_halves {
+    ($($type:ty),*) => {$(
+        impl Drawn for $type {
+            const RANGE: f64 = 1.0;
+
+            fn of(value: f64) -> Self {
+                Self::from_f64(value).clamp(Self::MIN, Self::MAX)
+            }
+
+            fn uniform(bits: u64) -> Self {
+                Self::of(f64::uniform(bits))
+            }
+        }
+    )*};
+}
+
+drawn_halves!(f16, bf16);

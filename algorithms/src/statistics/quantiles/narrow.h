@@ -1,7 +1,8 @@
 // One step of a selection: narrow the search by the last count, then count again.
 //
 // Every group narrows for itself, which takes less time than a launch between the counts. So that none need wait, the
-// searches take turns in two places, and the bins in three: to be read, to be counted in, and to be cleared.
+// searches take turns in two places, and the bins in three: to be read, to be counted in, and to be cleared. A
+// segment's bins have one place, so there a launch either narrows or counts.
 
 // The least device has room for the bins alone.
 typedef union {
@@ -32,56 +33,58 @@ FUNCTION void store_search(LOCAL const Search *search, GLOBAL Search *next, GLOB
     }
 }
 
+// The extent of `len` values from `start`.
+FUNCTION Extent extent_of(u64 start, u64 len) {
+    const u64 head = min((0 - start) % LANES, len);
+    const Extent extent = {head, (len - head) / (LANES * DEPTH * GROUP_SIZE), len};
+    return extent;
+}
+
 KERNEL void narrow(PARAMETERS) {
     LOCAL_ARRAY(Room, room, 1);
     LOCAL const Search *search = &room->work.search;
     Share share = {0, group_id(), group_count()};
-    u64 segment = 0;
-    input += input_offset;
+    u64 first_partial = 0;
     if (is_segmented) {
         const Share alone = {group_id(), 0, 1};
         share = counts ? share_of_segments(segments, census->long_segments) : alone;
         if (share.slot >= census->long_segments) {
             return;
         }
-        const LongSegment own = segments[share.slot];
-        segment = own.number;
-        partials += first_span(segment, own.start);
-        input += own.start;
-        extent.len = own.len;
-        extent.head = min((0 - (u64)own.start) % LANES, extent.len);
+        first_partial = first_span(segments[share.slot].number, segments[share.slot].start);
     }
     GLOBAL Selection *selection = selections + share.slot;
-    extent.len = is_filtered ? min(extent.len, (u64)selection->kept) : extent.len;
-    extent.tiles = (extent.len - extent.head) / (LANES * DEPTH * GROUP_SIZE);
     GLOBAL const Search *last = selection->progress.searches + turn % 2;
     const bool moves_on = command.stage != Stage_Count, stores = moves_on && share.group == 0;
     if (!stores && (!moves_on || command.stage == Stage_Narrow) && last->window_count == 0) {
         return;
     }
-    bins += (u64)share.slot * BINS;
-    GLOBAL Counter *next_bins = bins + (turn + moves_on) % places * BINS;
+#define BINS_AT(further) (bins + (is_segmented ? (u64)share.slot : (turn + (further)) % PLACES) * BINS)
+    advance(&room->work, command, selection, last, BINS_AT(0), partials + first_partial);
 
-    advance(&room->work, command, selection, last, bins + turn % places * BINS, partials);
+    LongSegment own = {0, input_offset, is_filtered ? min(extent.len, (u64)selection->kept) : extent.len};
+    if (is_segmented) {
+        own = segments[share.slot];
+    }
     if (stores) {
-        store_search(search, selection->progress.searches + (turn + 1) % 2, bins + (turn + 2) % places * BINS);
+        store_search(search, selection->progress.searches + (turn + 1) % 2, BINS_AT(2));
         for (u32 place = local_id(); place < TARGETS && command.first_quantile + place / 2 < quantiles; place += GROUP_SIZE) {
-            neighbours[2 * (segment * quantiles + command.first_quantile) + place] = search->targets[place].low;
+            neighbours[2 * (own.number * quantiles + command.first_quantile) + place] = search->targets[place].low;
         }
         if (local_id() == 0 && !counts && command.samples != 0) {
             plan_brackets(selection, command, search);
         }
     }
     if (counts && is_filtered && share.group == 0 && selection->multiplier != 0) {
-        count_ties(selection, search, next_bins);
+        count_ties(selection, search, BINS_AT(moves_on));
     }
-    Visitor visitor = visitor_for(search, input, room->bins);
+    Visitor visitor = visitor_for(search, input + own.start, room->bins);
     group_barrier();
     if (counts && visitor.count != 0) {
         clear_local(room->bins, BINS);
         group_barrier();
-        visit_share(&visitor, extent, share.group, share.groups);
+        visit_share(&visitor, extent_of(own.start, own.len), share.group, share.groups);
         group_barrier();
-        add_bins(room->bins, next_bins);
+        add_bins(room->bins, BINS_AT(moves_on));
     }
 }

@@ -24,14 +24,12 @@ kernels! {
         command: Command,
         /// How many steps have moved the search on.
         turn: u32,
-        /// In which a selection's bins take turns. With one, a launch either counts or moves on.
-        places: u32,
         /// If not, each selection has one group.
         counts: u32,
         /// The input is what the filter kept, and the extent only its capacity.
         is_filtered: u32,
         is_segmented: u32,
-        /// A segment's groups fill it in for themselves.
+        /// The groups cut it to a segment, or to what was kept.
         extent: Extent,
         input: Slice<Any> as stored | RESTRICT,
         selections: PtrMut<Selection>,
@@ -50,6 +48,7 @@ kernels! {
 fn source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
     let source = rank::include(Tiling::binning(scalar.size(), machine).source(machine), scalar)?;
     Ok(include_wide(include_spans(include_group(state::include(source), machine)), machine)
+        .define("PLACES", PLACES)
         .define("FEW_PARTIALS", FEW_PARTIALS)
         .include(POSITION)
         .include(concat!(include_str!("brackets.h"), include_str!("search.h"), include_str!("count_bins.h")))
@@ -209,18 +208,18 @@ impl Selector {
     /// Carries out the command, and then counts the source if there is one.
     fn plan_step(&mut self, program: &mut Program, command: Command, source: Option<Source>) {
         let LongSegments { census, list: segments, most } = self.long;
-        let (mut input, mut extent, mut groups) = (Slice::default(), Extent::default(), most.max(1));
-        if let Some(Source::Values(values) | Source::Kept(values)) = source {
-            (input, (extent, groups)) =
-                (values, self.tiling.reduce(&self.kernel, &[values.start], values.len));
-            groups = groups.max(most + values.len / MOST_PER_GROUP + 1);
-        }
+        let (input, extent, groups) = match source {
+            Some(Source::Values(values) | Source::Kept(values)) => {
+                let (extent, filling) = self.tiling.reduce(&self.kernel, &[values.start], values.len);
+                (values, extent, filling.max(most + values.len / MOST_PER_GROUP + 1))
+            }
+            None => (Slice::default(), Extent::default(), most.max(1)),
+        };
         // A sample's targets are not the results.
         let (neighbours, quantiles) = if command.samples == 0 { self.neighbours } else { Default::default() };
         let arguments = Narrow {
             command,
             turn: self.turn,
-            places: if most == 0 { PLACES } else { 1 },
             counts: source.is_some().into(),
             is_filtered: matches!(source, Some(Source::Kept(_))).into(),
             is_segmented: (most > 0).into(),
@@ -234,7 +233,7 @@ impl Selector {
             quantiles,
             neighbours,
         };
-        // SAFETY: the extent is the input's, within which the segments lie. Each selection has its bins, to which its
+        // SAFETY: the segments lie within the input, which starts its scratch. Each selection has its bins, to which its
         // windows are shifted, and each quantile of each segment has its neighbours.
         unsafe { program.launch(&self.kernel, groups, arguments) };
         self.turn += u32::from(command.stage != Stage::Count);

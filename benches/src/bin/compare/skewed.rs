@@ -2,6 +2,7 @@
 
 use bytemuck::cast_slice;
 use rayon::prelude::*;
+use wavelane::{bf16, f16};
 use wavelane_catalogue::kind::{Drawn, Kind};
 use wavelane_catalogue::{same, statistics};
 
@@ -20,6 +21,9 @@ pub fn run(sheet: &mut Sheet, vendor: Option<&Peer>) {
     let bytes = sheet.shrunk(1 << 28) * 4;
     race::<f32>(sheet, vendor, &Kind::ALL, bytes, DEVICE);
     race::<f64>(sheet, vendor, &[Normal, FewValued, MostlyZero], bytes, DEVICE);
+    race::<f16>(sheet, vendor, &[Normal, MostlyZero], bytes, DEVICE);
+    race::<bf16>(sheet, vendor, &[Normal], bytes, DEVICE);
+    race::<i64>(sheet, vendor, &[Uniform, FewValued], bytes, DEVICE);
     race::<i32>(sheet, vendor, &[HeavyTailed], bytes, DEVICE);
     race::<i16>(sheet, vendor, &[Uniform, MostlyZero], bytes, DEVICE);
     race::<i8>(sheet, vendor, &[Normal], bytes, DEVICE);
