@@ -1,6 +1,8 @@
 //! Each route to the quantiles of a large input, told apart by the kernels that ran.
 
-use wavelane_core::{Activity, DescribeOptions, Engine, Moments, QuantileMethod, QuantilePosition, Scalar};
+use wavelane_core::{
+    Activity, DescribeOptions, Engine, Moments, QuantileMethod, QuantilePosition, Scalar, bf16, f16,
+};
 
 use crate::{limited, random};
 
@@ -83,6 +85,32 @@ fn values_that_tie_with_a_bracket_s_ends_take_no_second_read() {
     // A lost target would have the selection start again, with a step that follows a transfer.
     assert!(!spans.windows(2).any(|pair| pair[0].activity == Activity::Transfer && pair[1].name == "narrow"));
     waits(&engine, few_valued, &QUARTILES, FILTER);
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn sixteen_bits_are_classed_rightly_on_every_page() {
+    let engine = limited(|_| ());
+    let patterns: [fn(u64) -> u16; 5] = [
+        |bits| bits as u16,
+        // Both zeros, with numbers on one side or both.
+        |bits| if bits % 5 < 4 { bits as u16 & 0x8000 } else { (bits >> 50) as u16 },
+        |bits| if bits % 4 < 2 { bits as u16 & 0x8000 } else { (bits >> 48) as u16 },
+        // Sixteen values at the ends of pages, and a few beside the lowest NaNs of each type.
+        |bits| (bits % 8 * 0x1100 + bits / 8 % 2 * 255) as u16,
+        |bits| [0xfbf0, 0xff70][bits as usize % 2] + (bits >> 59) as u16,
+    ];
+    for (pattern, quantiles) in
+        patterns.into_iter().flat_map(|own| [(own, QUARTILES), (own, [0.0, 0.3, 1.0])])
+    {
+        let bits = || (0..len(&engine)).map(|index| pattern(random(index)));
+        // An infinity would leave no deviation to compare.
+        let halves = bits().map(f16::from_bits).map(|own| if own.is_infinite() { f16::NAN } else { own });
+        let brains = bits().map(bf16::from_bits).map(|own| if own.is_infinite() { bf16::NAN } else { own });
+        assert_eq!(waits(&engine, halves.collect(), &quantiles, FILTER), 1);
+        assert_eq!(waits(&engine, brains.collect(), &quantiles, FILTER), 1);
+        assert_eq!(waits(&engine, bits().map(u16::cast_signed).collect(), &quantiles, FILTER), 1);
+    }
 }
 
 #[test]

@@ -81,7 +81,7 @@ hiprtcResult compile(Program &program, const Words &options) {
             target = option.substr(option.find('=') + 1);
         } else if (option.rfind("-ffp-contract=", 0) == 0) {
             contraction = option;
-        } else if (option != "-O3" && option != "-fno-gpu-flush-denormals-to-zero") {
+        } else if (option != "-O3" && option != "-mno-cumode" && option != "-fno-gpu-flush-denormals-to-zero") {
             program.log = "the emulator does not know the option " + option;
             return HIPRTC_ERROR_INVALID_OPTION;
         }

@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 use wavelane_core::{KernelSource, QuantilePosition, Result, ScalarType};
 
 use super::radix_select::{Reads, Selector, Source};
-use super::state::{self, BRACKETS, Command, Selection, Stage, TIE_SLOTS};
+use super::state::{self, BRACKETS, Command, Selection, Stage, TARGETS, TIE_SLOTS};
 use crate::kernel::{Any, Compiled, Kernels, PtrMut, Slice, SliceMut, kernels};
 use crate::primitives::{MOST_PER_GROUP, plain_source, rank};
 use crate::program::Program;
@@ -22,8 +22,11 @@ const LEAST_LEN: u64 = 1 << 20;
 const DEVIATIONS: f64 = 4.0;
 /// The share of the input that may be kept. Scratch then stays under a tenth.
 const MOST_KEPT: f64 = 0.095;
-/// Of a thread's stack. A lane of a block leaves about 10 values there.
-const MOST_ROWS: u32 = 32;
+/// Of a thread's stack, unless that is under 32 values. A lane of a block leaves about 10 there.
+const STACK_BYTES: u32 = 128;
+/// Those of `by_table.h`.
+const COUNTS: u32 = (TIE_SLOTS + (2 << BRACKETS)) as u32;
+const TABLE_BYTES: u32 = 256 * (1 + TARGETS as u32 + 3);
 
 kernels! {
     kernel sample: Sample<ScalarType> {
@@ -42,21 +45,30 @@ kernels! {
         capacity: u64,
     }
     source = filter_source;
-    variants = rank::number;
+    variants = rank::number,
+    samples = |_| [ScalarType::F16, ScalarType::I16];
 }
 
 fn filter_source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
+    let (watching, table_bytes) = match scalar.size() {
+        2 => (include_str!("filter/by_table.h"), TABLE_BYTES),
+        _ => (include_str!("filter/by_comparing.h"), 1),
+    };
     let mut source = moments::empty_source(scalar, machine)?;
     let row_bytes = source.group_size * scalar.size() as u32;
     let local_bytes = machine.local_memory_bytes.min(machine.tuning.statistics.filter_local_bytes);
-    let rows = (local_bytes.saturating_sub(moments::LOCAL_BYTES + 12 * TIE_SLOTS as u32 + 64) / row_bytes)
-        .clamp(1, MOST_ROWS);
+    let other_bytes = moments::LOCAL_BYTES + table_bytes + 8 * TIE_SLOTS as u32 + 4 * COUNTS + 64;
+    let most_rows = (STACK_BYTES / scalar.size() as u32).max(32);
+    let rows = (local_bytes.saturating_sub(other_bytes) / row_bytes).clamp(1, most_rows);
     // A stack must have room for a whole column of loads, and should seldom be emptied for it.
     let most_loads = 1 << (rows / 2).max(1).ilog2();
     source.pool_bytes = rows * row_bytes;
-    let source = state::include(source).define("ROWS", rows);
-    Ok(moments::include_block(source.include(include_str!("filter_watcher.h")), scalar, most_loads, machine)
-        .include(include_str!("filter.h")))
+    let source = state::include(source)
+        .define("ROWS", rows)
+        .define("COUNTS", COUNTS)
+        .define("TABLE_BYTES", table_bytes);
+    let source = source.include(include_str!("filter/watcher.h")).include(watching);
+    Ok(moments::include_block(source, scalar, most_loads, machine).include(include_str!("filter/kernel.h")))
 }
 
 pub(in crate::statistics) struct Filter {

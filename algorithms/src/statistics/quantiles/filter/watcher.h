@@ -1,6 +1,11 @@
 // Keeps the values inside any bracket, in no order, and counts those below each and those in `ties.h`'s table.
 //
-// A thread stacks what it keeps in a column of its own in local memory, which needs no atomics.
+// A thread stacks what it keeps in a column of its own in local memory, which needs no atomics. `by_comparing.h` or
+// `by_table.h` comes next, to say which values those are. Besides what `block.h` asks for, each defines these, which the
+// whole group calls:
+//
+//   prepare_watcher(watcher)  once the brackets and ties are loaded
+//   count_below(watcher)      after a block, to complete `below`
 
 #define ROW_BYTES (GROUP_SIZE * ELEMENT_BYTES)
 
@@ -14,20 +19,11 @@ typedef struct {
     GLOBAL stored *kept;
     u64 capacity;
     LOCAL const rank *ties;
-    LOCAL u32 *tie_counts;
+    LOCAL u32 *counts; // of each tie, and then any others that the watcher keeps
+    LOCAL u8 *table;
     u32 multiplier;
     bool counts_ties;
 } Watcher;
-
-// Compiles `work` twice, so that data with no ties pays nothing for them.
-#define WATCHED_BY(watcher, work)         \
-    if ((watcher)->multiplier == 0) {     \
-        (watcher)->counts_ties = false;   \
-        work;                             \
-    } else {                              \
-        (watcher)->counts_ties = true;    \
-        work;                             \
-    }
 
 FUNCTION u32 stacked(const Watcher *watcher) {
     return watcher->top / ROW_BYTES;
@@ -63,23 +59,10 @@ FUNCTION void make_room(Watcher *watcher, u32 count) {
     }
 }
 
-// It has no branch, since compilers move a column's sums past one, and then run out of registers.
-FUNCTION void watch(Watcher *watcher, rank bits, rank position, bool is_new) {
-    bool is_inside = false;
-    UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
-        if (is_new & (position < watcher->low[bracket])) {
-            watcher->below[bracket] += 1.0f;
-        }
-        is_inside |= position - watcher->low[bracket] <= watcher->width[bracket];
-    }
-    if (watcher->counts_ties) {
-        const u32 slot = tie_slot(position, watcher->multiplier);
-        const bool is_tie = is_new & (watcher->ties[slot] == position);
-        local_atomic_add(watcher->tie_counts + (is_tie ? slot : TIE_SLOTS), 1);
-        is_inside &= !is_tie;
-    }
+// Storing every value takes fewer instructions than choosing.
+FUNCTION void stack(Watcher *watcher, rank bits, bool keeps) {
     *(LOCAL stored *)((LOCAL u8 *)watcher->stacks + watcher->top) = (stored)bits;
-    if (is_new & is_inside) {
+    if (keeps) {
         watcher->top += ROW_BYTES;
     }
 }

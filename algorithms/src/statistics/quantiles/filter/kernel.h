@@ -2,7 +2,7 @@
 
 typedef struct {
     u32 below[BRACKETS];
-    u32 ties[TIE_SLOTS + 1];
+    u32 counts[COUNTS];
     u32 stacked;
     u32 sent;
     u32 first;
@@ -10,6 +10,7 @@ typedef struct {
 
 // Sends on the group's counts, and its stacks as one run. The whole group must call it.
 FUNCTION void empty_together(Watcher *watcher, LOCAL Totals *totals) {
+    count_below(watcher);
     UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
         local_atomic_add(totals->below + bracket, (u32)watcher->below[bracket]);
         watcher->below[bracket] = 0;
@@ -17,7 +18,7 @@ FUNCTION void empty_together(Watcher *watcher, LOCAL Totals *totals) {
     local_atomic_add(&totals->stacked, stacked(watcher));
     group_barrier();
     for (u32 slot = local_id(); slot < TIE_SLOTS; slot += GROUP_SIZE) {
-        add_to_counter(watcher->selection->tie_counts + slot, totals->ties[slot]);
+        add_to_counter(watcher->selection->tie_counts + slot, totals->counts[slot]);
     }
     if (local_id() == 0) {
         totals->first = (u32)reserve(watcher, totals->stacked);
@@ -39,8 +40,9 @@ KERNEL void moments_and_filter(PARAMETERS) {
     LOCAL_ARRAY(Sums, lanes, LANES / 2);
     LOCAL_ARRAY(Totals, totals, 1);
     LOCAL_ARRAY(rank, ties, TIE_SLOTS);
+    LOCAL_ARRAY(u8, table, TABLE_BYTES);
     Watcher watcher = {{0}, {0}, {0}, stacks, local_id() * ELEMENT_BYTES, selection, kept, capacity,
-                       ties, totals->ties, selection->multiplier, false};
+                       ties, totals->counts, table, selection->multiplier, false};
     for (u32 slot = local_id(); slot < TIE_SLOTS && watcher.multiplier != 0; slot += GROUP_SIZE) {
         ties[slot] = (rank)selection->ties[slot];
     }
@@ -49,6 +51,9 @@ KERNEL void moments_and_filter(PARAMETERS) {
         const Range range = selection->brackets[bracket];
         watcher.low[bracket] = selection->is_crowded ? NO_RANK : (rank)range.low;
         watcher.width[bracket] = selection->is_crowded ? 0 : (rank)range.width;
+    }
+    if (!task.merges) {
+        prepare_watcher(&watcher);
     }
     for (u64 block = group_id(); block < task.blocks; block += group_count()) {
         clear_local((LOCAL u32 *)totals, sizeof(Totals) / 4);
