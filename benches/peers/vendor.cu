@@ -78,7 +78,6 @@ class Vendor : public Peer {
         REQUIRE(GPU(Memset)(output.start, 0xff, bytes));
         REQUIRE(GPU(DeviceSynchronize)());
         result = output.start;
-        renew = [] {};
         finish = [] { REQUIRE(GPU(DeviceSynchronize)()); };
     }
 
@@ -187,6 +186,7 @@ public:
 
     // All but "fft" start with a count of elements.
     void prepare(const std::string &name, std::istream &arguments) override {
+        renew = [] {};
         if (name == "fft") {
             return prepare_fft(FftArguments(arguments));
         }

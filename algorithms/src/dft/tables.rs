@@ -20,22 +20,28 @@ pub(super) enum Table {
     Twiddles(Arc<Tile>),
     /// The chirp, then the filter.
     Convolution(Convolution),
+    /// The one and then the other.
+    Both(Arc<Tile>, Convolution),
 }
 
 impl Table {
     /// A pass's two table arguments.
     pub(super) fn of(pass: &Pass) -> [Option<Self>; 2] {
-        let twiddles = match &pass.routine {
-            Routine::Fft(tile) => Some(Self::Twiddles(tile.clone())),
-            Routine::Direct => None,
+        let twiddles = match (&pass.routine, &pass.convolution) {
+            (Routine::Fft(tile), Some(convolution)) if tile.convolution_at() > 0 => {
+                return [Some(Self::Both(tile.clone(), convolution.clone())), None];
+            }
+            (Routine::Fft(tile), _) => Some(Self::Twiddles(tile.clone())),
+            (Routine::Direct, _) => None,
         };
         [twiddles.filter(|table| table.len() > 0), pass.convolution.clone().map(Self::Convolution)]
     }
 
     pub(super) fn len(&self) -> usize {
         match self {
-            Self::Twiddles(tile) => tile.stages().iter().map(|stage| stage.table_len()).sum(),
+            Self::Twiddles(tile) => tile.twiddle_count(),
             Self::Convolution(convolution) => convolution.length + convolution.total(),
+            Self::Both(tile, convolution) => tile.twiddle_count() + convolution.length + convolution.total(),
         }
     }
 
@@ -49,13 +55,16 @@ impl Table {
                 executor.write(&table, offset - bytes.len(), &bytes)
             })
         };
+        if let Self::Twiddles(tile) | Self::Both(tile, _) = self {
+            append(&twiddles(tile))?;
+        }
         match self {
-            Self::Twiddles(tile) => append(&twiddles(tile))?,
+            Self::Twiddles(_) => {}
             Self::Convolution(convolution) if chirp::suits(convolution, &executor.kernels.machine) => {
                 chirp::fill(executor, convolution, precision, &table)?
             }
-            Self::Convolution(convolution @ Convolution { length, factors }) => {
-                let total = convolution.total();
+            Self::Convolution(convolution) | Self::Both(_, convolution) => {
+                let (Convolution { length, factors }, total) = (convolution, convolution.total());
                 let (mut terms, mut spare) = (host_zeros(total)?, host_zeros(total)?);
                 fill_chirp(&mut terms[..*length]);
                 append(&terms[..*length])?;

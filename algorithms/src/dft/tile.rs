@@ -176,6 +176,17 @@ impl Tile {
         }
     }
 
+    pub(super) fn twiddle_count(&self) -> usize {
+        self.stages().iter().map(Stage::table_len).sum()
+    }
+
+    /// Where Bluestein's chirp and filter start in the twiddles' table, or 0 if they have their own. A short line's time
+    /// can be all its launch's, to which each buffer adds in OpenCL.
+    pub(super) fn convolution_at(&self) -> usize {
+        let is_whole_and_short = self.role.convolves && self.role.chirps && self.length <= 1024;
+        if is_whole_and_short { self.twiddle_count() } else { 0 }
+    }
+
     pub(super) fn stages(&self) -> Vec<Stage> {
         let Role { load_across, store_across, convolves, untangles, tangles, folds, .. } = self.role;
         let stage = |radix: usize, span| Stage {

@@ -46,11 +46,9 @@ pub(super) fn plan(sorting: &Sorting, program: &mut Program, kernels: &Kernels) 
     let is_in_place = [(Some(keys), sorted), (values, moved)].into_iter().any(|(input, output)| {
         input.zip(output).is_some_and(|(input, output)| input.base.is_same(output.base))
     });
-    let tuning = machine.tuning.sort;
-    let longest =
-        (u64::from(machine.compute_units) * tuning.enumerated_pairs * sorting.scalar.size() as u64).isqrt();
-    // With a key for each thread or fewer, one group ends sooner than a copy's launch.
-    let least = if is_in_place { tuning.on_chip_group_size.into() } else { 0 };
+    let (tuning, key_bytes) = (machine.tuning.sort, sorting.scalar.size() as u64);
+    let longest = (u64::from(machine.compute_units) * tuning.enumerated_pairs * key_bytes).isqrt();
+    let least = if is_in_place { tuning.least_copied_bytes / key_bytes } else { 0 };
     if sorting.rows > 1 || sorting.buckets.is_some() || !(least + 1..=longest).contains(&keys.len) {
         return Ok(false);
     }

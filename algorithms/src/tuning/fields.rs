@@ -57,6 +57,8 @@ pub(crate) struct SortTuning {
     pub(crate) short_depth: u32,
     /// The most pairs of keys that a compute unit compares in less time than a radix sort takes for a byte of them.
     pub(crate) enumerated_pairs: u64,
+    /// In place that takes a launch to copy the keys. Up to this size, one group sorts them sooner.
+    pub(crate) least_copied_bytes: u64,
     /// For a row that one group sorts whole.
     pub(crate) on_chip_group_size: u32,
     /// How often a group asks for an earlier tile's counts before it makes them itself.

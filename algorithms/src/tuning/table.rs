@@ -107,6 +107,7 @@ const GENERIC: Tuning = Tuning {
         counting_fillings: 1,
         short_depth: 8,
         enumerated_pairs: 1 << 17,
+        least_copied_bytes: 16 << 10,
         on_chip_group_size: 512,
         polls: 256,
     },

@@ -86,9 +86,9 @@ impl Variant {
     }
 
     fn load_store(&self, source: KernelSource) -> KernelSource {
-        let (length, role) = match &self.routine {
-            Routine::Fft(tile) => (tile.length, tile.role),
-            Routine::Direct => (1, Role::default()),
+        let (length, role, convolution_at) = match &self.routine {
+            Routine::Fft(tile) => (tile.length, tile.role, tile.convolution_at()),
+            Routine::Direct => (1, Role::default(), 0),
         };
         source
             .define("ROWS", role.rows())
@@ -103,6 +103,7 @@ impl Variant {
             .define("KNOWN_TARGET_STEP", self.known_steps[1])
             .define("SOURCE_CHIRP", u8::from(self.chirps[0]))
             .define("TARGET_CHIRP", u8::from(self.chirps[1]))
+            .define("CONVOLUTION_AT", convolution_at)
             .define("TARGET_CROPPED", u8::from(self.crops))
             .include(include_str!("../kernels/products.h"))
             .include(include_str!("../kernels/twiddles.h"))

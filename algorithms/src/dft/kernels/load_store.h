@@ -30,12 +30,14 @@ typedef struct {
 #endif
 } Pass;
 
+#define CONVOLUTION (CONVOLUTION_AT ? twiddles + CONVOLUTION_AT : convolution)
+
 #if SEGMENTS
 #define DECLARE_PASS(name)     \
     DECLARE_OPERANDS(operands) \
-    Pass name = {numbers, source, source_imaginary, target, target_imaginary, twiddles, convolution, &operands, 0}
+    Pass name = {numbers, source, source_imaginary, target, target_imaginary, twiddles, CONVOLUTION, &operands, 0}
 #else
-#define DECLARE_PASS(name) const Pass name = {numbers, source, source_imaginary, target, target_imaginary, twiddles, convolution}
+#define DECLARE_PASS(name) const Pass name = {numbers, source, source_imaginary, target, target_imaginary, twiddles, CONVOLUTION}
 #endif
 
 typedef struct {

@@ -24,7 +24,7 @@ const DEVIATIONS: f64 = 4.0;
 const MOST_KEPT: f64 = 0.095;
 /// Of a thread's stack, unless that is under 32 values. A lane of a block leaves about 10 there.
 const STACK_BYTES: u32 = 128;
-/// Those of `by_table.h`.
+/// Those of `ties_by_table.h`.
 const COUNTS: u32 = (TIE_SLOTS + (2 << BRACKETS)) as u32;
 const TABLE_BYTES: u32 = 256 * (1 + TARGETS as u32 + 3);
 
@@ -50,9 +50,9 @@ kernels! {
 }
 
 fn filter_source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
-    let (watching, table_bytes) = match scalar.size() {
-        2 => (include_str!("filter/by_table.h"), TABLE_BYTES),
-        _ => (include_str!("filter/by_comparing.h"), 1),
+    let (ties, table_bytes) = match scalar.size() {
+        2 => (include_str!("filter/ties_by_table.h"), TABLE_BYTES),
+        _ => (include_str!("filter/ties_by_hash.h"), 1),
     };
     let mut source = moments::empty_source(scalar, machine)?;
     let row_bytes = source.group_size * scalar.size() as u32;
@@ -67,7 +67,7 @@ fn filter_source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource
         .define("ROWS", rows)
         .define("COUNTS", COUNTS)
         .define("TABLE_BYTES", table_bytes);
-    let source = source.include(include_str!("filter/watcher.h")).include(watching);
+    let source = source.include(include_str!("filter/watcher.h")).include(ties);
     Ok(moments::include_block(source, scalar, most_loads, machine).include(include_str!("filter/kernel.h")))
 }
 

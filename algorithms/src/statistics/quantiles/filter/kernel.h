@@ -10,7 +10,7 @@ typedef struct {
 
 // Sends on the group's counts, and its stacks as one run. The whole group must call it.
 FUNCTION void empty_together(Watcher *watcher, LOCAL Totals *totals) {
-    count_below(watcher);
+    complete_below(watcher);
     UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
         local_atomic_add(totals->below + bracket, (u32)watcher->below[bracket]);
         watcher->below[bracket] = 0;
@@ -52,8 +52,8 @@ KERNEL void moments_and_filter(PARAMETERS) {
         watcher.low[bracket] = selection->is_crowded ? NO_RANK : (rank)range.low;
         watcher.width[bracket] = selection->is_crowded ? 0 : (rank)range.width;
     }
-    if (!task.merges) {
-        prepare_watcher(&watcher);
+    if (!task.merges && watcher.multiplier != 0) {
+        prepare_for_ties(&watcher);
     }
     for (u64 block = group_id(); block < task.blocks; block += group_count()) {
         clear_local((LOCAL u32 *)totals, sizeof(Totals) / 4);

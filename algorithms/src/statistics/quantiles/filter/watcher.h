@@ -1,11 +1,6 @@
 // Keeps the values inside any bracket, in no order, and counts those below each and those in `ties.h`'s table.
 //
-// A thread stacks what it keeps in a column of its own in local memory, which needs no atomics. `by_comparing.h` or
-// `by_table.h` comes next, to say which values those are. Besides what `block.h` asks for, each defines these, which the
-// whole group calls:
-//
-//   prepare_watcher(watcher)  once the brackets and ties are loaded
-//   count_below(watcher)      after a block, to complete `below`
+// A thread stacks what it keeps in a column of its own in local memory, which needs no atomics.
 
 #define ROW_BYTES (GROUP_SIZE * ELEMENT_BYTES)
 
@@ -59,8 +54,38 @@ FUNCTION void make_room(Watcher *watcher, u32 count) {
     }
 }
 
-// Storing every value takes fewer instructions than choosing.
-FUNCTION void stack(Watcher *watcher, rank bits, bool keeps) {
+// Whether a value is inside a bracket, by comparing. Nothing here branches, since compilers move a column's sums past a
+// branch, and then run out of registers.
+FUNCTION bool compare_with_brackets(Watcher *watcher, rank position, bool is_new) {
+    bool is_inside = false;
+    UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
+        if (is_new & (position < watcher->low[bracket])) {
+            watcher->below[bracket] += 1.0f;
+        }
+        is_inside |= position - watcher->low[bracket] <= watcher->width[bracket];
+    }
+    return is_new & is_inside;
+}
+
+// `ties_by_hash.h` or `ties_by_table.h` defines these. The whole group calls the first once the brackets and ties are
+// loaded, and the second after a block. The third does the comparison's job too.
+FUNCTION void prepare_for_ties(Watcher *watcher);
+FUNCTION void complete_below(Watcher *watcher);
+FUNCTION bool count_tie_or_compare(Watcher *watcher, rank bits, rank position, bool is_new);
+
+// Compiles `work` twice, so that data with no ties pays nothing for them.
+#define WATCHED_BY(watcher, work)         \
+    if ((watcher)->multiplier == 0) {     \
+        (watcher)->counts_ties = false;   \
+        work;                             \
+    } else {                              \
+        (watcher)->counts_ties = true;    \
+        work;                             \
+    }
+
+FUNCTION void watch(Watcher *watcher, rank bits, rank position, bool is_new) {
+    const bool keeps = watcher->counts_ties ? count_tie_or_compare(watcher, bits, position, is_new) : compare_with_brackets(watcher, position, is_new);
+    // Storing every value takes fewer instructions than choosing.
     *(LOCAL stored *)((LOCAL u8 *)watcher->stacks + watcher->top) = (stored)bits;
     if (keeps) {
         watcher->top += ROW_BYTES;

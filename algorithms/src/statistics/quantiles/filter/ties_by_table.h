@@ -1,4 +1,4 @@
-// Looks up each 16-bit value's class, and counts the classes. That takes half the instructions of comparing, ties and all.
+// Looks up each 16-bit value's class, and counts the classes. That is sooner than a hash and the comparisons.
 //
 // The values with one upper byte are a page. The table starts with each page's class, or else says which of the arrays
 // after it has the class of each of its values. A class is the offset in bytes of its count.
@@ -9,11 +9,9 @@
 #define FIRST_INSIDE (FIRST_OUTSIDE + (1 << BRACKETS))
 #define FIRST_MIXED (4 * COUNTS)
 
-#define WATCHED_BY(watcher, work) work;
-
 FUNCTION u32 class_of(const Watcher *watcher, rank position) {
     const u32 slot = tie_slot(position, watcher->multiplier);
-    if (watcher->multiplier != 0 && watcher->ties[slot] == position) {
+    if (watcher->ties[slot] == position) {
         return 4 * slot;
     }
     u32 below = 0;
@@ -35,7 +33,7 @@ FUNCTION bool is_mixed(const Watcher *watcher, u32 page) {
     return has_end;
 }
 
-FUNCTION void prepare_watcher(Watcher *watcher) {
+FUNCTION void prepare_for_ties(Watcher *watcher) {
     // Until the first block, the counts list the mixed pages, after how many there are.
     LOCAL u32 *mixed = watcher->counts;
     clear_local(mixed, 1);
@@ -56,7 +54,7 @@ FUNCTION void prepare_watcher(Watcher *watcher) {
     group_barrier();
 }
 
-FUNCTION void count_below(Watcher *watcher) {
+FUNCTION void complete_below(Watcher *watcher) {
     for (u32 slot = local_id(); slot < COUNTS; slot += GROUP_SIZE) {
         const u32 count = watcher->counts[slot];
         UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
@@ -67,11 +65,11 @@ FUNCTION void count_below(Watcher *watcher) {
     }
 }
 
-FUNCTION void watch(Watcher *watcher, rank bits, rank position, bool is_new) {
+FUNCTION bool count_tie_or_compare(Watcher *watcher, rank bits, rank position, bool is_new) {
     u32 entry = is_new ? watcher->table[bits >> 8] : 4 * FIRST_OUTSIDE;
     if (entry >= FIRST_MIXED) {
         entry = watcher->table[(entry << 8 | bits % 256) + PAGES - (FIRST_MIXED << 8)];
     }
     local_atomic_add((LOCAL u32 *)((LOCAL u8 *)watcher->counts + entry), 1);
-    stack(watcher, bits, entry >= 4 * FIRST_INSIDE);
+    return entry >= 4 * FIRST_INSIDE;
 }
