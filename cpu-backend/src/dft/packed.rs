@@ -83,13 +83,12 @@ impl<T: Float> Packed<T> {
         let piece = |(piece, (lower, upper)): (usize, Halves<T>)| {
             for (run, (lower, upper)) in lower.chunks_mut(FINE).zip(upper.rchunks_mut(FINE)).enumerate() {
                 let (before, len) = (piece * GRAIN + run * FINE, lower.len());
-                if let Some(input) = input {
-                    lower.copy_from_slice(&input[1 + before..][..len]);
-                    upper.copy_from_slice(&input[half - before - len..][..len]);
-                }
+                let apart =
+                    input.map(|input| (&input[1 + before..][..len], &input[half - before - len..][..len]));
                 let coarse = self.coarse[before / FINE] * scale;
                 in_packs!(T, len, |pack, at| {
-                    let (low, high) = (pack.load(&lower[at..]), pack.load_mirrored(&upper[..len - at]));
+                    let (low, high) = apart.unwrap_or((lower, upper));
+                    let (low, high) = (pack.load(&low[at..]), pack.load_mirrored(&high[..len - at]));
                     let twiddle = pack.splat(coarse) * pack.load(&self.fine[at..]);
                     let (even, odd) = ((low + high).scaled(scale), (low - high) * twiddle);
                     (even + odd).store(&mut lower[at..]);

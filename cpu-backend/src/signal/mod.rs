@@ -26,6 +26,7 @@ use crate::budget::Reservation;
 use crate::dft::{Line, Planner, Scratch, rough_part, table_len};
 use crate::float::Float;
 use crate::memory::{Span, borrow};
+use crate::simd::Stream;
 use crate::workers::Workers;
 
 /// Past this, transforms are quicker at any length.
@@ -63,16 +64,18 @@ impl SignalOps for CpuBackend {
 
 /// A quicker way through a convolution than two transforms.
 trait Convolve<T>: Send + Sync {
-    /// Puts a filter's bins in the form that `apply` takes.
-    fn arrange(&self, bins: &[Complex<T>], filter: &mut [Complex<T>]);
+    /// As [`RawLineTransform::filter_factors`].
+    fn filter_factors(&self) -> &[usize];
 
-    /// The output comes with its scale. `spare` has room for a line.
+    /// The output comes with its scale, and `spare` has room for a line. Meanwhile it asks for a line's bytes of each
+    /// of `wanted`.
     fn apply(
         &self,
         input: &[Complex<T>],
         filter: &[Complex<T>],
         output: (&mut [Complex<T>], T),
         spare: &mut [Complex<T>],
+        wanted: [Stream; 2],
     );
 }
 
@@ -135,6 +138,10 @@ impl<T: Float> Plan<T> {
 }
 
 impl<T: Float> RawLineTransform for Plan<T> {
+    fn filter_factors(&self) -> &[usize] {
+        self.round_trip.as_ref().map_or(&[], |own| own.filter_factors())
+    }
+
     fn execute(&self, request: &Checked<LineRequest>) -> Result<()> {
         request.expect_transform(&self.transform)?;
         let _timed = self.workers.kernel("transform");

@@ -20,6 +20,10 @@ impl<'a> Output<'a> {
         Self { start: bytes.as_mut_ptr(), len: bytes.len(), borrowed: PhantomData }
     }
 
+    pub fn address(&self) -> *const u8 {
+        self.start
+    }
+
     /// # Safety
     ///
     /// Nothing else has any of these bytes while the result lives.

@@ -11,18 +11,20 @@ use rustfft::num_complex::Complex;
 use super::Convolve;
 use crate::dft::root;
 use crate::float::Float;
+use crate::simd::Stream;
 use crate::simd::split::Split;
-use crate::simd::{LINE, prefetch};
 
 /// Vectors that go through all their remaining steps together.
 const CHUNK: usize = 16;
 /// A longer line is better shared among the cores.
 const LONGEST: usize = 1 << 18;
-/// The next line is asked for while this one is computed, if the second cache has room for both.
+/// What comes next is asked for while a line is computed, if the second cache has room for both.
 const MOST_PREFETCHED_BYTES: usize = 128 << 10;
 
 pub(super) struct RoundTrip<T> {
     simd: V3,
+    /// The vectors in a line, and the lanes in a vector.
+    factors: [usize; 2],
     /// For each step of radix 4 from the widest, the three roots of each of a block's butterflies.
     steps: Vec<Vec<[Complex<T>; 3]>>,
     /// The first bin of each vector after those steps. Its others are a multiple of the vectors' count further on.
@@ -106,7 +108,14 @@ impl<T: Float> RoundTrip<T> {
             [split((0..width).map(sign).collect()), split((0..width).map(root).collect())]
         };
         let crossings = (1..=Self::CROSSINGS).map(|level| crossing(width >> level)).collect();
-        Some(Self { simd, joining: split(joining.collect()), steps, bins, crossings })
+        Some(Self {
+            simd,
+            factors: [count, width],
+            joining: split(joining.collect()),
+            steps,
+            bins,
+            crossings,
+        })
     }
 
     /// Takes two vectors across their lanes, through the filter and back. Two hide each other's latency.
@@ -137,14 +146,14 @@ impl<T: Float> RoundTrip<T> {
         [own[0].over(joining[0]), own[1].over(joining[1])]
     }
 
-    /// All the steps, on a line that has been split. `wanted` is memory to ask for meanwhile, of the line's size.
+    /// All the steps, on a line that has been split.
     #[inline(always)]
     fn convolve_split(
         &self,
         any: Split<T>,
         line: &mut [Complex<T>],
         filter: &[Complex<T>],
-        wanted: &[*const u8],
+        wanted: &[Stream],
     ) {
         let (width, chunk) = (Self::WIDTH, CHUNK * Self::WIDTH);
         let mut tables = [[any; 2]; 3];
@@ -162,23 +171,23 @@ impl<T: Float> RoundTrip<T> {
                     }
                 }
             }
-            let factors = self.joining[start..end]
-                .chunks_exact(2 * width)
-                .zip(filter[start..end].chunks_exact(2 * width));
-            for (number, (pair, (joining, filter))) in
-                line[start..end].chunks_exact_mut(2 * width).zip(factors).enumerate()
-            {
-                for memory in wanted {
-                    let first = memory.wrapping_add(start * size_of::<Complex<T>>() + number * 2 * LINE);
-                    prefetch(first);
-                    prefetch(first.wrapping_add(LINE));
+            let bins = self.bins[start / width..end / width].as_chunks::<2>().0;
+            let pairs = line[start..end]
+                .chunks_exact_mut(2 * width)
+                .zip(self.joining[start..end].chunks_exact(2 * width));
+            for (number, ((pair, joining), bins)) in (start / width..).step_by(2).zip(pairs.zip(bins)) {
+                for stream in wanted {
+                    stream.prefetch(number);
+                    stream.prefetch(number + 1);
                 }
                 let [mut a, mut b] = [any.load(pair), any.load(&pair[width..])];
                 if has_radix_2 {
                     [a, b] = [a + b, a - b];
                 }
                 let joining = [any.load(joining), any.load(&joining[width..])];
-                [a, b] = self.cross([a, b], joining, [any.load(filter), any.load(&filter[width..])], &tables);
+                let entries = |side: usize| &filter[bins[side] as usize * width..];
+                let entries = [any.unzip_reversed(entries(0)), any.unzip_reversed(entries(1))];
+                [a, b] = self.cross([a, b], joining, entries, &tables);
                 if has_radix_2 {
                     [a, b] = [a + b, a - b];
                 }
@@ -198,21 +207,8 @@ impl<T: Float> RoundTrip<T> {
 }
 
 impl<T: Float> Convolve<T> for RoundTrip<T> {
-    fn arrange(&self, bins: &[Complex<T>], filter: &mut [Complex<T>]) {
-        let (any, count) = (Split::new(self.simd), self.bins.len());
-        self.simd.vectorize(
-            #[inline(always)]
-            || {
-                for (to, &first) in filter.chunks_exact_mut(Self::WIDTH).zip(&self.bins) {
-                    let mut own = [bins[0]; 8];
-                    for (lane, own) in own.iter_mut().enumerate().take(Self::WIDTH) {
-                        let turn = lane.reverse_bits() >> (usize::BITS as usize - Self::CROSSINGS);
-                        *own = bins[first as usize + turn * count];
-                    }
-                    any.unzip(&own).store(to);
-                }
-            },
-        );
+    fn filter_factors(&self) -> &[usize] {
+        &self.factors
     }
 
     fn apply(
@@ -221,9 +217,9 @@ impl<T: Float> Convolve<T> for RoundTrip<T> {
         filter: &[Complex<T>],
         (output, scale): (&mut [Complex<T>], T),
         line: &mut [Complex<T>],
+        wanted: [Stream; 2],
     ) {
         let (any, width) = (Split::new(self.simd), Self::WIDTH);
-        let wanted = [input.as_ptr_range().end.cast(), output.as_ptr().cast()];
         let wanted = if size_of_val(input) <= MOST_PREFETCHED_BYTES { &wanted[..] } else { &[] };
         self.simd.vectorize(
             #[inline(always)]

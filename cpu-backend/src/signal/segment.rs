@@ -9,6 +9,7 @@ use wavelane_core::Segment;
 use super::copies::{Memory, Rectangle, exchange, gather, turn};
 use super::output::Output;
 use crate::expr::{Block, Evaluator};
+use crate::simd::Stream;
 use crate::simd::prefetch_after;
 
 /// Calls a function that is generic in an element's bytes.
@@ -152,6 +153,17 @@ impl<'a> Runner<'a> {
         (self.is_plain && !cursor.elements.is_empty())
             .then(|| self.direct(cursor, 0, &cursor.elements))
             .flatten()
+    }
+
+    /// The elements of the line that lies `columns` further on in memory, from number `first`, if they need no computing.
+    pub fn beside(&self, cursor: &Cursor, columns: usize, first: usize) -> Option<Stream> {
+        let base = match *self.memories.first().filter(|_| self.is_plain && !cursor.elements.is_empty())? {
+            Memory::Apart(memory) => memory.as_ptr(),
+            _ => self.output.address(),
+        };
+        let ((place, stride), size) = (self.place(cursor, 0, first), self.size(0));
+        let start = base.wrapping_add(place.wrapping_add(columns).wrapping_mul(size));
+        Some(Stream { start, step: stride * size as isize })
     }
 
     /// All the places that an output has in a line, if results need no copy to get there.

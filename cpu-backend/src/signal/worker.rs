@@ -1,6 +1,5 @@
 //! One thread's lines, a tile at a time.
 
-use std::cell::Cell;
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -11,7 +10,7 @@ use super::segment::{Cursor, Runner};
 use super::{Plan, arithmetic};
 use crate::dft::Line;
 use crate::float::Float;
-use crate::simd::prefetch_all;
+use crate::simd::{LINE, Stream, prefetch_all};
 use crate::workers::{GRAIN, Workers};
 
 /// Of a tile's lines together, so that they stay in the cache.
@@ -52,9 +51,9 @@ impl Layout {
             },
             pitch,
             tiles: if transform.method == LineMethod::Convolution { 4 } else { 3 },
-            // A round trip has no lines. It takes room for one, and for the filter.
+            // A round trip has no lines. It takes room for one.
             working: match lines.iter().map(Line::scratch_len).max() {
-                None if transform.method == LineMethod::Convolution => 2 * pitch,
+                None if transform.method == LineMethod::Convolution => pitch,
                 longest => 2 * longest.unwrap_or(0),
             },
         }
@@ -84,8 +83,6 @@ pub(super) struct Worker<'a, T> {
     /// In the order of the request's segments.
     ports: Vec<Port<'a>>,
     indices: Vec<usize>,
-    /// Where the bins lie that a round trip's filter was arranged from, if they are still there.
-    arranged: Cell<Option<*const T>>,
 }
 
 impl<'a> Port<'a> {
@@ -158,7 +155,7 @@ impl<'a, T: Float> Worker<'a, T> {
             size,
         };
         let ports = request.segments().zip(sizes).map(port).collect();
-        Self { plan, request, ports, indices: Vec::new(), arranged: None.into() }
+        Self { plan, request, ports, indices: Vec::new() }
     }
 
     fn seek(&mut self, lines: Range<usize>, term: usize) {
@@ -293,7 +290,6 @@ impl<'a, T: Float> Worker<'a, T> {
                 for (port, tile) in factors.clone().zip(&mut *spare) {
                     if !(0..lines.len()).all(|place| self.ports[port].lying(place).is_some()) {
                         self.transfer(port..port + 1, false, tile);
-                        self.arranged.set(None);
                     }
                 }
                 let mut stored = self.only_output(len).filter(|_| !sums).and_then(|(runner, cursor)| {
@@ -314,13 +310,23 @@ impl<'a, T: Float> Worker<'a, T> {
                         }
                         None => &[],
                     };
-                    self.compute(
-                        whole,
-                        line,
-                        [factor(0), factor(1)],
-                        (&mut results[..len * element.components()], stored.take()),
-                        working,
-                    );
+                    let (results, factors) =
+                        (&mut results[..len * element.components()], [factor(0), factor(1)]);
+                    if let Some(round_trip) = &self.plan.round_trip {
+                        let samples = whole.unwrap_or(&line[..results.len()]);
+                        let output = stored.take().unwrap_or(results);
+                        let wanted = self.wanted(place, samples, factors[0], output);
+                        let output = (cast_slice_mut(output), T::nearest(request.scale));
+                        round_trip.apply(
+                            cast_slice(samples),
+                            cast_slice(factors[0]),
+                            output,
+                            cast_slice_mut(working),
+                            wanted,
+                        );
+                    } else {
+                        self.compute(whole, line, factors, (results, stored.take()), working);
+                    }
                 }
             }
             if sums {
@@ -330,6 +336,21 @@ impl<'a, T: Float> Worker<'a, T> {
                 self.transfer(self.ports.len() - outputs..self.ports.len(), true, results);
             }
         }
+    }
+
+    /// The memory to ask for during the round trip of a tile's line.
+    fn wanted(&self, place: usize, samples: &[T], filter: &[T], output: &[T]) -> [Stream; 2] {
+        let after = |own: &[T]| Stream::from(own.as_ptr_range().end);
+        if !self.plan.transform.is_strided {
+            return [after(samples), Stream::from(output.as_ptr())];
+        }
+        // Columns that share cache lines each take some of the next tile's rows.
+        let (columns, inputs) = (LINE / (2 * size_of::<T>()), &self.ports[..self.request.input.len()]);
+        let first = place % columns * (self.plan.transform.length / columns);
+        let next = inputs
+            .iter()
+            .find_map(|port| port.runner.beside(&port.cursors[place], self.plan.layout.width, first));
+        [next.unwrap_or(after(samples)), after(filter)]
     }
 
     /// Takes one line to its results, or adds to them. The line is `whole` if that is given, and `line` is spare afterwards.
@@ -354,14 +375,6 @@ impl<'a, T: Float> Worker<'a, T> {
             line[factors[0].len() * parts..scalars].fill(T::zero());
         }
         let samples = whole.unwrap_or(&line[..scalars]);
-        if let Some(round_trip) = &self.plan.round_trip {
-            let (filter, spare) = working.split_at_mut(working.len() / 2);
-            if self.arranged.replace(Some(factors[0].as_ptr())) != Some(factors[0].as_ptr()) {
-                round_trip.arrange(cast_slice(factors[0]), filter);
-            }
-            let output = cast_slice_mut(stored.unwrap_or(results));
-            return round_trip.apply(cast_slice(samples), filter, (output, scale), spare);
-        }
         match transform.method {
             LineMethod::Forward | LineMethod::Inverse => {
                 lines[0].apply(Some(samples), stored.unwrap_or(results), scale, working)

@@ -47,9 +47,29 @@ pub(crate) fn prefetch_all<T>(later: &[T]) {
     }
 }
 
+/// Cache lines that will be wanted, each `step` bytes after the last. They are never read through this.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+pub(crate) struct Stream {
+    pub start: *const u8,
+    pub step: isize,
+}
+
+impl Stream {
+    pub fn from<T>(start: *const T) -> Self {
+        Self { start: start.cast(), step: LINE as isize }
+    }
+
+    #[inline(always)]
+    #[cfg(target_arch = "x86_64")]
+    pub fn prefetch(self, number: usize) {
+        prefetch(self.start.wrapping_offset(self.step.wrapping_mul(number as isize)));
+    }
+}
+
 #[inline(always)]
 #[allow(unsafe_code)]
-pub(crate) fn prefetch(address: *const u8) {
+fn prefetch(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has this instruction, and it never faults, whatever the address.
     unsafe {

@@ -68,6 +68,20 @@ impl<T: Float> Split<T> {
         }
     }
 
+    /// The same, as if each number's index had its bits reversed.
+    #[inline(always)]
+    pub fn unzip_reversed(self, from: &[Complex<T>]) -> Self {
+        let (Self(a, b), avx) = (self.load(from), self.0.0.avx);
+        let [low, high] = match T::WIDTH {
+            32 => [avx._mm256_unpacklo_ps(a.1, b.1), avx._mm256_unpackhi_ps(a.1, b.1)],
+            _ => [avx._mm256_permute2f128_ps::<0x20>(a.1, b.1), avx._mm256_permute2f128_ps::<0x31>(a.1, b.1)],
+        };
+        Self(
+            a.with(cast(avx._mm256_unpacklo_pd(cast(low), cast(high)))),
+            a.with(cast(avx._mm256_unpackhi_pd(cast(low), cast(high)))),
+        )
+    }
+
     #[inline(always)]
     pub fn zip(self, to: &mut [Complex<T>]) {
         self.alternated().store(to);
