@@ -40,4 +40,13 @@ FUNCTION u32 hardware_f32_to_f16(f32 value) {
     return __builtin_bit_cast(u16, (_Float16)value);
 }
 #define hardware_f32_to_f16 hardware_f32_to_f16
+
+#if WAVE_WIDTH == 64
+// Keeps the compiler from packing the arithmetic behind a value in pairs, whose constants must all be in registers.
+FUNCTION f32 unpaired(f32 value) {
+    asm("" : "+v"(value));
+    return value;
+}
+#define unpaired unpaired
+#endif
 #endif

@@ -5,6 +5,9 @@ use wavelane_core::{Complex, ScalarType, root_of_unity};
 
 use crate::dft::factors::smooth_factors;
 
+/// A larger prime has more constants than CDNA has scalar registers for, if its parts are computed in packed pairs.
+const LARGEST_PAIRED: usize = 13;
+
 /// A value in the generated code: a variable, or a cheap expression of one.
 type Value = String;
 
@@ -126,7 +129,12 @@ impl Writer {
                 let add = |sum, (j, term): (u64, &Value)| {
                     Some(self.add_scaled(sum, term, factor(root_of_unity(j * k, n as u64))))
                 };
-                (1..).zip(terms).fold(start.cloned(), add).unwrap_or_default()
+                let sum = (1..).zip(terms).fold(start.cloned(), add).unwrap_or_default();
+                if n > LARGEST_PAIRED && self.precision == ScalarType::F32 {
+                    format!("unpaired({sum})")
+                } else {
+                    sum
+                }
             };
             Vec::from_iter((1..=n as u64 / 2).map(bin))
         };

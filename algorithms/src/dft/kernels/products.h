@@ -1,5 +1,9 @@
 // Complex products with every multiply-add written out, so that no compiler chooses which to fuse.
 
+#ifndef unpaired
+#define unpaired(value) (value)
+#endif
+
 FUNCTION cplx fused_mul(cplx a, cplx b) {
     return make_cplx(multiply_add(a.x, b.x, -(a.y * b.y)), multiply_add(a.x, b.y, a.y * b.x));
 }
