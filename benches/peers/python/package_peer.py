@@ -3,6 +3,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import torch  # type: ignore[import-not-found, unused-ignore]
 from pytorch_peer import TYPES, PyTorch
@@ -14,7 +15,8 @@ import wavelane as wl  # type: ignore[import-not-found, unused-ignore]
 
 def on_signals(job: Job, samples: Array, taps: Array) -> Work:
     work, detrends = kind_of(job)
-    frames = {"window": "hann", "nperseg": job.k, "noverlap": job.k // 2, "detrend": detrends and "constant"}
+    frames: dict[str, Any] = {"window": "hann", "nperseg": job.k, "noverlap": job.k // 2}
+    frames["detrend"] = detrends and "constant"
     if work == "circular":
         lines, line = (own.view(torch.complex64).view(-1, job.k) for own in (samples, taps))
         return lambda: [wl.signal.fftconvolve(lines, line, "circular", axes=1)]
