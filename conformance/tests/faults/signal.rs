@@ -17,6 +17,10 @@ impl SignalOps for Faulty {
 }
 
 impl RawLineTransform for FaultyLines {
+    fn filter_factors(&self) -> &[usize] {
+        self.1.filter_factors()
+    }
+
     fn execute(&self, request: &Checked<LineRequest>) -> Result<()> {
         self.1.execute(request)?;
         let factor = match (self.0.fault, request.transform.method) {
