@@ -33,6 +33,7 @@ const MODULES: &[&[Listing]] = &[
     lines::sort::KERNELS,
     lines::top_k::KERNELS,
     primitives::constants::KERNELS,
+    quantiles::brackets::KERNELS,
     quantiles::floyd_rivest::KERNELS,
     quantiles::radix_select::KERNELS,
     quantiles::sorted::KERNELS,

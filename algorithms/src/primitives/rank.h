@@ -31,6 +31,15 @@ FUNCTION rank rank_of(rank bits) {
 #endif
 }
 
+// The inverse, for a number. A zero comes back positive.
+FUNCTION rank bits_of_rank(rank position) {
+#if IS_FLOAT
+    return position < INFINITY_BITS ? SIGN_BIT + INFINITY_BITS - position : position - INFINITY_BITS;
+#else
+    return rank_of(position);
+#endif
+}
+
 FUNCTION bool is_nan(rank position) {
 #if IS_FLOAT
     return position > LAST_RANK;

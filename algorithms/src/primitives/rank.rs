@@ -39,6 +39,11 @@ pub(crate) fn include_widening(source: KernelSource, machine: &Machine) -> Kerne
     source.define("FLUSHES_SUBNORMALS", u8::from(!machine.f32_subnormals)).include(include_str!("widen.h"))
 }
 
+/// Adds `key.h`. It goes after `rank.h`.
+pub(crate) fn include_keys(source: KernelSource, machine: &Machine) -> KernelSource {
+    include_widening(source, machine).include(include_str!("key.h"))
+}
+
 /// The variant of a kernel that takes plain numbers, if `element` is one.
 pub(crate) fn number(element: ElementType, _: &Machine) -> Option<ScalarType> {
     (element.components() == 1).then_some(element.scalar())

@@ -17,15 +17,15 @@ KERNEL void sort_by_enumeration(PARAMETERS) {
         rank own[OWNED];
         u32 before[OWNED];
         UNROLL for (u32 place = 0; place < OWNED; place++) {
-            own[place] = tied_code(keys[min(first + place, len - 1)], coding);
+            own[place] = tied_code(keys[min(first + place, len - 1)], digits.coding);
             before[place] = 0;
         }
         for (u32 start = local_id(); start < len && !only_copies; start += DEPTH * GROUP_SIZE) {
             rank others[DEPTH];
             // The padding ties for last, and comes later than any key.
-            load_column(others, keys, start, GROUP_SIZE, len, decoded(NO_RANK, coding));
+            load_column(others, keys, start, GROUP_SIZE, len, decoded(NO_RANK, digits.coding));
             UNROLL for (u32 step = 0; step < DEPTH; step++) {
-                const rank code = tied_code((stored)others[step], coding);
+                const rank code = tied_code((stored)others[step], digits.coding);
                 UNROLL for (u32 place = 0; place < OWNED; place++) {
                     before[place] += precedes(code, start + step * GROUP_SIZE, own[place], first + place);
                 }

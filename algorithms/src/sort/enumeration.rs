@@ -3,9 +3,10 @@
 use wavelane_core::{KernelSource, Result};
 
 use super::Sorting;
-use super::coding::{self, Coding};
+use super::coding;
+use super::on_chip::SortOnChip;
 use super::shape::Widths;
-use crate::kernel::{Any, Kernels, Slice, SliceMut, kernels};
+use crate::kernel::{Kernels, kernels};
 use crate::primitives::{CLEAR, COLUMN, include_group, plain_source};
 use crate::program::Program;
 use crate::tuning::Machine;
@@ -16,17 +17,10 @@ const DEPTH: u32 = 4;
 
 kernels! {
     kernel sort_by_enumeration: Enumerate<Widths> {
-        coding: Coding,
-        len: u32,
+        /// Of its digits, only the coding is used.
+        row: SortOnChip,
         /// Every key keeps its place.
         only_copies: u32,
-        writes_keys: u32,
-        numbers_payload: u32,
-        widens: u32,
-        keys: Slice<Any> as stored,
-        sorted: SliceMut<Any> as stored,
-        values: Slice<Any> as payload,
-        moved: SliceMut<Any> as payload,
     }
     source = source;
     variants = |element, machine| Vec::from_iter(Widths::of(element, machine)),
@@ -53,30 +47,22 @@ pub(super) fn plan(sorting: &Sorting, program: &mut Program, kernels: &Kernels) 
         return Ok(false);
     }
     let (widths, kernel) = (sorting.widths(), kernels.get(&sorting.widths())?);
-    let mut arguments = Enumerate {
-        coding: Coding::new(sorting.scalar, sorting.order)?,
-        len: keys.len as u32,
-        only_copies: 0,
-        writes_keys: sorted.is_some().into(),
-        numbers_payload: sorting.numbers_payload().into(),
-        widens: sorting.widens().into(),
-        keys,
-        sorted: sorted.unwrap_or_default(),
-        values: values.unwrap_or_default(),
-        moved: moved.unwrap_or_default(),
-    };
+    let mut row = SortOnChip::of(sorting, sorting.digits(u8::BITS)?);
     program.scope(|program| {
         let groups = keys.len.div_ceil(OWNED);
         if is_in_place {
             let [sorted, moved] =
                 [widths.key, widths.payload.max(1)].map(|size| program.scratch_elements(size, keys.len));
-            let copying = Enumerate { only_copies: 1, writes_keys: 1, widens: 0, sorted, moved, ..arguments };
+            let copying = Enumerate {
+                row: SortOnChip { writes_keys: 1, widens: 0, sorted, moved, ..row },
+                only_copies: 1,
+            };
             // SAFETY: the scratch is as long as the keys.
             unsafe { program.launch(&kernel, groups, copying) };
-            (arguments.keys, arguments.values) = (sorted.read_only(), moved.read_only());
+            (row.keys, row.values) = (sorted.read_only(), moved.read_only());
         }
         // SAFETY: no group writes what another reads, so the keys get different places below their length.
-        unsafe { program.launch(&kernel, groups, arguments) };
+        unsafe { program.launch(&kernel, groups, Enumerate { row, only_copies: 0 }) };
     });
     Ok(true)
 }

@@ -14,7 +14,7 @@ const MOST_DEPTH: u32 = 16;
 const THREAD_BYTES: u32 = 128;
 
 kernels! {
-    kernel sort_on_chip: SortOnChip<Widths> {
+    pub(super) kernel sort_on_chip: SortOnChip<Widths> {
         digits: Digits,
         first_row: u64,
         len: u32,
@@ -29,6 +29,24 @@ kernels! {
     source = source;
     variants = |element, machine| Vec::from_iter(Widths::of(element, machine)),
     samples = |_| [Widths { key: 2, payload: 16 }];
+}
+
+impl SortOnChip {
+    /// For the first row.
+    pub(super) fn of(sorting: &Sorting, digits: Digits) -> Self {
+        Self {
+            digits,
+            first_row: 0,
+            len: sorting.row_len() as u32,
+            writes_keys: sorting.sorted.is_some().into(),
+            numbers_payload: sorting.numbers_payload().into(),
+            widens: sorting.widens().into(),
+            keys: sorting.keys,
+            sorted: sorting.sorted.unwrap_or_default(),
+            values: sorting.payload.and_then(|payload| payload.input).unwrap_or_default(),
+            moved: sorting.payload.and_then(|payload| payload.output).unwrap_or_default(),
+        }
+    }
 }
 
 /// The group of at most `threads`, and the keys that each of them can hold.
@@ -62,18 +80,7 @@ pub(super) fn plan(sorting: &Sorting, program: &mut Program, kernels: &Kernels) 
     let Some(group) = holding(kernel.group_size()) else { return Ok(false) };
     let digits = sorting.digits(group.digit_bits)?;
     for first_row in (0..sorting.rows).step_by(kernel.groups_for(sorting.rows) as usize) {
-        let arguments = SortOnChip {
-            digits,
-            first_row,
-            len: len as u32,
-            writes_keys: sorting.sorted.is_some().into(),
-            numbers_payload: sorting.numbers_payload().into(),
-            widens: sorting.widens().into(),
-            keys: sorting.keys,
-            sorted: sorting.sorted.unwrap_or_default(),
-            values: sorting.payload.and_then(|payload| payload.input).unwrap_or_default(),
-            moved: sorting.payload.and_then(|payload| payload.output).unwrap_or_default(),
-        };
+        let arguments = SortOnChip { first_row, ..SortOnChip::of(sorting, digits) };
         // SAFETY: a group touches only its own row, which fits its pool, and reads each key once.
         unsafe { program.launch(&kernel, sorting.rows - first_row, arguments) };
     }

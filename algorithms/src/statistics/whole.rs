@@ -40,7 +40,7 @@ impl<'a> Whole<'a> {
     ) -> Result<Self> {
         let is_sampled = route == Route::Fast && Filter::suits(input.len, &kernels.machine);
         let filter = is_sampled.then(|| Filter::new(program, kernels, input, scalar)).transpose()?;
-        let selector = Selector::of_whole(program, kernels, scalar)?;
+        let selector = Selector::of_whole(program, kernels, scalar, is_sampled)?;
         Ok(Self { kernels, input, scalar, selector, filter, few, partials: None })
     }
 
@@ -48,7 +48,7 @@ impl<'a> Whole<'a> {
     fn begin(&mut self, program: &mut Program, quantiles: &[f64]) -> Result<(Command, Source)> {
         let (partials, stage, source) = match (&self.filter, self.partials) {
             (Some(filter), _) => {
-                (filter.plan(program, &mut self.selector, quantiles, self.few), Stage::Resume, filter.kept())
+                (filter.plan(program, &self.selector, quantiles, self.few), Stage::Resume, filter.kept())
             }
             (None, Some(partials)) => (partials, Stage::Begin, Source::Values(self.input)),
             (None, None) => {

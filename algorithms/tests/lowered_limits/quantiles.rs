@@ -89,6 +89,28 @@ fn values_that_tie_with_a_bracket_s_ends_take_no_second_read() {
 
 #[test]
 #[ignore = "needs an OpenCL device"]
+fn brackets_may_overlap_and_come_in_any_order() {
+    let engine = limited(|_| ());
+    // With no ties, with light ones beside a heavy one, and with ties at the type's ends.
+    let kinds: [fn(u64) -> u16; 3] = [
+        |bits| bits as u16,
+        |bits| if bits % 4 == 0 { 0 } else { (bits >> 53) as u16 },
+        |bits| [0, 1, u16::MAX - 1, u16::MAX][bits as usize % 4],
+    ];
+    for kind in kinds {
+        for quantiles in [[0.75, 0.1, 0.5], [0.503, 0.1, 0.5], [1.0, -0.0, 0.251]] {
+            let values = || (0..len(&engine)).map(|index| kind(random(index)));
+            assert_eq!(waits(&engine, values().collect(), &quantiles, FILTER), 1);
+            let stretched = values().map(|own| u64::from(own) * 0x0001_0001_0001_0001);
+            waits(&engine, stretched.collect(), &quantiles, FILTER);
+            let subnormal = values().map(|own| f32::from_bits(own.into()) - f32::from_bits(1000));
+            assert_eq!(waits(&engine, subnormal.collect(), &quantiles, FILTER), 1);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
 fn sixteen_bits_are_classed_rightly_on_every_page() {
     let engine = limited(|_| ());
     let patterns: [fn(u64) -> u16; 5] = [
@@ -142,14 +164,16 @@ fn a_misleading_sample_costs_only_time() {
     let engine = limited(|_| ());
     let len = len(&engine);
     // The elements that `sample.h` takes, and no others, run from `first` in steps of `step`.
-    let stretch = len.div_ceil(1 << 18).max(len.ilog2() as usize);
+    let (each, samples) = (2048, (len >> 15).clamp(64, 128));
+    let stretch = len / each;
     for (first, step) in [(-1e7, 1.0), (1e7, 1.0), (-5e4, 2e2)] {
         let mut values: Vec<f32> = (0..len).map(|index| (random(index) >> 44) as f32).collect();
-        for sample in 0..len / stretch {
+        for sample in 0..samples * each {
             let mixed = (sample as u32).wrapping_mul(0x9e37_79b9);
             let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b);
             let mixed = (mixed ^ mixed >> 13).wrapping_mul(0xc2b2_ae35);
-            values[sample * stretch + ((mixed as usize * stretch) >> 32)] = first + step * sample as f32;
+            values[sample % each * stretch + ((mixed as usize * stretch) >> 32)] =
+                first + step * sample as f32;
         }
         assert!(waits(&engine, values, &[0.0005, 0.5], FILTER) > 1);
     }

@@ -9,7 +9,7 @@ use rustfft::num_traits::Zero;
 
 use super::method::Method;
 use super::planner::Planner;
-use super::roots::root;
+use super::roots::{root, rounded};
 use crate::float::Float;
 use crate::simd::complex::in_packs;
 use crate::workers::Workers;
@@ -34,8 +34,7 @@ impl<T: Float> Chirp<T> {
         let padded =
             least.next_multiple_of(least.next_power_of_two() / if len < planner.long { 1 } else { 8 });
         let at = |j: u64| root(j * j, 2 * len as u64, direction);
-        let chirp: Vec<_> =
-            (0..len as u64).map(at).map(|z| Complex::new(T::nearest(z.re), T::nearest(z.im))).collect();
+        let chirp: Vec<_> = (0..len as u64).map(at).map(rounded).collect();
         let mut kernel_spectrum = vec![Complex::zero(); padded];
         for (j, z) in chirp.iter().enumerate() {
             kernel_spectrum[j] = z.conj() / T::nearest(padded as f64);

@@ -6,7 +6,7 @@ use pulp::{Arch, Simd, WithSimd};
 use rustfft::FftDirection;
 use rustfft::num_complex::{Complex, Complex64};
 
-use super::roots::root;
+use super::roots::{root, rounded};
 use crate::float::{CompensatedSum, Float};
 use crate::workers::Workers;
 
@@ -70,7 +70,7 @@ impl Direct {
             (first..pairs.min(first + piece)).map(pair).collect::<Vec<_>>()
         });
         for (k, pair) in pieces.into_iter().flatten().enumerate() {
-            [line[k], line[(len - k) % len]] = pair.map(|z| Complex::new(T::nearest(z.re), T::nearest(z.im)));
+            [line[k], line[(len - k) % len]] = pair.map(rounded);
         }
     }
 }

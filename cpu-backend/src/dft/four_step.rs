@@ -12,7 +12,7 @@ use rustfft::{Fft, FftDirection};
 
 use super::planner::{LONG, Planner};
 use super::probe::is_accurate;
-use super::roots::root;
+use super::roots::{root, rounded};
 use crate::columns::{Rows, gather, scatter};
 use crate::float::Float;
 use crate::simd::complex::in_packs;
@@ -58,8 +58,7 @@ impl Roots {
     #[inline(always)]
     fn at<T: Float>(&self, exponent: usize) -> Complex<T> {
         let coarse = self.coarse[exponent / Self::FINE];
-        let root = coarse + coarse * self.fine[exponent % Self::FINE];
-        Complex::new(T::nearest(root.re), T::nearest(root.im))
+        rounded(coarse + coarse * self.fine[exponent % Self::FINE])
     }
 }
 

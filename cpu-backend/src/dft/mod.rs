@@ -25,7 +25,7 @@ pub(crate) use self::method::table_len;
 pub(crate) use self::planner::Planner;
 pub(crate) use self::probe::rough_part;
 #[cfg(target_arch = "x86_64")]
-pub(crate) use self::roots::root;
+pub(crate) use self::roots::{root, rounded};
 pub(crate) use self::scratch::Scratch;
 use crate::CpuBackend;
 

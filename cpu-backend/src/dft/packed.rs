@@ -7,7 +7,7 @@ use rustfft::num_complex::Complex;
 
 use super::method::Method;
 use super::planner::Planner;
-use super::roots::root;
+use super::roots::{root, rounded};
 use crate::float::Float;
 use crate::simd::complex::in_packs;
 use crate::workers::{GRAIN, Workers};
@@ -32,10 +32,7 @@ impl<T: Float> Packed<T> {
         workers: &Arc<Workers>,
     ) -> Self {
         let (half, is_forward) = (len / 2, direction == FftDirection::Forward);
-        let turn = |bin: usize| {
-            let root = root(bin as u64, len as u64, direction);
-            Complex::new(T::nearest(root.re), T::nearest(root.im))
-        };
+        let turn = |bin: usize| rounded(root(bin as u64, len as u64, direction));
         let quarter = Complex::new(T::zero(), if is_forward { -T::one() } else { T::one() });
         Self {
             method: Method::fast(half, direction, planner, workers),

@@ -5,7 +5,9 @@
 
 mod arithmetic;
 mod copies;
+mod layout;
 mod output;
+mod port;
 #[cfg(target_arch = "x86_64")]
 mod round_trip;
 mod segment;
@@ -19,8 +21,9 @@ use wavelane_core::{
     Checked, LineMethod, LineRequest, LineTransform, Owner, RawLineTransform, Result, ScalarType, SignalOps,
 };
 
+use self::layout::Layout;
 use self::output::Output;
-use self::worker::{Layout, Worker};
+use self::worker::Worker;
 use crate::CpuBackend;
 use crate::budget::Reservation;
 use crate::dft::{Line, Planner, Scratch, rough_part, table_len};

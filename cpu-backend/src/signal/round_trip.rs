@@ -9,7 +9,7 @@ use rustfft::FftDirection::Forward;
 use rustfft::num_complex::Complex;
 
 use super::Convolve;
-use crate::dft::root;
+use crate::dft::{root, rounded};
 use crate::float::Float;
 use crate::simd::Stream;
 use crate::simd::split::Split;
@@ -36,8 +36,7 @@ pub(super) struct RoundTrip<T> {
 }
 
 fn nearest_root<T: Float>(exponent: usize, modulus: usize) -> Complex<T> {
-    let root = root(exponent as u64, modulus as u64, Forward);
-    Complex::new(T::nearest(root.re), T::nearest(root.im))
+    rounded(root(exponent as u64, modulus as u64, Forward))
 }
 
 /// Calls `butterfly` with the four quarters' vectors at each place of `block`, and their roots.

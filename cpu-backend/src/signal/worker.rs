@@ -3,79 +3,18 @@
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use wavelane_core::{Detrend, LineMethod, LineRequest, LineTransform};
+use wavelane_core::{Detrend, LineMethod, LineRequest};
 
+use super::layout::Layout;
 use super::output::Output;
+use super::port::Port;
 use super::segment::{Cursor, Runner};
 use super::{Plan, arithmetic};
-use crate::dft::Line;
 use crate::float::Float;
 use crate::simd::{LINE, Stream, prefetch_all};
-use crate::workers::{GRAIN, Workers};
 
-/// Of a tile's lines together, so that they stay in the cache.
-const TILE_BYTES: usize = 256 << 10;
-/// Elements that each line of a tile takes in turn, so that a cache line serves them all before it is lost.
-const TURN: usize = 64;
 /// Of a line that the first cache holds beside the next and the output.
 const MOST_PREFETCHED_BYTES: usize = 8 << 10;
-
-/// Lines of up to this many scalars cost more to find than to compute, and go through each step together.
-const SHORT: usize = 320;
-
-/// A thread's scratch, in scalars.
-#[derive(Clone, Copy)]
-pub(super) struct Layout {
-    /// Lines in a tile: enough that strided ones use whole cache lines, and short ones whole blocks.
-    pub width: usize,
-    /// From each line of a tile to the next.
-    pitch: usize,
-    /// For the input, the results, and each segment of a window or a filter.
-    tiles: usize,
-    working: usize,
-}
-
-impl Layout {
-    pub fn new<T: Float>(transform: &LineTransform, lines: &[Line<T>]) -> Self {
-        let scalars =
-            [transform.input(), transform.output()].map(|(element, len)| len * element.components());
-        let pitch = scalars[0].max(scalars[1]).next_multiple_of(16) + 16;
-        Self {
-            width: if transform.is_strided {
-                (TILE_BYTES / (pitch * size_of::<T>())).clamp(4, 16)
-            } else if pitch <= SHORT && matches!(transform.method, LineMethod::Forward | LineMethod::Inverse)
-            {
-                16
-            } else {
-                1
-            },
-            pitch,
-            tiles: if transform.method == LineMethod::Convolution { 4 } else { 3 },
-            // A round trip has no lines. It takes room for one.
-            working: match lines.iter().map(Line::scratch_len).max() {
-                None if transform.method == LineMethod::Convolution => pitch,
-                longest => 2 * longest.unwrap_or(0),
-            },
-        }
-    }
-
-    pub fn scalars(&self) -> usize {
-        self.tiles * self.width * self.pitch + self.working
-    }
-
-    /// Whether one line is work for all the cores.
-    pub fn is_long(&self) -> bool {
-        self.pitch > 1 << 20
-    }
-}
-
-/// A segment, and where it is in each line of a tile.
-struct Port<'a> {
-    runner: Runner<'a>,
-    cursors: Vec<Cursor>,
-    /// The bytes in one of a line's elements.
-    size: usize,
-}
 
 pub(super) struct Worker<'a, T> {
     plan: &'a Plan<T>,
@@ -83,54 +22,6 @@ pub(super) struct Worker<'a, T> {
     /// In the order of the request's segments.
     ports: Vec<Port<'a>>,
     indices: Vec<usize>,
-}
-
-impl<'a> Port<'a> {
-    /// The elements of a tile's line where they lie, if they start the line and need no copy.
-    fn lying(&self, place: usize) -> Option<&'a [u8]> {
-        let cursor = &self.cursors[place];
-        self.runner.borrowed(cursor).filter(|_| cursor.elements.start == 0)
-    }
-
-    /// Moves what it has between memory and each line of `tile`.
-    fn transfer(&mut self, stores: bool, tile: &mut [u8], pitch: usize, workers: Option<&Workers>) {
-        let ranges = self.cursors.iter().map(|cursor| &cursor.elements).filter(|own| !own.is_empty());
-        let Some(all) = ranges.cloned().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) else { return };
-        let (size, transfer) = (self.size, if stores { Runner::store } else { Runner::load });
-        if let (Some(workers), [cursor]) = (workers, &self.cursors[..]) {
-            let runs = all
-                .clone()
-                .step_by(4 * GRAIN)
-                .zip(tile[all.start * size..all.end * size].chunks_mut(4 * GRAIN * size));
-            workers.map(runs, |(first, run)| {
-                transfer(&mut self.runner.another(), cursor, first..first + run.len() / size, size, run)
-            });
-            return;
-        }
-        if stores && self.runner.stores_together(&self.cursors, size, tile, pitch) {
-            return;
-        }
-        let mut rest = tile;
-        for cursors in self.cursors.chunk_by(Cursor::is_beside) {
-            let lines;
-            (lines, rest) = rest.split_at_mut(cursors.len() * pitch);
-            if self.runner.moves_columns(cursors, stores, lines, pitch) {
-                continue;
-            }
-            let turn = if cursors.len() > 1 { TURN } else { all.len() };
-            for first in all.clone().step_by(turn) {
-                for (cursor, line) in cursors.iter().zip(lines.chunks_mut(pitch)) {
-                    transfer(
-                        &mut self.runner,
-                        cursor,
-                        first..all.end.min(first + turn),
-                        size,
-                        &mut line[first * size..],
-                    );
-                }
-            }
-        }
-    }
 }
 
 impl<'a, T: Float> Worker<'a, T> {

@@ -1,10 +1,8 @@
 // A group turns a block into one partial, by the tree that `Moments` describes, or else merges LANES
 // partials. The including kernel first defines what else it does in the same read:
 //
-//   Watcher                                 a thread's state
-//   make_room(watcher, count)               comes before each column of so many elements
-//   watch(watcher, bits, position, is_new)  sees an element. It is new once, and padding is either a NaN or not new
-//   WATCHED_BY(watcher, work)               does a lane's work
+//   Watcher                                    a thread's state
+//   watch_column(watcher, bits, keys, is_new)  sees DEPTH elements, which are new once. In a short block some are padding
 
 // The whole group must call it. `lanes` has room for half of them.
 FUNCTION void sum_block(Task task, u64 block, GLOBAL const stored *input, GLOBAL const u64x2 *spans, GLOBAL const Partial *partials,
@@ -16,7 +14,7 @@ FUNCTION void sum_block(Task task, u64 block, GLOBAL const stored *input, GLOBAL
         if (!task.merges) {
             const Block values = {input + span.x, lane_bits_in((u32)span.y)};
             if (lane >> values.lane_bits == 0) {
-                WATCHED_BY(watcher, own = sum_lane(values, lane, (u32)span.y, watcher))
+                own = sum_lane(values, lane, (u32)span.y, watcher);
             }
         } else if (block * LANES + reversed(lane, LANES) < task.len) {
             own = unpacked(partials[task.start + block * LANES + reversed(lane, LANES)]);

@@ -34,9 +34,11 @@ FUNCTION Sums no_values(void) {
     return none;
 }
 
-FUNCTION wide value_of(rank bits, wide factor) {
+FUNCTION wide value_of(rank bits, key own, wide factor) {
 #if ELEMENT_BYTES == 8
-    return wide_mul(wide_from_bits(bits), factor);
+    return wide_mul(own, factor);
+#elif KEY_IS_FLOAT
+    return wide_of_f32(f32_bits(own));
 #else
     return wide_of_f32(single_bits(bits));
 #endif
@@ -45,32 +47,32 @@ FUNCTION wide value_of(rank bits, wide factor) {
 FUNCTION Sums sum_scaled_lane(Block block, u32 lane, u32 len, i32 scale, Watcher *watcher) {
     const wide factor = wide_from_bits(POWER_OF_TWO_BITS(-STEP_EXPONENT * scale));
     Sums own = no_values();
-    rank low = NO_RANK, below_last = NO_RANK;
+    key low = key_of_rank(LAST_RANK), high = key_of_rank((rank)0);
     u32 count = 0;
     for (u32 first = lane; first < len; first += DEPTH << block.lane_bits) {
-        make_room(watcher, DEPTH);
         rank bits[DEPTH];
         // The padding is a NaN.
         load_lane(bits, block, first, len, SIGN_BIT - 1);
+        key keys[DEPTH];
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            keys[step] = key_of(bits[step]);
+        }
         if (count == 0) {
             rank centre = bits[0];
-            if (is_nan(rank_of(centre))) {
+            if (is_nan_key(keys[0])) {
                 centre = 0;
                 UNROLL for (u32 back = 1; back < DEPTH; back++) {
-                    centre = is_nan(rank_of(bits[DEPTH - back])) ? centre : bits[DEPTH - back];
+                    centre = is_nan_key(keys[DEPTH - back]) ? centre : bits[DEPTH - back];
                 }
             }
-            own.centre = value_of(centre, factor);
+            own.centre = value_of(centre, key_of(centre), factor);
         }
+        watch_column(watcher, bits, keys, scale == 0);
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
-            const rank position = rank_of(bits[step]);
-            low = min(low, position);
-            // A NaN wraps round, past every number.
-            below_last = min(below_last, (rank)(LAST_RANK - position));
-            // A second try's values pass for NaNs, which takes one instruction.
-            watch(watcher, bits[step], position | (scale == 0 ? 0 : ~(NO_RANK >> 16)), true);
-            if (!is_nan(position)) {
-                const wide value = value_of(bits[step], factor), offset = wide_sub(value, own.centre);
+            if (!is_nan_key(keys[step])) {
+                low = lesser_key(low, keys[step]);
+                high = greater_key(high, keys[step]);
+                const wide value = value_of(bits[step], keys[step], factor), offset = wide_sub(value, own.centre);
                 count++;
 #if ELEMENT_BYTES == 8
                 own.offsets = wide_add(own.offsets, offset);
@@ -84,8 +86,8 @@ FUNCTION Sums sum_scaled_lane(Block block, u32 lane, u32 len, i32 scale, Watcher
     own.offsets = wide_sub(own.sum, wide_mul(wide_of_count(count), own.centre));
 #endif
     own.count = count;
-    own.low = low;
-    own.high = (rank)(LAST_RANK - below_last);
+    own.low = rank_of_key(low);
+    own.high = rank_of_key(high);
     own.scale = scale;
     return own;
 }

@@ -40,36 +40,61 @@ FUNCTION Sums merged(Sums a, Sums b) {
     return a;
 }
 
+// A lane sums its ranks in limbs, so short that their sums and those of their products need no carries.
+#define LIMB_BITS 22
+#define LIMBS ((8 * ELEMENT_BYTES + LIMB_BITS - 1) / LIMB_BITS)
+
+// Adds `term` times 2^shift to a number of two or three words, which it does not overflow.
+FUNCTION void add_shifted(u64 *words, u32 count, u64 term, u32 shift) {
+    const u64 lower = term << shift % 64, upper = term >> 1 >> (63 - shift % 64);
+    const u64 rest = upper + add_word(words + shift / 64, lower);
+    const u64 carry = add_word(words + shift / 64 + 1, rest);
+    if (shift / 64 + 2 < count) {
+        words[2] += carry;
+    }
+}
+
 FUNCTION Sums sum_lane(Block block, u32 lane, u32 len, Watcher *watcher) {
-    Sums own = no_values();
     rank low = NO_RANK, high = 0;
-    u32 narrow_sum = 0; // a lane is too short to overflow it
+    u32 sums[LIMBS] = {0};
+    u64 products[LIMBS * LIMBS] = {0};
     for (u32 first = lane; first < len; first += DEPTH << block.lane_bits) {
-        make_room(watcher, DEPTH);
         rank bits[DEPTH];
         // The padding has rank 0, which changes nothing but the minimum.
         load_lane(bits, block, first, len, IS_SIGNED ? SIGN_BIT : 0);
+        key keys[DEPTH];
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
-            const rank position = rank_of(bits[step]);
-            const bool is_value = step <= (len - 1 - first) >> block.lane_bits;
-            watch(watcher, bits[step], position, is_value);
-            low = is_value ? min(low, position) : low;
-            high = max(high, position);
-#if ELEMENT_BYTES == 8
-            own.sum[1] += add_word(&own.sum[0], position);
-            // The upper half of a square is never all ones, so the carry fits it.
-            const u64 upper = mul_high_u64(position, position) + add_word(&own.squares[0], position * position);
-            own.squares[2] += add_word(&own.squares[1], upper);
-#elif ELEMENT_BYTES == 4
-            own.sum[0] += position;
-            own.squares[1] += add_word(&own.squares[0], (u64)position * position);
-#else
-            narrow_sum += position;
-            own.squares[0] += (u64)position * position;
-#endif
+            keys[step] = key_of(bits[step]);
+        }
+        watch_column(watcher, bits, keys, true);
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            high = max(high, keys[step]);
+            u32 limbs[LIMBS];
+            UNROLL for (u32 limb = 0; limb < LIMBS; limb++) {
+                limbs[limb] = (u32)(keys[step] >> limb * LIMB_BITS) % (1u << LIMB_BITS);
+                sums[limb] += limbs[limb];
+                UNROLL for (u32 other = 0; other < LIMBS; other++) {
+                    products[limb * LIMBS + other] += other <= limb ? (u64)limbs[limb] * limbs[other] : 0;
+                }
+            }
+        }
+        const u32 last_step = (len - 1 - first) >> block.lane_bits;
+        if (last_step < DEPTH - 1) {
+            UNROLL for (u32 step = 1; step < DEPTH; step++) {
+                keys[step] = step <= last_step ? keys[step] : NO_RANK;
+            }
+        }
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            low = min(low, keys[step]);
         }
     }
-    own.sum[0] += narrow_sum;
+    Sums own = no_values();
+    UNROLL for (u32 limb = 0; limb < LIMBS; limb++) {
+        add_shifted(own.sum, 2, sums[limb], limb * LIMB_BITS);
+        UNROLL for (u32 other = 0; other < LIMBS; other++) {
+            add_shifted(own.squares, 3, products[limb * LIMBS + other] << (other < limb), (limb + other) * LIMB_BITS);
+        }
+    }
     own.count = (len + (1u << block.lane_bits) - 1 - lane) >> block.lane_bits;
     own.low = own.count == 0 ? own.low : low;
     own.high = high;

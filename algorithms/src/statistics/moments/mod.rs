@@ -85,7 +85,7 @@ pub(super) fn depth(scalar: ScalarType, machine: &Machine) -> u32 {
     }
 }
 
-/// The start of a kernel that sums blocks. Its watcher comes next, and then [`include_block`].
+/// The start of a kernel that sums blocks.
 pub(super) fn empty_source(scalar: ScalarType, machine: &Machine) -> Result<KernelSource> {
     rank::include(streaming_source(LANES as u32, machine), scalar)
 }
@@ -97,7 +97,7 @@ pub(super) fn include_lanes(source: KernelSource) -> KernelSource {
 
 /// Adds `Sums`, with their merging and packing. It goes after a watcher, and after a `Block` with its `load_lane`.
 pub(super) fn include_sums(source: KernelSource, scalar: ScalarType, machine: &Machine) -> KernelSource {
-    include_wide(source, machine).include(if scalar.is_float() {
+    rank::include_keys(include_wide(source, machine), machine).include(if scalar.is_float() {
         include_str!("floats.h")
     } else {
         include_str!("integers.h")
@@ -113,24 +113,19 @@ pub(super) fn include_plain_sums(
     include_sums(include_plain(source, depth(scalar, machine)), scalar, machine)
 }
 
-fn include_plain(source: KernelSource, depth: u32) -> KernelSource {
+/// Adds `plain.h`, with `depth` loads in flight for each thread.
+pub(super) fn include_plain(source: KernelSource, depth: u32) -> KernelSource {
     include_lanes(source).define("DEPTH", depth).include(COLUMN).include(include_str!("plain.h"))
 }
 
-/// Adds `sum_block`, with up to `most_loads` in flight for each thread.
-pub(super) fn include_block(
-    source: KernelSource,
-    scalar: ScalarType,
-    most_loads: u32,
-    machine: &Machine,
-) -> KernelSource {
-    let source = include_plain(source, depth(scalar, machine).min(most_loads));
+/// Adds `sum_block` and what it needs. It goes after `plain.h` and a watcher.
+pub(super) fn include_block(source: KernelSource, scalar: ScalarType, machine: &Machine) -> KernelSource {
     include_sums(source, scalar, machine).include(include_str!("block.h"))
 }
 
 fn source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
-    Ok(include_block(empty_source(scalar, machine)?.include(UNWATCHED), scalar, u32::MAX, machine)
-        .include(include_str!("kernel.h")))
+    let source = include_plain(empty_source(scalar, machine)?, depth(scalar, machine)).include(UNWATCHED);
+    Ok(include_block(source, scalar, machine).include(include_str!("kernel.h")))
 }
 
 /// The launches that sum `input`, which is not empty, and merge until at most `few` partials are left in `results`.

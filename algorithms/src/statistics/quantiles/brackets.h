@@ -1,57 +1,51 @@
-// Turns the targets among a sample into the filter's brackets and ties. One thread calls it.
+// One group turns the samples' estimates into the filter's brackets. At least half of the estimates from below are
+// likely not to be above the true value, whatever the data, so one that comes well before their middle is a safe end.
 
-// The samples that tie with a bracket's end, if they are many.
-FUNCTION u64 tied(Target end, Command command) {
-    return end.low == end.high && end.among > command.close_enough ? end.among : 0;
-}
+#define RUN (GROUP_SIZE * SORT_DEPTH / 16)
 
-// Fills the table of `ties.h`, and returns its multiplier, or 0 if none of those tried will do.
-FUNCTION u32 plan_ties(GLOBAL Selection *selection, Command command, LOCAL const Target *ends) {
+// The first of some multipliers with which `ties.h` keeps the ends apart, or else 0.
+FUNCTION u32 multiplier_for(const rank *ends) {
+    rank patterns[TARGETS + 1] = {SIGN_BIT};
+    UNROLL for (u32 place = 0; place < TARGETS; place++) {
+        patterns[place + 1] = bits_of_rank(ends[place]);
+    }
     for (u32 attempt = 0, multiplier = 0x9e3779b1u; attempt < 64; attempt++, multiplier *= 0x85ebca6bu) {
-        u32 used = 0;
-        u64 any = 0;
         bool are_apart = true;
-        for (u32 place = 0; place < TARGETS; place++) {
-            if (tied(ends[place], command) != 0) {
-                any = ends[place].low;
-                const u32 slot = tie_slot(any, multiplier);
-                are_apart &= (used >> slot & 1) == 0 || selection->ties[slot] == any;
-                selection->ties[slot] = any;
-                used |= 1u << slot;
-            }
+        UNROLL for (u32 pair = 0; pair < (TARGETS + 1) * TARGETS; pair++) {
+            const rank one = patterns[pair / TARGETS], other = patterns[pair % TARGETS];
+            are_apart &= one == other || tie_slot(one, multiplier) != tie_slot(other, multiplier);
         }
         if (are_apart) {
-            for (u32 slot = 0; slot < TIE_SLOTS; slot++) {
-                const Counter zero = {0, 0};
-                selection->tie_counts[slot] = zero;
-                if ((used >> slot & 1) == 0) {
-                    selection->ties[slot] = any;
-                }
-            }
             return multiplier;
         }
     }
     return 0;
 }
 
-FUNCTION void plan_brackets(GLOBAL Selection *selection, Command command, LOCAL const Search *search) {
-    LOCAL const Target *ends = search->targets;
-    u64 inside = 0, ties = 0;
-    UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
-        const Target first = ends[2 * bracket], last = ends[2 * bracket + 1];
-        const u64 low = first.among == 0 ? 0 : first.low;
-        const Range range = {low, last.high - low};
-        const Counter zero = {0, 0};
-        selection->brackets[bracket] = range;
-        selection->below[bracket] = zero;
-        if (bracket == 0 || command.points[2 * bracket] != command.points[2 * max(bracket, 1u) - 2]) {
-            inside += (last.among == 0 ? search->numbers : last.passed + last.among) - (first.among == 0 ? 0 : first.passed);
-            ties += range.width == 0 ? max(tied(first, command), tied(last, command)) : tied(first, command) + tied(last, command);
-        }
+KERNEL void plan_brackets(PARAMETERS) {
+    LOCAL_POOL(rank, sorted);
+    rank ranks[SORT_DEPTH];
+    UNROLL for (u32 step = 0; step < SORT_DEPTH; step++) {
+        const u32 place = (local_id() * SORT_DEPTH + step) / RUN, sample = (local_id() * SORT_DEPTH + step) % RUN;
+        ranks[step] = place < TARGETS && sample < samples ? (rank)estimates[place * samples + sample] : NO_RANK;
     }
-    // Counting costs every value some instructions, so a few ties are kept like other values.
-    const u32 multiplier = ties > command.most_bracketed / 2 || (ties > 0 && inside > command.most_bracketed) ? plan_ties(selection, command, ends) : 0;
-    selection->multiplier = multiplier;
-    selection->is_crowded = inside - (multiplier == 0 ? 0 : ties) > command.most_bracketed;
-    selection->kept = selection->overflows = 0;
+    sort_runs(ranks, RUN, sorted);
+    UNROLL for (u32 step = 0; step < SORT_DEPTH; step++) {
+        sorted[local_id() * SORT_DEPTH + step] = ranks[step];
+    }
+    group_barrier();
+    if (local_id() == 0) {
+        const Counter zero = {0, 0};
+        rank ends[TARGETS];
+        bool has_ties = false;
+        UNROLL for (u32 place = 0; place < TARGETS; place++) {
+            LOCAL const rank *own = sorted + place * RUN;
+            ends[place] = own[place % 2 == 0 ? margin : samples - 1 - margin];
+            has_ties |= ends[place] == own[place % 2 == 0 ? tied_margin : samples - 1 - tied_margin];
+            selection->ends[place] = ends[place];
+            selection->tied[place] = selection->below[place / 2] = zero;
+        }
+        selection->multiplier = has_ties ? multiplier_for(ends) : 0;
+        selection->kept = selection->overflows = 0;
+    }
 }

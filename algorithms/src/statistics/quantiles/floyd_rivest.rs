@@ -1,43 +1,28 @@
-//! The quick route to the quantiles of a large input, after Floyd and Rivest: a sample brackets each,
+//! The quick route to the quantiles of a large input, after Floyd and Rivest: samples bracket each,
 //! the read that sums the moments keeps the few values inside the brackets, and the selection goes on
 //! among those.
 //!
 //! The counts prove the result, so a misleading sample costs time and nothing else.
 
-use bytemuck::Zeroable;
-use wavelane_core::{KernelSource, QuantilePosition, Result, ScalarType};
+use wavelane_core::{KernelSource, Result, ScalarType};
 
-use super::radix_select::{Reads, Selector, Source};
-use super::state::{self, BRACKETS, Command, Selection, Stage, TARGETS, TIE_SLOTS};
+use super::brackets::{self, Sampler};
+use super::radix_select::{Selector, Source};
+use super::state::{self, Selection, TARGETS, TIE_SLOTS};
 use crate::kernel::{Any, Compiled, Kernels, PtrMut, Slice, SliceMut, kernels};
-use crate::primitives::{MOST_PER_GROUP, plain_source, rank};
+use crate::primitives::{MOST_PER_GROUP, rank};
 use crate::program::Program;
 use crate::statistics::moments::{self, SumBlocks};
 use crate::tuning::Machine;
 
-const MOST_SAMPLES: u64 = 1 << 18;
 /// Below this, a sample small enough to be cheap leaves brackets too wide to keep.
 const LEAST_LEN: u64 = 1 << 20;
-/// A bracket reaches this many standard deviations each way, and so misses about once in 16,000.
-const DEVIATIONS: f64 = 4.0;
 /// The share of the input that may be kept. Scratch then stays under a tenth.
 const MOST_KEPT: f64 = 0.095;
-/// Of a thread's stack, unless that is under 32 values. A lane of a block leaves about 10 there.
-const STACK_BYTES: u32 = 128;
-/// Those of `ties_by_table.h`.
-const COUNTS: u32 = (TIE_SLOTS + (2 << BRACKETS)) as u32;
-const TABLE_BYTES: u32 = 256 * (1 + TARGETS as u32 + 3);
+/// Of a thread's stack. A lane of a block leaves about 8 values there.
+const MOST_ROWS: u32 = 32;
 
 kernels! {
-    kernel sample: Sample<ScalarType> {
-        count: u32,
-        stretch: u64,
-        samples: PtrMut<Any> as stored,
-        input: Slice<Any> as stored | RESTRICT,
-    }
-    source = |&scalar, machine| Ok(rank::include(plain_source(machine), scalar)?.include(include_str!("sample.h")));
-    variants = rank::number;
-
     kernel moments_and_filter: SumAndFilter<ScalarType> {
         level: SumBlocks,
         selection: PtrMut<Selection>,
@@ -50,35 +35,27 @@ kernels! {
 }
 
 fn filter_source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
-    let (ties, table_bytes) = match scalar.size() {
-        2 => (include_str!("filter/ties_by_table.h"), TABLE_BYTES),
-        _ => (include_str!("filter/ties_by_hash.h"), 1),
+    let (ties, lookup_bytes) = match scalar.size() {
+        2 => (include_str!("filter/ties_by_table.h"), 256 * (1 + TARGETS + 3)),
+        _ => (include_str!("filter/ties_by_hash.h"), 8 * TIE_SLOTS),
     };
     let mut source = moments::empty_source(scalar, machine)?;
-    let row_bytes = source.group_size * scalar.size() as u32;
+    let row_bytes = source.group_size * scalar.size().max(4) as u32;
     let local_bytes = machine.local_memory_bytes.min(machine.tuning.statistics.filter_local_bytes);
-    let other_bytes = moments::LOCAL_BYTES + table_bytes + 8 * TIE_SLOTS as u32 + 4 * COUNTS + 64;
-    let most_rows = (STACK_BYTES / scalar.size() as u32).max(32);
-    let rows = (local_bytes.saturating_sub(other_bytes) / row_bytes).clamp(1, most_rows);
+    let other_bytes = moments::LOCAL_BYTES + (lookup_bytes + 4 * TIE_SLOTS) as u32 + 64;
+    let rows = (local_bytes.saturating_sub(other_bytes) / row_bytes).clamp(1, MOST_ROWS);
     // A stack must have room for a whole column of loads, and should seldom be emptied for it.
-    let most_loads = 1 << (rows / 2).max(1).ilog2();
+    let depth = moments::depth(scalar, machine).min(1 << (rows / 2).max(1).ilog2());
     source.pool_bytes = rows * row_bytes;
-    let source = state::include(source)
-        .define("ROWS", rows)
-        .define("COUNTS", COUNTS)
-        .define("TABLE_BYTES", table_bytes);
-    let source = source.include(include_str!("filter/watcher.h")).include(ties);
-    Ok(moments::include_block(source, scalar, most_loads, machine).include(include_str!("filter/kernel.h")))
+    let source = moments::include_plain(rank::include_keys(state::include(source), machine), depth);
+    let source = source.define("ROWS", rows).include(ties).include(include_str!("filter/watcher.h"));
+    Ok(moments::include_block(source, scalar, machine).include(include_str!("filter/kernel.h")))
 }
 
 pub(in crate::statistics) struct Filter {
     input: Slice<Any>,
-    scalar: ScalarType,
-    sample: Compiled<Sample>,
+    sampler: Sampler,
     filter: Compiled<SumAndFilter>,
-    /// One sample is taken from each stretch of this many values.
-    stretch: u64,
-    /// It holds the sample first, and then what the filter keeps.
     kept: SliceMut<Any>,
 }
 
@@ -86,6 +63,7 @@ impl Filter {
     /// Whether the reads saved outweigh the launches added.
     pub(in crate::statistics) fn suits(len: u64, machine: &Machine) -> bool {
         len >= (u64::from(machine.compute_units) * machine.tuning.statistics.sampled_per_unit).max(LEAST_LEN)
+            && machine.max_group_size >= brackets::GROUP_SIZE
     }
 
     pub(in crate::statistics) fn new(
@@ -94,17 +72,9 @@ impl Filter {
         input: Slice<Any>,
         scalar: ScalarType,
     ) -> Result<Self> {
-        let stretch = input.len.div_ceil(MOST_SAMPLES).max(input.len.ilog2().into());
-        let capacity = ((input.len as f64 * MOST_KEPT) as u64).clamp(input.len / stretch, MOST_PER_GROUP);
+        let capacity = ((input.len as f64 * MOST_KEPT) as u64).min(MOST_PER_GROUP);
         let kept = program.scratch_elements(scalar.size(), capacity);
-        Ok(Self {
-            input,
-            scalar,
-            sample: kernels.get(&scalar)?,
-            filter: kernels.get(&scalar)?,
-            stretch,
-            kept,
-        })
+        Ok(Self { input, sampler: Sampler::new(kernels, scalar)?, filter: kernels.get(&scalar)?, kept })
     }
 
     pub(in crate::statistics) fn kept(&self) -> Source {
@@ -116,35 +86,12 @@ impl Filter {
     pub(in crate::statistics) fn plan(
         &self,
         program: &mut Program,
-        selector: &mut Selector,
+        selector: &Selector,
         quantiles: &[f64],
         few: u64,
     ) -> u32 {
-        let (&Self { input, stretch, .. }, kept, capacity) = (self, self.kept.base, self.kept.len);
-        let count = input.len / stretch;
-        let arguments = Sample { count: count as u32, stretch, samples: kept, input };
-        // SAFETY: the stretches lie within the input, and the samples fit.
-        unsafe { program.launch(&self.sample, self.sample.tiles(count, 1), arguments) };
-
-        let centres: [[u64; 2]; BRACKETS] = std::array::from_fn(|place| {
-            let position = QuantilePosition::new(count, quantiles[place.min(quantiles.len() - 1)]);
-            [position.lower, position.upper]
-        });
-        // How many samples lie below a value is binomial at worst.
-        let reach = |share: f64| DEVIATIONS * ((count as f64 * share * (1.0 - share)).sqrt() + 1.0);
-        let bracketing = Command {
-            points: bytemuck::cast(centres),
-            samples: count,
-            last_rank: self.scalar.last_rank(),
-            close_enough: (reach(0.5) / 8.0) as u64,
-            reaches: centres.map(|[lower, _]| reach(lower as f64 / count as f64) as u64),
-            most_bracketed: capacity / stretch,
-            stage: Stage::Sample,
-            ..Command::zeroed()
-        };
-        // An end that many samples tie with must be found exactly.
-        selector.plan(program, bracketing, Source::Values(kept.read_only().slice(0, count)), Reads::Most);
-
+        let (input, kept, capacity) = (self.input, self.kept.base, self.kept.len);
+        self.sampler.plan(program, selector, input, quantiles);
         program.scope(|program| {
             let mut blocks = 0;
             for level in moments::levels(program, input, selector.partials(), few) {

@@ -1,5 +1,6 @@
 //! Exact order statistics, with the whole device.
 
+pub(crate) mod brackets;
 pub(crate) mod floyd_rivest;
 pub(crate) mod radix_select;
 pub(crate) mod sorted;

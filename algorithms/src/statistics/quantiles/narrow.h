@@ -10,19 +10,6 @@ typedef union {
     u32 bins[BINS];
 } Room;
 
-// Adds the values that the filter has counted instead of keeping.
-FUNCTION void count_ties(GLOBAL const Selection *selection, LOCAL const Search *search, GLOBAL Counter *bins) {
-    for (u32 job = local_id(); job < TIE_SLOTS * search->window_count; job += GROUP_SIZE) {
-        const u32 window = job / TIE_SLOTS;
-        const u64 offset = selection->ties[job % TIE_SLOTS] - search->windows[window].low;
-        if (offset <= search->windows[window].width) {
-            GLOBAL Counter *bin = bins + window * search->bins_each + (offset >> search->shifts[window]);
-            add_to_counter(bin, selection->tie_counts[job % TIE_SLOTS].low);
-            global_atomic_add(&bin->high, selection->tie_counts[job % TIE_SLOTS].high);
-        }
-    }
-}
-
 FUNCTION void store_search(LOCAL const Search *search, GLOBAL Search *next, GLOBAL Counter *spare_bins) {
     for (u32 word = local_id(); word < sizeof(Search) / 4; word += GROUP_SIZE) {
         ((GLOBAL u32 *)next)[word] = ((LOCAL const u32 *)search)[word];
@@ -71,12 +58,6 @@ KERNEL void narrow(PARAMETERS) {
         for (u32 place = local_id(); place < TARGETS && command.first_quantile + place / 2 < quantiles; place += GROUP_SIZE) {
             neighbours[2 * (own.number * quantiles + command.first_quantile) + place] = search->targets[place].low;
         }
-        if (local_id() == 0 && !counts && command.samples != 0) {
-            plan_brackets(selection, command, search);
-        }
-    }
-    if (counts && is_filtered && share.group == 0 && selection->multiplier != 0) {
-        count_ties(selection, search, BINS_AT(moves_on));
     }
     Visitor visitor = visitor_for(search, input + own.start, room->bins);
     group_barrier();

@@ -4,7 +4,7 @@ use wavelane_core::{Error, KernelSource, Result, ScalarType};
 
 use super::state::{self, BINS, Progress, Selection, TARGETS};
 pub(in crate::statistics) use super::state::{BRACKETS, Command, Search, Stage};
-use crate::kernel::{Any, Compiled, Kernels, Ptr, PtrMut, Slice, kernels};
+use crate::kernel::{Any, Compiled, Kernels, Ptr, PtrMut, Slice, SliceMut, kernels};
 use crate::primitives::tiling::{Extent, GRID_STRIDE, Tiling};
 use crate::primitives::wide::include_wide;
 use crate::primitives::{Counter, MOST_PER_GROUP, include_group, rank};
@@ -51,7 +51,7 @@ fn source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
         .define("PLACES", PLACES)
         .define("FEW_PARTIALS", FEW_PARTIALS)
         .include(POSITION)
-        .include(concat!(include_str!("brackets.h"), include_str!("search.h"), include_str!("count_bins.h")))
+        .include(concat!(include_str!("search.h"), include_str!("count_bins.h")))
         .include(GRID_STRIDE)
         .include(concat!(include_str!("share.h"), include_str!("narrow.h"))))
 }
@@ -96,13 +96,15 @@ pub(in crate::statistics) struct Selector {
 }
 
 impl Selector {
-    /// For one run of values, whose moments will be at [`partials`](Self::partials).
+    /// For one run of values, whose moments will be at [`partials`](Self::partials). Sampling clears the bins on the way.
     pub(in crate::statistics) fn of_whole(
         program: &mut Program,
         kernels: &Kernels,
         scalar: ScalarType,
+        is_sampled: bool,
     ) -> Result<Self> {
-        let bins = program.zeros(u64::from(PLACES) * BINS as u64);
+        let count = u64::from(PLACES) * BINS as u64;
+        let bins = if is_sampled { program.scratch(count) } else { program.zeros(count) };
         let selector = Self::new(program, kernels, scalar, LongSegments::default(), bins)?;
         Ok(Self { partials: selector.partials().read_only(), ..selector })
     }
@@ -160,6 +162,11 @@ impl Selector {
         self.selections.cast()
     }
 
+    /// Those for one run of values.
+    pub(super) fn bins(&self) -> SliceMut<Counter> {
+        self.bins.slice(0, u64::from(PLACES) * BINS as u64)
+    }
+
     pub(in crate::statistics) fn progress(&self) -> Slice<Progress> {
         self.selections.cast().read_only().slice(0, 1)
     }
@@ -215,8 +222,7 @@ impl Selector {
             }
             None => (Slice::default(), Extent::default(), most.max(1)),
         };
-        // A sample's targets are not the results.
-        let (neighbours, quantiles) = if command.samples == 0 { self.neighbours } else { Default::default() };
+        let (neighbours, quantiles) = self.neighbours;
         let arguments = Narrow {
             command,
             turn: self.turn,

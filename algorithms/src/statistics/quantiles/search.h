@@ -3,8 +3,8 @@
 #define UNCOUNTED (~(u64)0)
 #define OWNED_BINS (BINS / GROUP_SIZE)
 
-FUNCTION bool is_open(Target target, Command command) {
-    return target.among == UNCOUNTED || (target.low < target.high && target.among > command.close_enough);
+FUNCTION bool is_open(Target target) {
+    return target.among == UNCOUNTED || (target.low < target.high && target.among != 0);
 }
 
 // How many values some partial moments cover, and the ranks of their extrema.
@@ -19,18 +19,37 @@ typedef struct {
     // How many values the bins before each thread's hold, and then all of them.
     u64 earlier[GROUP_SIZE + 1];
     Survey parts[FEW_PARTIALS];
-    u64 points[TARGETS];
+    u64 points[BRACKETS];
     u32 leads[TARGETS];
     u32 exchange[WAVES];
 } Workings;
 
+FUNCTION Target found_at(u64 position, bool is_there) {
+    const Target target = {position, position, 0, is_there, 0};
+    return target;
+}
+
+// Where the target with this many values `before` it is among what the filter has counted and kept.
+FUNCTION Target resumed(GLOBAL const Selection *selection, u32 bracket, u64 before) {
+    const u64 low = selection->ends[2 * bracket], high = selection->ends[2 * bracket + 1], below = counted(selection->below[bracket]);
+    const u64 at_low = counted(selection->tied[2 * bracket]), at_high = counted(selection->tied[2 * bracket + 1]);
+    const u32 are_ends_counted = selection->multiplier != 0;
+    if (selection->overflows) {
+        return found_at(low, false);
+    }
+    if (before < below) {
+        return found_at(low, below - before <= at_low);
+    }
+    if (are_ends_counted && high - low <= 1) {
+        return found_at(high, high > low && before - below < at_high);
+    }
+    const Target target = {low + are_ends_counted, high - are_ends_counted, before - below, UNCOUNTED, at_high};
+    return target;
+}
+
 FUNCTION Target first_target(GLOBAL const Selection *selection, Command command, u32 place, LOCAL const Workings *work) {
     LOCAL const Survey *parts = work->parts;
-    const u64 point = work->points[place];
-    if (command.stage == Stage_Sample) {
-        const Target anywhere = {0, command.last_rank, 0, point, UNCOUNTED};
-        return anywhere;
-    }
+    const u64 point = work->points[place / 2];
     if (command.stage == Stage_Restart && work->search.targets[place].among != 0) {
         return work->search.targets[place];
     }
@@ -43,36 +62,31 @@ FUNCTION Target first_target(GLOBAL const Selection *selection, Command command,
         }
     }
     const Position position = position_of(all.count, point);
+    const u64 before = place % 2 == 0 ? position.lower : position.upper;
     // With one value or none, there is nothing to seek.
-    Target target = {min(all.low, all.high), all.high, 0, place % 2 == 0 ? position.lower : position.upper,
-                     all.low < all.high ? UNCOUNTED : 1};
-    if (command.stage == Stage_Resume && all.low < all.high) {
-        target.low = selection->brackets[place / 2].low;
-        target.high = target.low + selection->brackets[place / 2].width;
-        // For a target below its bracket this wraps, and it is then not found.
-        target.before -= counted(selection->below[place / 2]);
-        target.among = selection->is_crowded || selection->overflows ? 0 : UNCOUNTED;
+    if (all.low >= all.high) {
+        return found_at(all.high, true);
     }
+    if (command.stage == Stage_Resume) {
+        u32 bracket = 0;
+        UNROLL for (u32 other = 0; other < BRACKETS; other++) {
+            // A quantile's bits rise with it, but for the sign of a zero.
+            bracket += work->points[other] << 1 < point << 1;
+        }
+        return resumed(selection, bracket, before);
+    }
+    const Target target = {all.low, all.high, before, UNCOUNTED, 0};
     return target;
 }
 
 // The first open target with the same range as this one. They share a window.
-FUNCTION u32 first_alike(LOCAL const Target *targets, u32 place, Command command) {
+FUNCTION u32 first_alike(LOCAL const Target *targets, u32 place) {
     u32 first = place;
     UNROLL for (u32 back = 1; back <= TARGETS; back++) {
         const Target other = targets[TARGETS - back];
-        first = other.low == targets[place].low && other.high == targets[place].high && is_open(other, command) ? TARGETS - back : first;
+        first = other.low == targets[place].low && other.high == targets[place].high && is_open(other) ? TARGETS - back : first;
     }
     return first;
-}
-
-// Where a bracket ends among `numbers` samples. Below the first it wraps, and is then not found.
-FUNCTION u64 bracket_end(Command command, u32 place, u64 position, u64 numbers) {
-    u64 reach = 0;
-    UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
-        reach = bracket == place / 2 ? command.reaches[bracket] : reach;
-    }
-    return position * numbers / command.samples + (place % 2 == 0 ? 0 - reach : reach);
 }
 
 // Adds up each thread's `own` count. A wave sums 32 bits, so the lowest 22 go apart from the rest. The whole group must call it.
@@ -86,7 +100,7 @@ FUNCTION void sum_earlier(LOCAL Workings *work, u64 own) {
     }
 }
 
-// An open target keeps the bin that holds it, or else shrinks to its range's end.
+// An open target keeps the bin that holds it, unless it lies above them all.
 FUNCTION Target narrowed(LOCAL const Search *search, Target target, GLOBAL const Counter *bins, LOCAL const u64 *earlier) {
     u32 window = 0;
     UNROLL for (u32 other = 1; other < TARGETS; other++) {
@@ -95,20 +109,18 @@ FUNCTION Target narrowed(LOCAL const Search *search, Target target, GLOBAL const
     }
     const u32 first_bin = window * search->bins_each, owners = search->bins_each / OWNED_BINS;
     u32 owner = first_bin / OWNED_BINS;
-    if (target.before >= earlier[owner + owners] - earlier[owner]) {
-        const Target lost = {target.high, target.high, target.passed, 0, 0};
-        return lost;
+    const u64 total = earlier[owner + owners] - earlier[owner];
+    if (target.before >= total) {
+        return found_at(target.high + 1, target.before - total < target.tied_above);
     }
     const u64 wanted = earlier[owner] + target.before;
     for (u32 reach = owners / 2; reach > 0; reach /= 2) {
         owner += earlier[owner + reach] <= wanted ? reach : 0;
     }
     u32 bin = owner * OWNED_BINS;
-    target.passed += target.before;
     for (target.before = wanted - earlier[owner]; target.before >= counted(bins[bin]); bin++) {
         target.before -= counted(bins[bin]);
     }
-    target.passed -= target.before;
     target.low += (u64)(bin - first_bin) << search->shifts[window];
     target.high = target.low + min(target.high - target.low, ((u64)1 << search->shifts[window]) - 1);
     target.among = counted(bins[bin]);
@@ -146,7 +158,7 @@ FUNCTION void advance(LOCAL Workings *work, Command command, GLOBAL const Select
         work->parts[part] = seen;
     }
     if (local_id() == 0) {
-        UNROLL for (u32 place = 0; place < TARGETS; place++) {
+        UNROLL for (u32 place = 0; place < BRACKETS; place++) {
             work->points[place] = command.points[place];
         }
     }
@@ -158,18 +170,12 @@ FUNCTION void advance(LOCAL Workings *work, Command command, GLOBAL const Select
     group_barrier();
 
     for (u32 place = local_id(); place < TARGETS; place += GROUP_SIZE) {
-        Target target = goes_on ? search->targets[place] : first_target(selection, command, place, work);
-        if (narrows && command.samples != 0 && target.among == UNCOUNTED) {
-            target.before = bracket_end(command, place, target.before, work->earlier[GROUP_SIZE]);
-            if (place == 0) {
-                search->numbers = work->earlier[GROUP_SIZE];
-            }
-        }
-        search->targets[place] = narrows && is_open(target, command) ? narrowed(search, target, bins, work->earlier) : target;
+        const Target target = goes_on ? search->targets[place] : first_target(selection, command, place, work);
+        search->targets[place] = narrows && is_open(target) ? narrowed(search, target, bins, work->earlier) : target;
     }
     group_barrier();
     for (u32 place = local_id(); place < TARGETS; place += GROUP_SIZE) {
-        work->leads[place] = is_open(search->targets[place], command) && first_alike(search->targets, place, command) == place;
+        work->leads[place] = is_open(search->targets[place]) && first_alike(search->targets, place) == place;
     }
     group_barrier();
     if (local_id() == 0) {

@@ -12,7 +12,7 @@ pub(in crate::statistics) const BRACKETS: usize = 3;
 pub(super) const TARGETS: usize = 2 * BRACKETS;
 /// Bins that the windows share: all that the least device holds. Three reads then cover three `f32`.
 pub(super) const BINS: usize = 4096;
-/// Of the table in `ties.h`: one for each bank of local memory.
+/// The counts of ties: one for each bank of local memory.
 pub(super) const TIE_SLOTS: usize = 32;
 
 shared! {
@@ -22,12 +22,12 @@ shared! {
         /// The lowest and the highest rank that it can have.
         low: u64,
         high: u64,
-        /// Values below that range.
-        passed: u64,
         /// Values in that range that sort before it.
         before: u64,
         /// Values in that range; 0 if it turned out to lie elsewhere.
         among: u64,
+        /// Values of the next rank above, which the filter has counted instead of keeping.
+        tied_above: u64,
     }
 
     #[derive(Pod, Zeroable)]
@@ -45,8 +45,6 @@ shared! {
         shifts: [u32; TARGETS],
         window_count: u32,
         bins_each: u32,
-        /// Samples that are not NaN.
-        numbers: u64,
     }
 
     /// The part that a waiting host reads.
@@ -60,21 +58,18 @@ shared! {
     #[derive(Pod, Zeroable)]
     pub(in crate::statistics) struct Selection {
         progress: Progress,
-        /// From the first target of each pair to the second, and what the filter found with them.
-        brackets: [Range; BRACKETS],
+        /// The two ranks of each bracket, from the lowest quantile's on, and what the filter found with them.
+        ends: [u64; TARGETS],
+        tied: [Counter; TARGETS],
         below: [Counter; BRACKETS],
         kept: u32,
         overflows: u32,
-        is_crowded: u32,
-        /// Of the ties' hash, or 0 if there are none. A slot that is not used has the rank of one that is.
+        /// Of the hash in `ties.h`, or 0 if ties are not counted.
         multiplier: u32,
-        ties: [u64; TIE_SLOTS],
-        tie_counts: [Counter; TIE_SLOTS],
+        padding: u32,
     }
 
     pub(in crate::statistics) enum Stage {
-        /// Starts each target with all the ranks, among a sample. The targets end as brackets.
-        Sample,
         /// Starts each target with the ranks between the extrema.
         Begin,
         /// Starts each pair of targets with its bracket, among what the filter kept.
@@ -87,16 +82,10 @@ shared! {
     }
 
     /// What one launch of `narrow` does.
-    #[derive(NoUninit, Zeroable)]
+    #[derive(NoUninit)]
     pub(in crate::statistics) struct Command {
-        /// The bits of each target's quantile; for a sample, the position that it would have with no NaNs.
-        points: [u64; TARGETS],
-        /// These five are for a sample alone. A target among `close_enough` values is not narrowed further.
-        samples: u64,
-        last_rank: u64,
-        close_enough: u64,
-        reaches: [u64; BRACKETS],
-        most_bracketed: u64,
+        /// The bits of each pair of targets' quantile.
+        points: [u64; BRACKETS],
         stage: Stage,
         /// How many partial moments give the count and the extrema.
         partials: u32,
@@ -108,8 +97,8 @@ shared! {
 impl Command {
     /// Seeks one to [`BRACKETS`] quantiles. The last stands in for any that are lacking.
     pub(in crate::statistics) fn new(stage: Stage, quantiles: &[f64], partials: u32) -> Self {
-        let points = std::array::from_fn(|place| quantiles[(place / 2).min(quantiles.len() - 1)].to_bits());
-        Self { points, stage, partials, ..Self::zeroed() }
+        let points = std::array::from_fn(|place| quantiles[place.min(quantiles.len() - 1)].to_bits());
+        Self { points, stage, partials, first_quantile: 0 }
     }
 }
 

@@ -2,63 +2,84 @@
 
 typedef struct {
     u32 below[BRACKETS];
-    u32 counts[COUNTS];
     u32 stacked;
     u32 sent;
     u32 first;
 } Totals;
 
-// Sends on the group's counts, and its stacks as one run. The whole group must call it.
-FUNCTION void empty_together(Watcher *watcher, LOCAL Totals *totals) {
-    complete_below(watcher);
-    UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
-        local_atomic_add(totals->below + bracket, (u32)watcher->below[bracket]);
-        watcher->below[bracket] = 0;
+// A short last block has padding, so its values are watched here instead, and each block takes a share.
+FUNCTION void watch_remainder(Watcher *watcher, GLOBAL const stored *input, Task task, u64 block) {
+    const u64 start = task.len - task.len % BLOCK;
+    for (u64 index = start + block * GROUP_SIZE + local_id(); index < task.len; index += task.blocks * GROUP_SIZE) {
+        const rank bits[DEPTH] = {input[index]};
+        const key keys[DEPTH] = {key_of(bits[0])};
+        watch(watcher, bits, keys, 1, watcher->multiplier != 0);
+        make_room(watcher);
     }
+}
+
+// Sends on the counts of the ties, and takes over any of values below the brackets.
+FUNCTION void send_ties(Watcher *watcher) {
+    GLOBAL Selection *selection = watcher->selection;
+    for (u32 job = local_id(); job < TIE_SLOTS * TARGETS; job += GROUP_SIZE) {
+        const u32 slot = job % TIE_SLOTS, place = job / TIE_SLOTS, count = watcher->ties->counts[slot];
+        if (holds_end(watcher->ties, slot, selection->ends, place)) {
+            add_to_counter(selection->tied + place, count);
+        }
+        UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
+            watcher->below[bracket] += place == bracket && holds_below(slot, selection->ends, place) ? (f32)count : 0.0f;
+        }
+    }
+}
+
+// Sends on the group's stacks as one run, and its counts. The whole group must call it.
+FUNCTION void empty_together(Watcher *watcher, LOCAL Totals *totals) {
     local_atomic_add(&totals->stacked, stacked(watcher));
     group_barrier();
-    for (u32 slot = local_id(); slot < TIE_SLOTS; slot += GROUP_SIZE) {
-        add_to_counter(watcher->selection->tie_counts + slot, totals->counts[slot]);
-    }
-    if (local_id() == 0) {
+    if (local_id() == GROUP_SIZE - 1) {
         totals->first = (u32)reserve(watcher, totals->stacked);
-        UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
-            add_to_counter(watcher->selection->below + bracket, totals->below[bracket]);
-        }
+    }
+    if (watcher->multiplier != 0) {
+        send_ties(watcher);
     }
     group_barrier();
     const u32 first = totals->first;
     for (u32 row = 0; row < stacked(watcher) && first < watcher->capacity; row++) {
-        watcher->kept[first + local_atomic_add(&totals->sent, 1)] = stacked_in(watcher, row);
+        watcher->kept[first + local_atomic_add(&totals->sent, 1)] = unstack(watcher, row);
     }
     watcher->top %= ROW_BYTES;
+    UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
+        local_atomic_add(totals->below + bracket, (u32)watcher->below[bracket]);
+        watcher->below[bracket] = 0;
+    }
+    group_barrier();
+    for (u32 bracket = local_id(); bracket < BRACKETS; bracket += GROUP_SIZE) {
+        add_to_counter(watcher->selection->below + bracket, totals->below[bracket]);
+    }
     group_barrier();
 }
 
 KERNEL void moments_and_filter(PARAMETERS) {
-    LOCAL_POOL(stored, stacks);
+    LOCAL_POOL(rank, stacks);
     LOCAL_ARRAY(Sums, lanes, LANES / 2);
     LOCAL_ARRAY(Totals, totals, 1);
-    LOCAL_ARRAY(rank, ties, TIE_SLOTS);
-    LOCAL_ARRAY(u8, table, TABLE_BYTES);
-    Watcher watcher = {{0}, {0}, {0}, stacks, local_id() * ELEMENT_BYTES, selection, kept, capacity,
-                       ties, totals->counts, table, selection->multiplier, false};
-    for (u32 slot = local_id(); slot < TIE_SLOTS && watcher.multiplier != 0; slot += GROUP_SIZE) {
-        ties[slot] = (rank)selection->ties[slot];
-    }
-    UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
-        // Crowded brackets are given up, and then nothing lies inside them.
-        const Range range = selection->brackets[bracket];
-        watcher.low[bracket] = selection->is_crowded ? NO_RANK : (rank)range.low;
-        watcher.width[bracket] = selection->is_crowded ? 0 : (rank)range.width;
+    LOCAL_ARRAY(Ties, ties, 1);
+    Watcher watcher = {{0}, {0}, stacks, local_id() * (u32)sizeof(rank), selection, kept, capacity, ties, selection->multiplier, false};
+    UNROLL for (u32 place = 0; place < TARGETS; place++) {
+        watcher.ends[place] = key_of_rank((rank)selection->ends[place]);
     }
     if (!task.merges && watcher.multiplier != 0) {
-        prepare_for_ties(&watcher);
+        prepare_ties(ties, selection);
     }
     for (u64 block = group_id(); block < task.blocks; block += group_count()) {
         clear_local((LOCAL u32 *)totals, sizeof(Totals) / 4);
+        clear_local(ties->counts, TIE_SLOTS);
         group_barrier();
+        watcher.is_block_whole = block < task.len / BLOCK;
         sum_block(task, block, input + input_offset, spans, partials, results, lanes, &watcher);
-        empty_together(&watcher, totals);
+        if (!task.merges) {
+            watch_remainder(&watcher, input + input_offset, task, block);
+            empty_together(&watcher, totals);
+        }
     }
 }
