@@ -1,7 +1,8 @@
 //! How two arrays differ.
 
+use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple};
+use pyo3::types::{IntoPyDict, PyDict, PyTuple};
 use wavelane::{Closeness, Comparison, PairAt, Tolerance};
 
 use crate::element::number;
@@ -57,8 +58,8 @@ pub fn differences<'py>(
     )?;
     let bin = |(bin, &count): (usize, &u64)| {
         let (from, to) = Comparison::distances_in(bin).into_inner();
-        (from, to, count)
+        [(intern!(py, "from"), from), (intern!(py, "to"), to), (intern!(py, "count"), count)].into_py_dict(py)
     };
-    keys.set_item("histogram", Vec::from_iter(summary.histogram.iter().enumerate().map(bin)))?;
+    keys.set_item("histogram", summary.histogram.iter().enumerate().map(bin).collect::<PyResult<Vec<_>>>()?)?;
     Ok(keys)
 }

@@ -11,6 +11,7 @@ mod lines;
 mod place;
 mod process;
 mod signal;
+mod signature;
 mod statistics;
 mod trace;
 mod transfer;
@@ -47,6 +48,8 @@ mod _core {
     use super::process::{expect_no_fork, note_exit, note_fork};
     #[pymodule_export]
     use super::signal::{Convolver, StftPlan, TransformPlan, next_fast_len, shift};
+    #[pymodule_export]
+    use super::signature::signature;
     #[pymodule_export]
     use super::statistics::{
         Moments, describe, describe_along, histogram, moments_along, quantiles_along, sum_along,

@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
+use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 use wavelane::Error;
 
 use crate::device::{Device, Opened};
 use crate::failure::released;
 use crate::process::Leaky;
+
+type Memories<'py> = Vec<Bound<'py, PyAny>>;
 
 #[pyclass(frozen, module = "wavelane._core")]
 pub struct Trace(Leaky<(Box<dyn wavelane::Trace>, Arc<Opened>)>);
@@ -35,9 +39,36 @@ impl Trace {
         self.0.0.kept_bytes()
     }
 
-    /// Queues it in the order of `stream`, and says whether that is being captured. `None` is for a lack of memory, which
-    /// the call itself may mend.
-    fn queue(&self, py: Python<'_>, stream: usize, shifts: Vec<isize>) -> PyResult<Option<bool>> {
+    /// Queues it on other memories, and gives those and whether it was captured. `None` is for a lack of memory, which the
+    /// call itself may mend.
+    ///
+    /// Each source is the number of one of the `tensors` or else allocates one, and comes with the address that was traced.
+    /// `stream` is the handle of PyTorch's current one, and its object.
+    fn queue<'py>(
+        &self,
+        sources: Vec<(Bound<'py, PyAny>, usize)>,
+        tensors: &Bound<'py, PyList>,
+        stream: (usize, Bound<'py, PyAny>),
+    ) -> PyResult<Option<(Memories<'py>, bool)>> {
+        let (py, mut memories, mut shifts) = (tensors.py(), Vec::new(), Vec::new());
+        for (source, traced) in sources {
+            let memory =
+                if source.is_callable() { source.call0() } else { tensors.get_item(source.extract()?) }?;
+            let address: usize = memory.call_method0(intern!(py, "data_ptr"))?.extract()?;
+            shifts.push(address.wrapping_sub(traced).cast_signed());
+            memories.push(memory);
+        }
+        let is_captured = self.queue_moved(py, stream.0, &shifts)?;
+        // Only now, while the device works.
+        for tensor in tensors {
+            tensor.call_method1(intern!(py, "record_stream"), (&stream.1,))?;
+        }
+        Ok(is_captured.map(|is_captured| (memories, is_captured)))
+    }
+}
+
+impl Trace {
+    fn queue_moved(&self, py: Python<'_>, stream: usize, shifts: &[isize]) -> PyResult<Option<bool>> {
         let (trace, device) = &*self.0;
         released(py, || {
             let queue = device.queue(stream)?;
@@ -45,7 +76,7 @@ impl Trace {
             // layout, which that library keeps until the stream has passed the work. Those written are new.
             unsafe {
                 device.engine.wait_for_native_queue(queue)?;
-                let is_captured = trace.queue(&shifts).and_then(|()| device.is_being_captured());
+                let is_captured = trace.queue(shifts).and_then(|()| device.is_being_captured());
                 device.engine.hold_native_queue(queue)?;
                 if let Err(Error::OutOfMemory { .. }) = is_captured {
                     Ok(None)

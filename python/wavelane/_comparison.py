@@ -92,9 +92,6 @@ def compared(
 ) -> Comparison:
     found = _core.differences(a, b, ulps, rtol or 0.0, atol or 0.0, bool(equal_nan))
     found["first_mismatches"] = [Mismatch(*pair) for pair in found["first_mismatches"]]
-    found["histogram"] = [
-        {"from": low, "to": high, "count": count} for low, high, count in found["histogram"]
-    ]
     return Comparison(call.device.id, a.dtype, b.dtype, a.shape, ulps, rtol, atol, **found)
 
 

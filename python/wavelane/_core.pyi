@@ -36,6 +36,7 @@ __all__ = [
     "note_fork",
     "quantiles_along",
     "shift",
+    "signature",
     "sort",
     "sum_along",
     "top_k",
@@ -62,8 +63,13 @@ class Trace:
     def wrapped(self) -> int: ...
     @property
     def kept_bytes(self) -> int: ...
-    def queue(self, stream: int, shifts: Sequence[int]) -> bool | None: ...
+    def queue(
+        self, sources: Sequence[tuple[int | Callable[[], Any], int]], tensors: list[Any], stream: tuple[int, Any]
+    ) -> tuple[list[Any], bool] | None: ...
 
+def signature(
+    number: int, arguments: tuple[Any, ...], keywords: dict[str, Any], torch: Any, expression_type: type
+) -> tuple[bytes, list[Any]] | None: ...
 def traced(device: Device, call: Callable[[], Any]) -> tuple[Any, Trace | None]: ...
 
 @final

@@ -5,8 +5,9 @@ that comes again is traced, and from then on only its results are allocated, and
 """
 
 import dataclasses
+import itertools
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial, wraps
 from operator import itemgetter
 from typing import Any, ParamSpec, TypeAlias, TypeVar
@@ -28,40 +29,7 @@ MOST_KEPT_BYTES = 64 << 20
 # The first call may compile and upload, and the second may meet other work that waits.
 LAST_TRACED_CALL = 3
 
-_EXACT = frozenset((type(None), bool, int, str))
-
-
-def _describe(arguments: Iterable[Any], torch: Any, key: list[Any], tensors: list[Any]) -> bool:
-    """Adds all that the work can depend on to `key`, or else returns False."""
-    for own in arguments:
-        kind = type(own)
-        if kind is torch.Tensor:
-            if (
-                not own.is_cuda
-                or own.requires_grad
-                or own.layout is not torch.strided
-                or own.is_conj()
-                or own.is_neg()
-            ):
-                return False
-            key += own.dtype, own.shape, own.stride(), own.get_device(), own.data_ptr() % 16
-            tensors.append(own)
-        elif kind in _EXACT:
-            key += kind, own
-        elif kind is float or kind is complex:
-            # The two zeros are equal, and a NaN is not equal to itself.
-            key += kind, repr(own)
-        elif kind is tuple or kind is list:
-            key += kind, len(own)
-            if len(own) > 16 or not _describe(own, torch, key, tensors):
-                return False
-        elif kind is Expression:
-            key += kind, own.text, *own.operands
-            if not _describe(own.operands.values(), torch, key, tensors):
-                return False
-        else:
-            return False
-    return True
+_numbers = itertools.count()
 
 
 def _builder(result: Any, views: dict[int, Builder]) -> Builder:
@@ -108,20 +76,13 @@ class Repeat:
 
     def run(self, tensors: list[Any]) -> Any:
         """None if the call itself must be made."""
-        handle, stream = TORCH.current_stream(tensors[0].get_device())
-        memories, shifts = [], []
-        for source, address in self.sources:
-            if isinstance(source, int):
-                memory = tensors[source]
-                memory.record_stream(stream)
-            else:
-                memory = source()
-            memories.append(memory)
-            shifts.append(memory.data_ptr() - address)
-        is_captured = self.trace.queue(handle, shifts)
+        queued = self.trace.queue(self.sources, tensors, TORCH.current_stream(tensors[0].get_device()))
+        if queued is None:
+            return None
+        memories, is_captured = queued
         if is_captured:
             keep_for_a_graph(self.trace)
-        return None if is_captured is None else self.build(memories)
+        return self.build(memories)
 
 
 def _repeat_of(trace: _core.Trace | None, ledger: Ledger, tensors: list[Any], result: Any) -> Repeat | None:
@@ -136,7 +97,7 @@ def _repeat_of(trace: _core.Trace | None, ledger: Ledger, tensors: list[Any], re
         return None
 
 
-def _remember(key: tuple[Any, ...], known: Repeat | int) -> None:
+def _remember(key: bytes, known: Repeat | int) -> None:
     if len(repeats) >= MOST_CALLS or (
         isinstance(known, Repeat)
         and sum(own.trace.kept_bytes for own in [known, *repeats.values()] if isinstance(own, Repeat))
@@ -148,16 +109,15 @@ def _remember(key: tuple[Any, ...], known: Repeat | int) -> None:
 
 def repeatable(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """For a function that does nothing but queue work, and give what that work writes."""
+    number = next(_numbers)
 
     @wraps(function)
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-        # Another thread may be in the middle of importing it.
-        if not hasattr(torch := sys.modules.get("torch"), "Tensor"):
+        torch = sys.modules.get("torch")
+        if not (signature := torch and _core.signature(number, arguments, keywords, torch, Expression)):
             return function(*arguments, **keywords)
-        parts, tensors = [function, *keywords], list[Any]()
-        if not (_describe((*arguments, *keywords.values()), torch, parts, tensors) and tensors):
-            return function(*arguments, **keywords)
-        known = repeats.get(key := tuple(parts), 0)
+        key, tensors = signature
+        known = repeats.get(key, 0)
         if isinstance(known, Repeat):
             result: Result | None = known.run(tensors)
             return function(*arguments, **keywords) if result is None else result

@@ -42,8 +42,4 @@ typedef rank key;
 
 #endif
 
-FUNCTION bool precedes(key own, key other, bool or_equals) {
-    return or_equals ? own <= other : own < other;
-}
-
 #endif

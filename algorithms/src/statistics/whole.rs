@@ -44,24 +44,37 @@ impl<'a> Whole<'a> {
         Ok(Self { kernels, input, scalar, selector, filter, few, partials: None })
     }
 
-    /// Plans the moments if need be, and says how and where the selection of these quantiles goes on.
-    fn begin(&mut self, program: &mut Program, quantiles: &[f64]) -> Result<(Command, Source)> {
-        let (partials, stage, source) = match (&self.filter, self.partials) {
-            (Some(filter), _) => {
-                (filter.plan(program, &self.selector, quantiles, self.few), Stage::Resume, filter.kept())
-            }
-            (None, Some(partials)) => (partials, Stage::Begin, Source::Values(self.input)),
-            (None, None) => {
-                let results = self.selector.partials();
-                (
-                    moments::plan(program, self.kernels, self.input, self.scalar, results, self.few)?,
-                    Stage::Begin,
-                    Source::Values(self.input),
-                )
-            }
+    /// Plans the moments if need be, and the selection of these quantiles. It says how and where that goes on.
+    fn begin(
+        &mut self,
+        program: &mut Program,
+        (quantiles, first_quantile): (&[f64], u64),
+        reads: Reads,
+    ) -> Result<(Command, Source)> {
+        if let Some(filter) = &self.filter {
+            return Ok(filter.plan(
+                program,
+                &mut self.selector,
+                (quantiles, first_quantile),
+                self.few,
+                reads,
+            ));
+        }
+        let partials = match self.partials {
+            Some(partials) => partials,
+            None => moments::plan(
+                program,
+                self.kernels,
+                self.input,
+                self.scalar,
+                self.selector.partials(),
+                self.few,
+            )?,
         };
         self.partials = Some(partials);
-        Ok((Command::new(stage, quantiles, partials), source))
+        let command = Command { first_quantile, ..Command::new(Stage::Begin, quantiles, partials) };
+        self.selector.plan(program, command, Source::Values(self.input), reads);
+        Ok((command, Source::Values(self.input)))
     }
 
     /// Selects until each target has one rank, or turns out to lie outside its range.
@@ -72,7 +85,6 @@ impl<'a> Whole<'a> {
         command: Command,
         source: Source,
     ) -> Result<(Search, [Partial; FEW_PARTIALS])> {
-        self.selector.plan(program, command, source, Reads::Usual);
         // Each read settles a bit at the least, so only a failing device gets to the end.
         for _ in 0..u64::BITS {
             let progress = executor.fetch(program, self.selector.progress())?[0];
@@ -100,7 +112,9 @@ pub(super) fn summarize(
     if input.len == 0 {
         return Ok(RawSummaries::new(vec![Moments::empty(scalar)], vec![[0; 2]; quantiles.len()]));
     }
-    if route.sorts(quantiles, &kernels.machine) || outright::suits((input, scalar), &kernels.machine) {
+    if route.sorts(quantiles, &kernels.machine)
+        || outright::suits((input, scalar), quantiles, &kernels.machine)
+    {
         let found = plan(&mut program, kernels, (input, scalar), quantiles, route)?;
         return Ok(found.fetch(executor, &mut program)?.0);
     }
@@ -122,10 +136,11 @@ pub(super) fn summarize(
     } else {
         let mut whole = Whole::new(&mut program, kernels, (input, scalar), route, few)?;
         for quantiles in quantiles.chunks(BRACKETS) {
-            let (command, source) = whole.begin(&mut program, quantiles)?;
+            let (command, source) = whole.begin(&mut program, (quantiles, 0), Reads::Usual)?;
             let (mut search, found) = whole.settle(executor, &mut program, command, source)?;
             if search.has_lost_any() {
                 let restart = Command { stage: Stage::Restart, ..command };
+                whole.selector.plan(&mut program, restart, Source::Values(input), Reads::Usual);
                 (search, _) = whole.settle(executor, &mut program, restart, Source::Values(input))?;
             }
             partials = found.to_vec();
@@ -145,7 +160,7 @@ pub(super) fn plan(
 ) -> Result<Segmented> {
     let bounds = constants::table(program, kernels, &[0, input.len])?;
     let mut found = Segmented::new(program, kernels, (scalar, input.len), (bounds, 1), quantiles)?;
-    let is_countable = outright::suits((input, scalar), &kernels.machine);
+    let is_countable = outright::suits((input, scalar), quantiles, &kernels.machine);
     if input.len == 0 || is_countable && outright::plan(program, kernels, &mut found, input)? {
         return Ok(found);
     }
@@ -183,9 +198,7 @@ pub(super) fn plan(
     whole.selector.report_to(&found);
     found.partials = whole.selector.partials().read_only().slice(0, 1);
     for (first_quantile, quantiles) in (0..).step_by(BRACKETS).zip(quantiles.chunks(BRACKETS)) {
-        let (command, source) = whole.begin(program, quantiles)?;
-        let command = Command { first_quantile, ..command };
-        whole.selector.plan(program, command, source, Reads::Most);
+        let (command, _) = whole.begin(program, (quantiles, first_quantile), Reads::Most)?;
         if command.stage == Stage::Resume {
             whole.selector.plan(
                 program,

@@ -29,6 +29,7 @@ fn waits<T: Scalar>(engine: &Engine, values: Vec<T>, quantiles: &[f64], kernel: 
 }
 
 const FILTER: &str = "moments_and_filter";
+const TALLY: &str = "moments_and_tally";
 const QUARTILES: [f64; 3] = [0.25, 0.5, 0.75];
 
 #[test]
@@ -49,7 +50,7 @@ fn a_fair_sample_finds_them_in_one_go() {
         1
     );
     assert_eq!(
-        waits(&engine, each().map(|index| random(index) as u16).collect(), &[0.0, 0.5, 1.0], FILTER),
+        waits(&engine, each().map(|index| random(index) as u16).collect(), &[0.0, 0.5, 1.0], TALLY),
         1
     );
     waits(&engine, each().map(|index| random(index) as i64).collect(), &[0.001, 0.5, 0.5, 1.0], FILTER);
@@ -100,7 +101,7 @@ fn brackets_may_overlap_and_come_in_any_order() {
     for kind in kinds {
         for quantiles in [[0.75, 0.1, 0.5], [0.503, 0.1, 0.5], [1.0, -0.0, 0.251]] {
             let values = || (0..len(&engine)).map(|index| kind(random(index)));
-            assert_eq!(waits(&engine, values().collect(), &quantiles, FILTER), 1);
+            assert_eq!(waits(&engine, values().collect(), &quantiles, TALLY), 1);
             let stretched = values().map(|own| u64::from(own) * 0x0001_0001_0001_0001);
             waits(&engine, stretched.collect(), &quantiles, FILTER);
             let subnormal = values().map(|own| f32::from_bits(own.into()) - f32::from_bits(1000));
@@ -113,8 +114,10 @@ fn brackets_may_overlap_and_come_in_any_order() {
 #[ignore = "needs an OpenCL device"]
 fn sixteen_bits_are_classed_rightly_on_every_page() {
     let engine = limited(|_| ());
-    let patterns: [fn(u64) -> u16; 5] = [
+    let patterns: [fn(u64) -> u16; 6] = [
         |bits| bits as u16,
+        // The median lies on one of many sparse pages.
+        |bits| if bits % 200 == 0 { (bits >> 50) as u16 } else { bits as u16 & 0x80ff | 0x7000 },
         // Both zeros, with numbers on one side or both.
         |bits| if bits % 5 < 4 { bits as u16 & 0x8000 } else { (bits >> 50) as u16 },
         |bits| if bits % 4 < 2 { bits as u16 & 0x8000 } else { (bits >> 48) as u16 },
@@ -129,9 +132,20 @@ fn sixteen_bits_are_classed_rightly_on_every_page() {
         // An infinity would leave no deviation to compare.
         let halves = bits().map(f16::from_bits).map(|own| if own.is_infinite() { f16::NAN } else { own });
         let brains = bits().map(bf16::from_bits).map(|own| if own.is_infinite() { bf16::NAN } else { own });
-        assert_eq!(waits(&engine, halves.collect(), &quantiles, FILTER), 1);
-        assert_eq!(waits(&engine, brains.collect(), &quantiles, FILTER), 1);
-        assert_eq!(waits(&engine, bits().map(u16::cast_signed).collect(), &quantiles, FILTER), 1);
+        assert_eq!(waits(&engine, halves.collect(), &quantiles, TALLY), 1);
+        assert_eq!(waits(&engine, brains.collect(), &quantiles, TALLY), 1);
+        assert_eq!(waits(&engine, bits().map(u16::cast_signed).collect(), &quantiles, TALLY), 1);
+    }
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn with_no_room_for_tallies_halves_are_filtered() {
+    let engine = limited(|limits| limits.local_memory_bytes = 16 << 10);
+    for zeros in [0, 3] {
+        let value = |bits: u64| if bits % 5 < zeros { -0.0 } else { f32::from((bits >> 48) as i16) };
+        let values = (0..len(&engine)).map(|index| f16::from_f32(value(random(index))));
+        assert_eq!(waits(&engine, values.collect(), &QUARTILES, FILTER), 1);
     }
 }
 
@@ -175,6 +189,8 @@ fn a_misleading_sample_costs_only_time() {
             values[sample % each * stretch + ((mixed as usize * stretch) >> 32)] =
                 first + step * sample as f32;
         }
+        let brains = values.iter().map(|&value| bf16::from_f32(value));
+        assert!(waits(&engine, brains.collect(), &[0.0005, 0.5], TALLY) > 1);
         assert!(waits(&engine, values, &[0.0005, 0.5], FILTER) > 1);
     }
 }

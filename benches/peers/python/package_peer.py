@@ -2,7 +2,7 @@
 """Wavelane's Python package on PyTorch's tensors, in PyTorch's place, so that it is raced beside the Rust calls."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch  # type: ignore[import-not-found, unused-ignore]
@@ -61,6 +61,11 @@ class Package(PyTorch):
             "cumsum": lambda: [wl.cumsum(a, axis)],
         }
         return works[job.work.removeprefix("compiled-")]
+
+    def time(self, work: Callable[[], None]) -> float:
+        # As with the Rust call, the timed run follows another at once. A process that has just slept on its pipe is slower.
+        super().time(work)
+        return super().time(work)
 
     def as_bytes(self, result: Array, axis: int | None) -> Array:
         # PyTorch's statistics are in single precision.

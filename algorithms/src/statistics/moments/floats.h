@@ -44,50 +44,87 @@ FUNCTION wide value_of(rank bits, key own, wide factor) {
 #endif
 }
 
+// What a lane keeps beside its sums, in the types that are quickest.
+typedef struct {
+    key low;
+    key high;
+    u32 count;
+} Seen;
+
+FUNCTION rank first_number(const rank *bits) {
+    rank found = bits[0];
+    if (is_nan_key(key_of(found))) {
+        found = 0;
+        UNROLL for (u32 back = 1; back < DEPTH; back++) {
+            found = is_nan_key(key_of(bits[DEPTH - back])) ? found : bits[DEPTH - back];
+        }
+    }
+    return found;
+}
+
+FUNCTION void add_column(Sums *own, Seen *seen, const rank *bits, const key *keys, wide factor, bool skips_nans) {
+    UNROLL for (u32 step = 0; step < DEPTH; step++) {
+        if (!skips_nans || !is_nan_key(keys[step])) {
+            const wide value = value_of(bits[step], keys[step], factor), offset = wide_sub(value, own->centre);
+            seen->low = lesser_key(seen->low, keys[step]);
+            seen->high = greater_key(seen->high, keys[step]);
+            seen->count++;
+#if ELEMENT_BYTES == 8
+            own->offsets = wide_add(own->offsets, offset);
+#endif
+            own->squares = wide_add(own->squares, wide_mul(offset, offset));
+            own->sum = wide_add(own->sum, value);
+        }
+    }
+}
+
+// Whether the whole wave's column is known to have no NaN. Only a watched read of halves gains by asking.
+FUNCTION bool has_only_numbers(Block block, const key *keys) {
+#if WATCHES && ELEMENT_BYTES == 2
+    bool has_nan = false;
+    UNROLL for (u32 step = 0; step < DEPTH; step += 2) {
+        // One comparison tests both.
+        has_nan |= is_nan_key(keys[step]) | is_nan_key(keys[(step + 1) % DEPTH]);
+    }
+    return block.is_whole && !wave_any_bit(has_nan, 0);
+#else
+    return false;
+#endif
+}
+
 FUNCTION Sums sum_scaled_lane(Block block, u32 lane, u32 len, i32 scale, Watcher *watcher) {
     const wide factor = wide_from_bits(POWER_OF_TWO_BITS(-STEP_EXPONENT * scale));
     Sums own = no_values();
-    key low = key_of_rank(LAST_RANK), high = key_of_rank((rank)0);
-    u32 count = 0;
+    Seen seen = {key_of_rank(LAST_RANK), key_of_rank((rank)0), 0};
     for (u32 first = lane; first < len; first += DEPTH << block.lane_bits) {
         rank bits[DEPTH];
         // The padding is a NaN.
         load_lane(bits, block, first, len, SIGN_BIT - 1);
+        if (seen.count == 0) {
+            const rank centre = first_number(bits);
+            own.centre = value_of(centre, key_of(centre), factor);
+        }
+#if WATCHES
+        if (block.is_whole && scale == 0) {
+            watch_column(watcher, bits);
+        }
+#endif
         key keys[DEPTH];
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
             keys[step] = key_of(bits[step]);
         }
-        if (count == 0) {
-            rank centre = bits[0];
-            if (is_nan_key(keys[0])) {
-                centre = 0;
-                UNROLL for (u32 back = 1; back < DEPTH; back++) {
-                    centre = is_nan_key(keys[DEPTH - back]) ? centre : bits[DEPTH - back];
-                }
-            }
-            own.centre = value_of(centre, key_of(centre), factor);
-        }
-        watch_column(watcher, bits, keys, scale == 0);
-        UNROLL for (u32 step = 0; step < DEPTH; step++) {
-            if (!is_nan_key(keys[step])) {
-                low = lesser_key(low, keys[step]);
-                high = greater_key(high, keys[step]);
-                const wide value = value_of(bits[step], keys[step], factor), offset = wide_sub(value, own.centre);
-                count++;
-#if ELEMENT_BYTES == 8
-                own.offsets = wide_add(own.offsets, offset);
-#endif
-                own.squares = wide_add(own.squares, wide_mul(offset, offset));
-                own.sum = wide_add(own.sum, value);
-            }
+        if (has_only_numbers(block, keys)) {
+            add_column(&own, &seen, bits, keys, factor, false);
+        } else {
+            add_column(&own, &seen, bits, keys, factor, true);
         }
     }
 #if ELEMENT_BYTES <= 4
-    own.offsets = wide_sub(own.sum, wide_mul(wide_of_count(count), own.centre));
+    own.offsets = wide_sub(own.sum, wide_mul(wide_of_count(seen.count), own.centre));
 #endif
-    own.count = count;
-    own.low = rank_of_key(low);
-    own.high = rank_of_key(high);
+    own.count = seen.count;
+    own.low = rank_of_key(seen.low);
+    own.high = rank_of_key(seen.high);
     own.scale = scale;
     return own;
 }

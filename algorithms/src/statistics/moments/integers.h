@@ -62,12 +62,14 @@ FUNCTION Sums sum_lane(Block block, u32 lane, u32 len, Watcher *watcher) {
         rank bits[DEPTH];
         // The padding has rank 0, which changes nothing but the minimum.
         load_lane(bits, block, first, len, IS_SIGNED ? SIGN_BIT : 0);
+#if WATCHES
+        if (block.is_whole) {
+            watch_column(watcher, bits);
+        }
+#endif
         key keys[DEPTH];
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
             keys[step] = key_of(bits[step]);
-        }
-        watch_column(watcher, bits, keys, true);
-        UNROLL for (u32 step = 0; step < DEPTH; step++) {
             high = max(high, keys[step]);
             u32 limbs[LIMBS];
             UNROLL for (u32 limb = 0; limb < LIMBS; limb++) {

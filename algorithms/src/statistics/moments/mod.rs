@@ -5,7 +5,7 @@ use wavelane_core::{FloatSums, KernelSource, Moments, Result, ScalarType};
 
 use crate::kernel::{Any, Kernels, Ptr, PtrMut, Slice, kernels, shared};
 use crate::primitives::wide::include_wide;
-use crate::primitives::{COLUMN, rank, streaming_source};
+use crate::primitives::{COLUMN, include_group, rank, streaming_source};
 use crate::program::Program;
 use crate::tuning::Machine;
 
@@ -81,7 +81,9 @@ pub(super) fn depth(scalar: ScalarType, machine: &Machine) -> u32 {
     if scalar.is_float() && !machine.fp64 {
         1
     } else {
-        machine.tuning.statistics.summing_bytes / scalar.size().max(4) as u32
+        // AMD's compiler holds all the limbs of a column of wide integers at once.
+        let held = if scalar.size() == 8 && !scalar.is_float() { 16 } else { scalar.size().max(4) as u32 };
+        (machine.tuning.statistics.summing_bytes / held).max(1)
     }
 }
 
@@ -120,7 +122,7 @@ pub(super) fn include_plain(source: KernelSource, depth: u32) -> KernelSource {
 
 /// Adds `sum_block` and what it needs. It goes after `plain.h` and a watcher.
 pub(super) fn include_block(source: KernelSource, scalar: ScalarType, machine: &Machine) -> KernelSource {
-    include_sums(source, scalar, machine).include(include_str!("block.h"))
+    include_sums(include_group(source, machine), scalar, machine).include(include_str!("block.h"))
 }
 
 fn source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {

@@ -1,3 +1,3 @@
-typedef u32 Watcher;
+#define WATCHES 0
 
-#define watch_column(watcher, bits, keys, is_new)
+typedef u32 Watcher;

@@ -3,7 +3,7 @@
 use wavelane_core::{ElementType, KernelSource, Result, ScalarType};
 
 use super::moments::{self, Partial};
-use super::quantiles::radix_select::POSITION;
+use super::quantiles::radix_select::{BRACKETS, POSITION};
 use super::segmented::Segmented;
 use crate::kernel::{Any, Kernels, Ptr, PtrMut, Slice, kernels};
 use crate::primitives::tiling::{Extent, GRID_STRIDE, Tiling};
@@ -66,8 +66,10 @@ fn samples(machine: &Machine) -> Vec<ScalarType> {
         .collect()
 }
 
-pub(super) fn suits((input, scalar): (Slice<Any>, ScalarType), machine: &Machine) -> bool {
+pub(super) fn suits((input, scalar): (Slice<Any>, ScalarType), quantiles: &[f64], machine: &Machine) -> bool {
+    // A read for each part is slower than one that is sampled, but it serves any number of quantiles.
     countable(scalar.into(), machine).is_some()
+        && (parts(scalar, machine) == 1 || quantiles.len() > BRACKETS)
         && input.len >= LEAST_FOR_EACH_VALUE * u64::from(values_of(scalar))
 }
 

@@ -45,7 +45,7 @@ KERNEL void plan_brackets(PARAMETERS) {
             selection->ends[place] = ends[place];
             selection->tied[place] = selection->below[place / 2] = zero;
         }
-        selection->multiplier = has_ties ? multiplier_for(ends) : 0;
-        selection->kept = selection->overflows = 0;
+        selection->multiplier = seeks_ties && has_ties ? multiplier_for(ends) : 0;
+        selection->kept = selection->overflows = selection->claimed = 0;
     }
 }

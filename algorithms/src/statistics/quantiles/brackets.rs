@@ -5,7 +5,7 @@ use wavelane_core::{KernelSource, Result, ScalarType};
 
 use super::radix_select::Selector;
 use super::state::{self, BRACKETS, Selection, TARGETS};
-use crate::kernel::{Any, Compiled, Kernels, Ptr, PtrMut, Slice, kernels, shared};
+use crate::kernel::{Any, Compiled, Kernels, Ptr, PtrMut, Slice, SliceMut, kernels, shared};
 use crate::primitives::{Counter, bitonic, rank, streaming_source};
 use crate::program::Program;
 use crate::tuning::Machine;
@@ -33,10 +33,12 @@ kernels! {
     kernel sample: Sample<ScalarType> {
         shares: Shares,
         bin_count: u32,
+        tally_count: u32,
         stretch: u64,
         input: Slice<Any> as stored | RESTRICT,
         estimates: PtrMut<u64>,
         bins: PtrMut<Counter>,
+        tallies: PtrMut<u32>,
     }
     source = |&scalar, machine| Ok(sorting_source(scalar, machine)?.include(include_str!("sample.h")));
     variants = rank::number;
@@ -46,6 +48,7 @@ kernels! {
         /// How many estimates lie beyond an end, and beyond those that must repeat it to make it a tie.
         margin: u32,
         tied_margin: u32,
+        seeks_ties: u32,
         estimates: Ptr<u64> | RESTRICT,
         selection: PtrMut<Selection>,
     }
@@ -72,14 +75,15 @@ impl Sampler {
         Ok(Self { sample: kernels.get(&scalar)?, plan: kernels.get(&scalar)? })
     }
 
-    /// Plans the selector's brackets round one to [`BRACKETS`] quantiles, in ascending order, and clears its bins.
-    /// The input is far longer than a sample.
+    /// Plans the selector's brackets round one to [`BRACKETS`] quantiles, and clears its bins.
+    /// It clears the `tallies` too, and with those no ties are sought. The input is far longer than a sample.
     pub(super) fn plan(
         &self,
         program: &mut Program,
         selector: &Selector,
         input: Slice<Any>,
         quantiles: &[f64],
+        tallies: SliceMut<u32>,
     ) {
         let mut of = std::array::from_fn(|place| {
             (quantiles[place.min(quantiles.len() - 1)] * f64::from(u32::MAX)) as u32
@@ -96,15 +100,18 @@ impl Sampler {
             let sampling = Sample {
                 shares: Shares { of },
                 bin_count: bins.len as u32,
+                tally_count: tallies.len as u32,
                 stretch: input.len / u64::from(self.sample.group_size() * KEYS_PER_THREAD),
                 input,
                 estimates,
                 bins: bins.base,
+                tallies: tallies.base,
             };
             let planning = PlanBrackets {
                 samples,
                 margin: margin as u32,
                 tied_margin: (margin - TIED_SHARE * count) as u32,
+                seeks_ties: (tallies.len == 0).into(),
                 estimates: estimates.read_only(),
                 selection: selector.selections,
             };

@@ -1,62 +1,32 @@
 //! The quick route to the quantiles of a large input, after Floyd and Rivest: samples bracket each,
-//! the read that sums the moments keeps the few values inside the brackets, and the selection goes on
-//! among those.
+//! the read that sums the moments keeps or tallies the few values inside the brackets, and the selection
+//! goes on among those.
 //!
 //! The counts prove the result, so a misleading sample costs time and nothing else.
 
-use wavelane_core::{KernelSource, Result, ScalarType};
+use wavelane_core::{Result, ScalarType};
 
 use super::brackets::{self, Sampler};
-use super::radix_select::{Selector, Source};
-use super::state::{self, Selection, TARGETS, TIE_SLOTS};
-use crate::kernel::{Any, Compiled, Kernels, PtrMut, Slice, SliceMut, kernels};
-use crate::primitives::{MOST_PER_GROUP, rank};
+use super::filter::{self, SumAndFilter};
+use super::radix_select::{Command, Reads, Selector, Source, Stage};
+use super::tally::{self, Tally};
+use crate::kernel::{Any, Compiled, Kernels, Slice, SliceMut};
 use crate::program::Program;
-use crate::statistics::moments::{self, SumBlocks};
+use crate::statistics::moments;
 use crate::tuning::Machine;
 
-/// Below this, a sample small enough to be cheap leaves brackets too wide to keep.
+/// Below this, samples small enough to be cheap leave brackets too wide to keep.
 const LEAST_LEN: u64 = 1 << 20;
-/// The share of the input that may be kept. Scratch then stays under a tenth.
-const MOST_KEPT: f64 = 0.095;
-/// Of a thread's stack. A lane of a block leaves about 8 values there.
-const MOST_ROWS: u32 = 32;
 
-kernels! {
-    kernel moments_and_filter: SumAndFilter<ScalarType> {
-        level: SumBlocks,
-        selection: PtrMut<Selection>,
-        kept: PtrMut<Any> as stored,
-        capacity: u64,
-    }
-    source = filter_source;
-    variants = rank::number,
-    samples = |_| [ScalarType::F16, ScalarType::I16];
-}
-
-fn filter_source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
-    let (ties, lookup_bytes) = match scalar.size() {
-        2 => (include_str!("filter/ties_by_table.h"), 256 * (1 + TARGETS + 3)),
-        _ => (include_str!("filter/ties_by_hash.h"), 8 * TIE_SLOTS),
-    };
-    let mut source = moments::empty_source(scalar, machine)?;
-    let row_bytes = source.group_size * scalar.size().max(4) as u32;
-    let local_bytes = machine.local_memory_bytes.min(machine.tuning.statistics.filter_local_bytes);
-    let other_bytes = moments::LOCAL_BYTES + (lookup_bytes + 4 * TIE_SLOTS) as u32 + 64;
-    let rows = (local_bytes.saturating_sub(other_bytes) / row_bytes).clamp(1, MOST_ROWS);
-    // A stack must have room for a whole column of loads, and should seldom be emptied for it.
-    let depth = moments::depth(scalar, machine).min(1 << (rows / 2).max(1).ilog2());
-    source.pool_bytes = rows * row_bytes;
-    let source = moments::include_plain(rank::include_keys(state::include(source), machine), depth);
-    let source = source.define("ROWS", rows).include(ties).include(include_str!("filter/watcher.h"));
-    Ok(moments::include_block(source, scalar, machine).include(include_str!("filter/kernel.h")))
+enum Read {
+    Filter(Compiled<SumAndFilter>, SliceMut<Any>),
+    Tally(Tally),
 }
 
 pub(in crate::statistics) struct Filter {
     input: Slice<Any>,
     sampler: Sampler,
-    filter: Compiled<SumAndFilter>,
-    kept: SliceMut<Any>,
+    read: Read,
 }
 
 impl Filter {
@@ -72,35 +42,54 @@ impl Filter {
         input: Slice<Any>,
         scalar: ScalarType,
     ) -> Result<Self> {
-        let capacity = ((input.len as f64 * MOST_KEPT) as u64).min(MOST_PER_GROUP);
-        let kept = program.scratch_elements(scalar.size(), capacity);
-        Ok(Self { input, sampler: Sampler::new(kernels, scalar)?, filter: kernels.get(&scalar)?, kept })
+        let read = if tally::suits(scalar, input.len, &kernels.machine) {
+            Read::Tally(Tally::new(program, kernels, scalar)?)
+        } else {
+            Read::Filter(
+                kernels.get(&scalar)?,
+                program.scratch_elements(scalar.size(), filter::capacity(input.len)),
+            )
+        };
+        Ok(Self { input, sampler: Sampler::new(kernels, scalar)?, read })
     }
 
-    pub(in crate::statistics) fn kept(&self) -> Source {
-        Source::Kept(self.kept.read_only())
-    }
-
-    /// Plans the moments and the keeping of the values round these quantiles. It says how many partials, of at
-    /// most `few`, that leaves with the selector.
+    /// Plans the moments, in at most `few` partials, and the selection of these quantiles. It says how and where
+    /// that goes on, if it needs more reads.
     pub(in crate::statistics) fn plan(
         &self,
         program: &mut Program,
-        selector: &Selector,
-        quantiles: &[f64],
+        selector: &mut Selector,
+        (quantiles, first_quantile): (&[f64], u64),
         few: u64,
-    ) -> u32 {
-        let (input, kept, capacity) = (self.input, self.kept.base, self.kept.len);
-        self.sampler.plan(program, selector, input, quantiles);
+        reads: Reads,
+    ) -> (Command, Source) {
+        let tallies = if let Read::Tally(tally) = &self.read { tally.tallies } else { SliceMut::default() };
+        self.sampler.plan(program, selector, self.input, quantiles, tallies);
+        let mut partials = 0;
         program.scope(|program| {
-            let mut blocks = 0;
-            for level in moments::levels(program, input, selector.partials(), few) {
-                blocks = level.task.blocks;
-                let arguments = SumAndFilter { level, selection: selector.selections, kept, capacity };
-                // SAFETY: a level stays within its memory, and the filter within the capacity.
-                unsafe { program.launch(&self.filter, blocks, arguments) };
+            for level in moments::levels(program, self.input, selector.partials(), few) {
+                partials = level.task.blocks;
+                match &self.read {
+                    Read::Tally(tally) => tally.plan_level(program, selector, level),
+                    Read::Filter(kernel, kept) => {
+                        let (selection, capacity) = (selector.selections, kept.len);
+                        let arguments = SumAndFilter { level, selection, kept: kept.base, capacity };
+                        // SAFETY: a level stays within its memory, and the filter within the capacity.
+                        unsafe { program.launch(kernel, partials, arguments) };
+                    }
+                }
             }
-            blocks as u32
-        })
+        });
+        let command = Command { first_quantile, ..Command::new(Stage::Resume, quantiles, partials as u32) };
+        match &self.read {
+            Read::Tally(tally) => {
+                tally.plan_pick(program, selector, command);
+                (command, Source::Values(self.input))
+            }
+            Read::Filter(_, kept) => {
+                selector.plan(program, command, Source::Kept(kept.read_only()), reads);
+                (command, Source::Kept(kept.read_only()))
+            }
+        }
     }
 }

@@ -43,11 +43,16 @@ KERNEL void narrow(PARAMETERS) {
     GLOBAL Selection *selection = selections + share.slot;
     GLOBAL const Search *last = selection->progress.searches + turn % 2;
     const bool moves_on = command.stage != Stage_Count, stores = moves_on && share.group == 0;
-    if (!stores && (!moves_on || command.stage == Stage_Narrow) && last->window_count == 0) {
+    const bool is_idle = (!moves_on || command.stage == Stage_Narrow) && last->window_count == 0;
+    if (is_idle && !stores) {
         return;
     }
 #define BINS_AT(further) (bins + (is_segmented ? (u64)share.slot : (turn + (further)) % PLACES) * BINS)
-    advance(&room->work, command, selection, last, BINS_AT(0), partials + first_partial);
+    load_search(&room->work.search, command, last);
+    if (moves_on && !is_idle) {
+        advance(&room->work, command, selection, BINS_AT(0), partials + first_partial);
+    }
+    group_barrier();
 
     LongSegment own = {0, input_offset, is_filtered ? min(extent.len, (u64)selection->kept) : extent.len};
     if (is_segmented) {
@@ -59,12 +64,17 @@ KERNEL void narrow(PARAMETERS) {
             neighbours[2 * (own.number * quantiles + command.first_quantile) + place] = search->targets[place].low;
         }
     }
-    Visitor visitor = visitor_for(search, input + own.start, room->bins);
+    Visitor visitor = visitor_for(search, input + own.start, room->bins, BINS_AT(moves_on));
+    const u32 all_windows = (1u << search->window_count) - 1, overlaps = search->overlaps;
     group_barrier();
-    if (counts && visitor.count != 0) {
+    if (counts && all_windows != 0) {
         clear_local(room->bins, BINS);
         group_barrier();
-        visit_share(&visitor, extent_of(own.start, own.len), share.group, share.groups);
+        // The brackets of quantiles that are close take a read each.
+        for (u32 left = all_windows; left != 0; left -= visitor.windows) {
+            visitor.windows = overlaps ? left & (0 - left) : left;
+            visit_share(&visitor, extent_of(own.start, own.len), share.group, share.groups);
+        }
         group_barrier();
         add_bins(room->bins, BINS_AT(moves_on));
     }

@@ -45,12 +45,18 @@ kernels! {
     variants = rank::number;
 }
 
-fn source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
-    let source = rank::include(Tiling::binning(scalar.size(), machine).source(machine), scalar)?;
-    Ok(include_wide(include_spans(include_group(state::include(source), machine)), machine)
-        .define("PLACES", PLACES)
+/// Adds `targets.h`, and a group's sums. It goes after `rank.h`.
+pub(super) fn include_targets(source: KernelSource, machine: &Machine) -> KernelSource {
+    include_wide(include_group(state::include(source), machine), machine)
         .define("FEW_PARTIALS", FEW_PARTIALS)
         .include(POSITION)
+        .include(include_str!("targets.h"))
+}
+
+fn source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
+    let source = rank::include(Tiling::binning(scalar.size(), machine).source(machine), scalar)?;
+    Ok(include_spans(include_targets(source, machine))
+        .define("PLACES", PLACES)
         .include(concat!(include_str!("search.h"), include_str!("count_bins.h")))
         .include(GRID_STRIDE)
         .include(concat!(include_str!("share.h"), include_str!("narrow.h"))))
@@ -90,9 +96,9 @@ pub(in crate::statistics) struct Selector {
     partials: Ptr<Partial>,
     pub(super) selections: PtrMut<Selection>,
     bins: PtrMut<Counter>,
-    turn: u32,
+    pub(super) turn: u32,
     /// Where the results go, and how many quantiles each segment has there.
-    neighbours: (PtrMut<[u64; 2]>, u64),
+    pub(super) neighbours: (PtrMut<[u64; 2]>, u64),
 }
 
 impl Selector {

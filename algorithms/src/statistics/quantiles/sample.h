@@ -17,10 +17,13 @@ KERNEL void sample(PARAMETERS) {
         const u64 random = scrambled(group_id() * SAMPLES + place);
         ranks[step] = rank_of(input[input_offset + place * stretch + mul_high_u64(random << 32, stretch)]);
     }
-    // This spares the selection a launch.
+    // Clearing these here spares a launch.
     for (u32 bin = group_id() * GROUP_SIZE + local_id(); bin < bin_count; bin += group_count() * GROUP_SIZE) {
         const Counter zero = {0, 0};
         bins[bin] = zero;
+    }
+    for (u32 bits = group_id() * GROUP_SIZE + local_id(); bits < tally_count; bits += group_count() * GROUP_SIZE) {
+        tallies[bits] = 0;
     }
     sort_runs(ranks, SAMPLES, sorted);
     UNROLL for (u32 step = 0; step < SORT_DEPTH; step++) {

@@ -1,83 +1,19 @@
 // A group starts a search or narrows it by the bins, then plans the next count.
 
-#define UNCOUNTED (~(u64)0)
 #define OWNED_BINS (BINS / GROUP_SIZE)
-
-FUNCTION bool is_open(Target target) {
-    return target.among == UNCOUNTED || (target.low < target.high && target.among != 0);
-}
-
-// How many values some partial moments cover, and the ranks of their extrema.
-typedef struct {
-    u64 count;
-    u64 low;
-    u64 high;
-} Survey;
+// Long after a window has few values, a wide type would still have bits to settle. A list fits any window's bins.
+#define GATHERS (ELEMENT_BYTES == 8)
+#define MOST_GATHERED 128
 
 typedef struct {
     Search search;
     // How many values the bins before each thread's hold, and then all of them.
     u64 earlier[GROUP_SIZE + 1];
-    Survey parts[FEW_PARTIALS];
-    u64 points[BRACKETS];
+    Outset outset;
+    u64 picked[TARGETS];
     u32 leads[TARGETS];
     u32 exchange[WAVES];
 } Workings;
-
-FUNCTION Target found_at(u64 position, bool is_there) {
-    const Target target = {position, position, 0, is_there, 0};
-    return target;
-}
-
-// Where the target with this many values `before` it is among what the filter has counted and kept.
-FUNCTION Target resumed(GLOBAL const Selection *selection, u32 bracket, u64 before) {
-    const u64 low = selection->ends[2 * bracket], high = selection->ends[2 * bracket + 1], below = counted(selection->below[bracket]);
-    const u64 at_low = counted(selection->tied[2 * bracket]), at_high = counted(selection->tied[2 * bracket + 1]);
-    const u32 are_ends_counted = selection->multiplier != 0;
-    if (selection->overflows) {
-        return found_at(low, false);
-    }
-    if (before < below) {
-        return found_at(low, below - before <= at_low);
-    }
-    if (are_ends_counted && high - low <= 1) {
-        return found_at(high, high > low && before - below < at_high);
-    }
-    const Target target = {low + are_ends_counted, high - are_ends_counted, before - below, UNCOUNTED, at_high};
-    return target;
-}
-
-FUNCTION Target first_target(GLOBAL const Selection *selection, Command command, u32 place, LOCAL const Workings *work) {
-    LOCAL const Survey *parts = work->parts;
-    const u64 point = work->points[place / 2];
-    if (command.stage == Stage_Restart && work->search.targets[place].among != 0) {
-        return work->search.targets[place];
-    }
-    Survey all = {0, ~(u64)0, 0};
-    for (u32 part = 0; part < command.partials; part++) {
-        if (parts[part].count != 0) {
-            all.count += parts[part].count;
-            all.low = min(all.low, parts[part].low);
-            all.high = max(all.high, parts[part].high);
-        }
-    }
-    const Position position = position_of(all.count, point);
-    const u64 before = place % 2 == 0 ? position.lower : position.upper;
-    // With one value or none, there is nothing to seek.
-    if (all.low >= all.high) {
-        return found_at(all.high, true);
-    }
-    if (command.stage == Stage_Resume) {
-        u32 bracket = 0;
-        UNROLL for (u32 other = 0; other < BRACKETS; other++) {
-            // A quantile's bits rise with it, but for the sign of a zero.
-            bracket += work->points[other] << 1 < point << 1;
-        }
-        return resumed(selection, bracket, before);
-    }
-    const Target target = {all.low, all.high, before, UNCOUNTED, 0};
-    return target;
-}
 
 // The first open target with the same range as this one. They share a window.
 FUNCTION u32 first_alike(LOCAL const Target *targets, u32 place) {
@@ -100,13 +36,36 @@ FUNCTION void sum_earlier(LOCAL Workings *work, u64 own) {
     }
 }
 
-// An open target keeps the bin that holds it, unless it lies above them all.
-FUNCTION Target narrowed(LOCAL const Search *search, Target target, GLOBAL const Counter *bins, LOCAL const u64 *earlier) {
+FUNCTION u32 window_of(LOCAL const Search *search, Target target) {
     u32 window = 0;
     UNROLL for (u32 other = 1; other < TARGETS; other++) {
         const Range range = search->windows[other];
         window = other < search->window_count && range.low == target.low && range.width == target.high - target.low ? other : window;
     }
+    return window;
+}
+
+// Finds each open target in its window's list, by counting the values below each one. The whole group must call it.
+FUNCTION void pick_gathered(LOCAL Workings *work, GLOBAL const Counter *bins) {
+    for (u32 job = local_id(); job < TARGETS * MOST_GATHERED; job += GROUP_SIZE) {
+        const Target target = work->search.targets[job / MOST_GATHERED];
+        const u32 own = job % MOST_GATHERED;
+        if (is_open(target) && own < target.among) {
+            GLOBAL const Counter *list = bins + window_of(&work->search, target) * work->search.bins_each + 1;
+            u32 before = 0;
+            for (u32 other = 0; other < target.among; other++) {
+                before += counted(list[other]) < counted(list[own]) || (counted(list[other]) == counted(list[own]) && other < own);
+            }
+            if (before == target.before) {
+                work->picked[job / MOST_GATHERED] = counted(list[own]);
+            }
+        }
+    }
+}
+
+// An open target keeps the bin that holds it, unless it lies above them all.
+FUNCTION Target narrowed(LOCAL const Search *search, Target target, GLOBAL const Counter *bins, LOCAL const u64 *earlier) {
+    const u32 window = window_of(search, target);
     const u32 first_bin = window * search->bins_each, owners = search->bins_each / OWNED_BINS;
     u32 owner = first_bin / OWNED_BINS;
     const u64 total = earlier[owner + owners] - earlier[owner];
@@ -127,59 +86,76 @@ FUNCTION Target narrowed(LOCAL const Search *search, Target target, GLOBAL const
     return target;
 }
 
-FUNCTION void plan_windows(LOCAL Search *search, LOCAL const u32 *leads) {
-    u32 count = 0;
-    UNROLL for (u32 place = 0; place < TARGETS; place++) {
-        count += leads[place];
+// A thread calls it for each target, once all have said whether they lead.
+FUNCTION void plan_window(LOCAL Search *search, LOCAL const u32 *leads, u32 place) {
+    const Target own = search->targets[place];
+    u32 count = 0, window = 0;
+    bool overlaps = false, gathers = GATHERS;
+    UNROLL for (u32 other = 0; other < TARGETS; other++) {
+        const Target target = search->targets[other];
+        count += leads[other];
+        window += other < place ? leads[other] : 0;
+        overlaps |= leads[other] && other != place && target.low <= own.high && own.low <= target.high;
+        gathers &= !leads[other] || target.among <= MOST_GATHERED;
     }
     const u32 bits = leading_zeros_u32(max(count, 1u) - 1) - leading_zeros_u32(BINS - 1);
-    for (u32 place = 0, window = 0; place < TARGETS; place++) {
-        if (leads[place]) {
-            const Range range = {search->targets[place].low, search->targets[place].high - search->targets[place].low};
-            search->windows[window] = range;
-            search->shifts[window++] = max(64 - leading_zeros_u64(range.width), bits) - bits;
-        }
+    if (leads[place]) {
+        const Range range = {own.low, own.high - own.low};
+        search->windows[window] = range;
+        search->shifts[window] = max(64 - leading_zeros_u64(range.width), bits) - bits;
+        local_atomic_add(&search->overlaps, overlaps);
     }
-    search->window_count = count;
-    search->bins_each = 1u << bits;
+    if (place == 0) {
+        search->window_count = count;
+        search->bins_each = 1u << bits;
+        search->gathers = gathers;
+    }
 }
 
-// Starts the search, or carries on from the `last` one, which `bins` were counted for. It leaves the result in `work`.
-// The whole group must call it.
-FUNCTION void advance(LOCAL Workings *work, Command command, GLOBAL const Selection *selection, GLOBAL const Search *last,
-                      GLOBAL const Counter *bins, GLOBAL const Partial *partials) {
-    LOCAL Search *search = &work->search;
-    const bool narrows = command.stage == Stage_Narrow, goes_on = narrows || command.stage == Stage_Count;
+// Copies the `last` search, unless the command starts a new one.
+FUNCTION void load_search(LOCAL Search *search, Command command, GLOBAL const Search *last) {
+    const bool is_new = command.stage == Stage_Begin || command.stage == Stage_Resume;
     for (u32 word = local_id(); word < sizeof(Search) / 4; word += GROUP_SIZE) {
-        ((LOCAL u32 *)search)[word] = goes_on || command.stage == Stage_Restart ? ((GLOBAL const u32 *)last)[word] : 0;
+        ((LOCAL u32 *)search)[word] = is_new ? 0 : ((GLOBAL const u32 *)last)[word];
     }
-    for (u32 part = local_id(); part < command.partials && !goes_on; part += GROUP_SIZE) {
-        const Survey seen = {partials[part].count, partials[part].low, partials[part].high};
-        work->parts[part] = seen;
-    }
-    if (local_id() == 0) {
-        UNROLL for (u32 place = 0; place < BRACKETS; place++) {
-            work->points[place] = command.points[place];
-        }
+}
+
+// Starts the search in `work`, or narrows it by the `bins` that were counted for it. The whole group must call it.
+FUNCTION void advance(LOCAL Workings *work, Command command, GLOBAL const Selection *selection, GLOBAL const Counter *bins,
+                      GLOBAL const Partial *partials) {
+    LOCAL Search *search = &work->search;
+    const bool narrows = command.stage == Stage_Narrow;
+    if (!narrows) {
+        load_outset(&work->outset, command, partials);
     }
     u64 own = 0;
     for (u32 step = 0; step < OWNED_BINS && narrows; step++) {
         own += counted(bins[local_id() * OWNED_BINS + step]);
     }
     sum_earlier(work, own);
+    const bool picks = GATHERS && narrows && search->gathers;
+    if (picks) {
+        pick_gathered(work, bins);
+    }
     group_barrier();
 
     for (u32 place = local_id(); place < TARGETS; place += GROUP_SIZE) {
-        const Target target = goes_on ? search->targets[place] : first_target(selection, command, place, work);
-        search->targets[place] = narrows && is_open(target) ? narrowed(search, target, bins, work->earlier) : target;
+        // A new search's targets are all zeros, and so count as lost.
+        if (!narrows && search->targets[place].among == 0) {
+            search->targets[place] = first_target(selection, command, place, &work->outset);
+        } else if (narrows && is_open(search->targets[place])) {
+            search->targets[place] = picks ? found_at(work->picked[place], true) : narrowed(search, search->targets[place], bins, work->earlier);
+        }
+    }
+    if (local_id() == 0) {
+        search->overlaps = 0;
     }
     group_barrier();
     for (u32 place = local_id(); place < TARGETS; place += GROUP_SIZE) {
         work->leads[place] = is_open(search->targets[place]) && first_alike(search->targets, place) == place;
     }
     group_barrier();
-    if (local_id() == 0) {
-        plan_windows(search, work->leads);
+    for (u32 place = local_id(); place < TARGETS; place += GROUP_SIZE) {
+        plan_window(search, work->leads, place);
     }
-    group_barrier();
 }

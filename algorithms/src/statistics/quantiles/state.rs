@@ -45,6 +45,10 @@ shared! {
         shifts: [u32; TARGETS],
         window_count: u32,
         bins_each: u32,
+        /// How many of the windows overlap another.
+        overlaps: u32,
+        /// Whether their values are so few that they are listed instead of counted.
+        gathers: u32,
     }
 
     /// The part that a waiting host reads.
@@ -66,7 +70,8 @@ shared! {
         overflows: u32,
         /// Of the hash in `ties.h`, or 0 if ties are not counted.
         multiplier: u32,
-        padding: u32,
+        /// Blocks that the tallying groups have taken, beyond the first of each.
+        claimed: u32,
     }
 
     pub(in crate::statistics) enum Stage {

@@ -62,7 +62,10 @@ pub(super) fn tests() -> Vec<Test> {
     tests.push(test(F32, "groups/many", groups::many).needs_len(70_000));
     tests.push(Test::new("statistics/resident", resident::views_and_strays));
     tests.push(Test::new("statistics/misuse", known::misuse));
-    tests.extend([F32, F64, I32, BF16].map(|ty| test(ty, "5_million", millions).large::<f64>(2, MILLIONS)));
+    tests.extend(
+        [F32, F64, I16, I32, U64, F16, BF16]
+            .map(|ty| test(ty, "5_million", millions).large::<f64>(2, MILLIONS)),
+    );
     tests.extend(
         [I8, ScalarType::Bool].map(|ty| test(ty, "each_value", each_value).needs_len(MANY_OF_EACH << 8)),
     );

@@ -7,27 +7,22 @@ typedef struct {
     u32 first;
 } Totals;
 
-// A short last block has padding, so its values are watched here instead, and each block takes a share.
-FUNCTION void watch_remainder(Watcher *watcher, GLOBAL const stored *input, Task task, u64 block) {
-    const u64 start = task.len - task.len % BLOCK;
-    for (u64 index = start + block * GROUP_SIZE + local_id(); index < task.len; index += task.blocks * GROUP_SIZE) {
-        const rank bits[DEPTH] = {input[index]};
-        const key keys[DEPTH] = {key_of(bits[0])};
-        watch(watcher, bits, keys, 1, watcher->multiplier != 0);
-        make_room(watcher);
+FUNCTION void load_ties(LOCAL Ties *ties, GLOBAL const Selection *selection) {
+    for (u32 slot = local_id(); slot < TIE_SLOTS; slot += GROUP_SIZE) {
+        // A slot that is not used has the pattern of another.
+        rank held = SIGN_BIT;
+        UNROLL for (u32 place = 0; place < TARGETS; place++) {
+            const rank pattern = bits_of_rank((rank)selection->ends[place]);
+            held = tie_slot(pattern, selection->multiplier) == slot ? pattern : held;
+        }
+        ties->patterns[slot] = held;
     }
 }
 
-// Sends on the counts of the ties, and takes over any of values below the brackets.
-FUNCTION void send_ties(Watcher *watcher) {
-    GLOBAL Selection *selection = watcher->selection;
+FUNCTION void send_ties(LOCAL const Ties *ties, GLOBAL Selection *selection) {
     for (u32 job = local_id(); job < TIE_SLOTS * TARGETS; job += GROUP_SIZE) {
-        const u32 slot = job % TIE_SLOTS, place = job / TIE_SLOTS, count = watcher->ties->counts[slot];
-        if (holds_end(watcher->ties, slot, selection->ends, place)) {
-            add_to_counter(selection->tied + place, count);
-        }
-        UNROLL for (u32 bracket = 0; bracket < BRACKETS; bracket++) {
-            watcher->below[bracket] += place == bracket && holds_below(slot, selection->ends, place) ? (f32)count : 0.0f;
+        if (rank_of(ties->patterns[job % TIE_SLOTS]) == selection->ends[job / TIE_SLOTS]) {
+            add_to_counter(selection->tied + job / TIE_SLOTS, ties->counts[job % TIE_SLOTS]);
         }
     }
 }
@@ -40,7 +35,7 @@ FUNCTION void empty_together(Watcher *watcher, LOCAL Totals *totals) {
         totals->first = (u32)reserve(watcher, totals->stacked);
     }
     if (watcher->multiplier != 0) {
-        send_ties(watcher);
+        send_ties(watcher->ties, watcher->selection);
     }
     group_barrier();
     const u32 first = totals->first;
@@ -64,21 +59,19 @@ KERNEL void moments_and_filter(PARAMETERS) {
     LOCAL_ARRAY(Sums, lanes, LANES / 2);
     LOCAL_ARRAY(Totals, totals, 1);
     LOCAL_ARRAY(Ties, ties, 1);
-    Watcher watcher = {{0}, {0}, stacks, local_id() * (u32)sizeof(rank), selection, kept, capacity, ties, selection->multiplier, false};
+    Watcher watcher = {{0}, {0}, stacks, local_id() * (u32)sizeof(rank), selection, kept, capacity, ties, selection->multiplier};
     UNROLL for (u32 place = 0; place < TARGETS; place++) {
         watcher.ends[place] = key_of_rank((rank)selection->ends[place]);
     }
     if (!task.merges && watcher.multiplier != 0) {
-        prepare_ties(ties, selection);
+        load_ties(ties, selection);
     }
     for (u64 block = group_id(); block < task.blocks; block += group_count()) {
         clear_local((LOCAL u32 *)totals, sizeof(Totals) / 4);
         clear_local(ties->counts, TIE_SLOTS);
         group_barrier();
-        watcher.is_block_whole = block < task.len / BLOCK;
         sum_block(task, block, input + input_offset, spans, partials, results, lanes, &watcher);
         if (!task.merges) {
-            watch_remainder(&watcher, input + input_offset, task, block);
             empty_together(&watcher, totals);
         }
     }

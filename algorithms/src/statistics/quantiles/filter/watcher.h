@@ -3,7 +3,14 @@
 //
 // A thread stacks what it keeps in a column of its own in local memory, which needs no atomics.
 
+#define WATCHES 1
 #define ROW_BYTES (GROUP_SIZE * (u32)sizeof(rank))
+
+// The slots of `ties.h`. Other values have a spare count, which takes less time than a branch.
+typedef struct {
+    rank patterns[TIE_SLOTS];
+    u32 counts[TIE_SLOTS + 1];
+} Ties;
 
 typedef struct {
     key ends[TARGETS];
@@ -15,7 +22,6 @@ typedef struct {
     u64 capacity;
     LOCAL Ties *ties;
     u32 multiplier;
-    bool is_block_whole;
 } Watcher;
 
 FUNCTION u32 stacked(const Watcher *watcher) {
@@ -26,7 +32,8 @@ FUNCTION u32 stacked(const Watcher *watcher) {
 FUNCTION stored unstack(Watcher *watcher, u32 row) {
     const rank bits = watcher->stacks[row * GROUP_SIZE + local_id()];
     UNROLL for (u32 bracket = 1; bracket < BRACKETS; bracket++) {
-        if (precedes(key_of(bits), watcher->ends[2 * bracket], watcher->multiplier != 0)) {
+        const key own = key_of(bits), low = watcher->ends[2 * bracket];
+        if ((own < low) | ((watcher->multiplier != 0) & (own == low))) {
             watcher->below[bracket] += 1.0f;
         }
     }
@@ -54,6 +61,10 @@ FUNCTION void make_room(Watcher *watcher) {
     }
 }
 
+FUNCTION bool precedes(key own, key end, bool or_equals) {
+    return or_equals ? own <= end : own < end;
+}
+
 // Whether a value is inside a bracket. As they are in order, each comparison can take in the last one's result at no cost.
 FUNCTION bool compare_with_brackets(Watcher *watcher, key own, bool counts_ties) {
     bool is_inside = false;
@@ -67,35 +78,43 @@ FUNCTION bool compare_with_brackets(Watcher *watcher, key own, bool counts_ties)
     return is_inside;
 }
 
-// Watches `count` values, up to DEPTH. Nothing here branches, or compilers would run out of registers.
-FUNCTION void watch(Watcher *watcher, const rank *bits, const key *keys, u32 count, bool counts_ties) {
-    // No compiler moves a load from local memory past a store to it, so these all come first.
-    u32 offsets[DEPTH];
-    UNROLL for (u32 step = 0; step < DEPTH; step++) {
-        offsets[step] = counts_ties && step < count ? offset_of_count(watcher->ties, bits[step], watcher->multiplier) : 0;
-    }
-    UNROLL for (u32 step = 0; step < DEPTH; step++) {
-        if (step < count) {
-            if (counts_ties) {
-                local_atomic_add((LOCAL u32 *)((LOCAL u8 *)watcher->ties->counts + offsets[step]), 1);
-            }
-            // Storing every value takes fewer instructions than choosing.
-            *(LOCAL rank *)((LOCAL u8 *)watcher->stacks + watcher->top) = bits[step];
-            if (counts_ties && FIRST_INSIDE != 0 ? offsets[step] >= 4 * FIRST_INSIDE : compare_with_brackets(watcher, keys[step], counts_ties)) {
-                watcher->top += ROW_BYTES;
-            }
-        }
+FUNCTION u32 slot_for(const Watcher *watcher, rank bits) {
+    const u32 slot = tie_slot(bits, watcher->multiplier);
+    return watcher->ties->patterns[slot] == bits ? slot : TIE_SLOTS;
+}
+
+// It does not branch, or compilers would run out of registers.
+FUNCTION void stack_if_inside(Watcher *watcher, rank bits, bool counts_ties) {
+    // Storing every value takes fewer instructions than choosing.
+    *(LOCAL rank *)((LOCAL u8 *)watcher->stacks + watcher->top) = bits;
+    if (compare_with_brackets(watcher, key_of(bits), counts_ties)) {
+        watcher->top += ROW_BYTES;
     }
 }
 
-FUNCTION void watch_column(Watcher *watcher, const rank *bits, const key *keys, bool is_new) {
-    if (is_new && watcher->is_block_whole) {
-        // It is compiled twice, so that data with no ties pays nothing for them.
-        if (watcher->multiplier == 0) {
-            watch(watcher, bits, keys, DEPTH, false);
-        } else {
-            watch(watcher, bits, keys, DEPTH, true);
-        }
-        make_room(watcher);
+FUNCTION void watch_value(Watcher *watcher, rank bits) {
+    if (watcher->multiplier != 0) {
+        local_atomic_add(watcher->ties->counts + slot_for(watcher, bits), 1);
     }
+    stack_if_inside(watcher, bits, watcher->multiplier != 0);
+    make_room(watcher);
+}
+
+FUNCTION void watch_column(Watcher *watcher, const rank *bits) {
+    if (watcher->multiplier == 0) {
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            stack_if_inside(watcher, bits[step], false);
+        }
+    } else {
+        // No compiler moves a load from local memory past a store to it, so these all come first.
+        u32 slots[DEPTH];
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            slots[step] = slot_for(watcher, bits[step]);
+        }
+        UNROLL for (u32 step = 0; step < DEPTH; step++) {
+            local_atomic_add(watcher->ties->counts + slots[step], 1);
+            stack_if_inside(watcher, bits[step], true);
+        }
+    }
+    make_room(watcher);
 }
