@@ -15,7 +15,7 @@ UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh)
 UNARY(exp) UNARY(exp2) UNARY(exp10) UNARY(expm1) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p)
 UNARY(erf) UNARY(erfc)
 UNARY(floor) UNARY(ceil) UNARY(rint) UNARY(trunc)
-BINARY(hypot) BINARY(pow) BINARY(atan2)
+BINARY(hypot) BINARY(pow) BINARY(atan2) BINARY(fmin) BINARY(fmax)
 
 #undef UNARY
 #undef BINARY
