@@ -153,7 +153,7 @@ fn binary(function: Binary, a: &str, b: &str, scalar: ScalarType) -> String {
         Binary::Max if is_float => call("max"),
         Binary::Min => format!("{a} < {b} ? {a} : {b}"),
         Binary::Max => format!("{a} < {b} ? {b} : {a}"),
-        // A square is common, exact and quick, and the exponent is not known until the launch.
+        // A square is correctly rounded even where its exponent comes from an array.
         Binary::Pow if is_float => format!("{b} == 2 ? {a} * {a} : {}", call("math(pow)")),
         Binary::Pow if scalar.is_signed() => format!("signed_power({a}, {b})"),
         Binary::Pow => format!("integer_power({a}, {b})"),

@@ -139,6 +139,14 @@ impl Typer {
                     self.refusal("an integer cannot be raised to a negative power; cast it to a float first")
                 );
             }
+            // A kernel with no call of `pow` has far more loads in flight.
+            Pow if own.is_float()
+                && matches!(operands[1], Value::Weak(Constant::Integer(2) | Constant::Float(2.0))) =>
+            {
+                let [a, _] = self.working_parts(&operands[0], own)?;
+                let step = self.steps.binary(Mul, a, a);
+                return Ok(Some(self.number(step, own)));
+            }
             Pow if own == Bool => (Pow, I8),
             Div if !own.is_float() => (Div, F64),
             Atan2 => (Atan2, float_for(own)),

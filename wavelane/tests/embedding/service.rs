@@ -98,3 +98,21 @@ fn alone_a_lost_device_says_so_and_opens_again_if_its_driver_lets_it() -> Result
     assert_eq!(again.max(&again.upload(&[1u32, 3, 2])?)?.map(|found| found.index), Some(1));
     Ok(())
 }
+
+#[test]
+#[ignore = "needs a device with kernels"]
+fn a_power_of_two_takes_the_kernel_of_a_square() -> Result<()> {
+    let engine = open();
+    let x = engine.upload(&[1.5f32, -3.0])?;
+    engine.evaluate(x.expr().square())?;
+    for power in [x.expr().pow(2), x.expr().pow(2.0)] {
+        let mut squares = Vec::new();
+        let spans = engine.profile(|| {
+            squares = engine.arrays().download::<f32>(&engine.evaluate(power.clone())?)?;
+            Ok(())
+        })?;
+        assert_eq!(squares, [2.25, 9.0]);
+        assert!(spans.iter().all(|span| span.activity != Activity::Compile), "{spans:?}");
+    }
+    Ok(())
+}
