@@ -155,7 +155,9 @@ impl Results {
         );
         saved.date = measured.date;
         for row in measured.rows {
-            match saved.rows.iter_mut().find(|old| old.label.to_string() == row.label.to_string()) {
+            // Rows of several sizes may have one name.
+            let key = |label: &Label| (label.to_string(), label.count);
+            match saved.rows.iter_mut().find(|old| key(&old.label) == key(&row.label)) {
                 Some(old) => *old = row,
                 None => saved.rows.push(row),
             }
@@ -189,30 +191,31 @@ impl fmt::Display for Setup {
 mod tests {
     use super::*;
 
-    fn measured(processor: &str, rows: &[(&str, usize)]) -> Measured {
-        let row = |&(work, count): &(&str, usize)| Row {
-            label: Label { work: work.into(), count, ..Label::default() },
+    /// Each row has a work, a count, and bytes that tell it from any other.
+    fn measured(processor: &str, rows: &[(&str, usize, usize)]) -> Measured {
+        let row = |&(work, count, bytes): &(&str, usize, usize)| Row {
+            label: Label { work: work.into(), count, bytes: Some(bytes), ..Label::default() },
             ..Row::default()
         };
         let setup = Setup { processor: processor.into(), ..Setup::default() };
         Measured { date: String::new(), setup, rows: rows.iter().map(row).collect() }
     }
 
-    fn counts(path: &Path, part: &str) -> Vec<usize> {
-        Results::read(path).unwrap().parts[part].rows.iter().map(|row| row.label.count).collect()
+    fn bytes(path: &Path, part: &str) -> Vec<usize> {
+        Results::read(path).unwrap().parts[part].rows.iter().filter_map(|row| row.label.bytes).collect()
     }
 
     #[test]
     fn a_run_changes_only_what_it_measured() -> Result<()> {
         let folder = tempfile::tempdir()?;
         let path = &folder.path().join("results.json");
-        Results::update(path, |all| all.replace("fft".into(), measured("one", &[("a", 1), ("b", 2)])))?;
-        Results::update(path, |all| all.replace("cpu-fft".into(), measured("two", &[("a", 3)])))?;
+        Results::update(path, |all| all.replace("fft".into(), measured("one", &[("a", 8, 0), ("a", 9, 1), ("b", 9, 2)])))?;
+        Results::update(path, |all| all.replace("cpu-fft".into(), measured("two", &[("a", 9, 3)])))?;
         Results::update(path, |all| {
-            all.amend("fft".into(), measured("one", &[("c", 5), ("a", 4)])).unwrap()
+            all.amend("fft".into(), measured("one", &[("c", 9, 5), ("a", 9, 4)])).unwrap()
         })?;
-        Results::update(path, |all| assert!(all.amend("fft".into(), measured("two", &[("b", 6)])).is_err()))?;
-        assert_eq!((counts(path, "fft"), counts(path, "cpu-fft")), (vec![4, 2, 5], vec![3]));
+        Results::update(path, |all| assert!(all.amend("fft".into(), measured("two", &[("b", 9, 6)])).is_err()))?;
+        assert_eq!((bytes(path, "fft"), bytes(path, "cpu-fft")), (vec![0, 4, 2, 5], vec![3]));
         Ok(())
     }
 
