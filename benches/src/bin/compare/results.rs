@@ -209,12 +209,16 @@ mod tests {
     fn a_run_changes_only_what_it_measured() -> Result<()> {
         let folder = tempfile::tempdir()?;
         let path = &folder.path().join("results.json");
-        Results::update(path, |all| all.replace("fft".into(), measured("one", &[("a", 8, 0), ("a", 9, 1), ("b", 9, 2)])))?;
+        Results::update(path, |all| {
+            all.replace("fft".into(), measured("one", &[("a", 8, 0), ("a", 9, 1), ("b", 9, 2)]))
+        })?;
         Results::update(path, |all| all.replace("cpu-fft".into(), measured("two", &[("a", 9, 3)])))?;
         Results::update(path, |all| {
             all.amend("fft".into(), measured("one", &[("c", 9, 5), ("a", 9, 4)])).unwrap()
         })?;
-        Results::update(path, |all| assert!(all.amend("fft".into(), measured("two", &[("b", 9, 6)])).is_err()))?;
+        Results::update(path, |all| {
+            assert!(all.amend("fft".into(), measured("two", &[("b", 9, 6)])).is_err())
+        })?;
         assert_eq!((bytes(path, "fft"), bytes(path, "cpu-fft")), (vec![0, 4, 2, 5], vec![3]));
         Ok(())
     }
