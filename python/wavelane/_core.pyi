@@ -64,7 +64,10 @@ class Trace:
     @property
     def kept_bytes(self) -> int: ...
     def queue(
-        self, sources: Sequence[tuple[int | Callable[[], Any], int]], tensors: list[Any], stream: tuple[int, Any]
+        self,
+        sources: Sequence[tuple[int | Callable[[], Any], int]],
+        tensors: list[Any],
+        stream: tuple[int, Any],
     ) -> tuple[list[Any], bool] | None: ...
 
 def signature(
