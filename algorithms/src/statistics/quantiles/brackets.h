@@ -43,7 +43,9 @@ KERNEL void plan_brackets(PARAMETERS) {
             ends[place] = own[place % 2 == 0 ? margin : samples - 1 - margin];
             has_ties |= ends[place] == own[place % 2 == 0 ? tied_margin : samples - 1 - tied_margin];
             selection->ends[place] = ends[place];
-            selection->tied[place] = selection->below[place / 2] = zero;
+            // Rusticl 22 miscompiles a chained assignment of structs in global memory.
+            selection->below[place / 2] = zero;
+            selection->tied[place] = zero;
         }
         selection->multiplier = seeks_ties && has_ties ? multiplier_for(ends) : 0;
         selection->kept = selection->overflows = selection->claimed = 0;
