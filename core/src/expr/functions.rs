@@ -143,9 +143,8 @@ impl Typer {
             Pow if own.is_float()
                 && matches!(operands[1], Value::Weak(Constant::Integer(2) | Constant::Float(2.0))) =>
             {
-                let [a, _] = self.working_parts(&operands[0], own)?;
-                let step = self.steps.binary(Mul, a, a);
-                return Ok(Some(self.number(step, own)));
+                let base = self.cast(&operands[0], Scalar(own))?;
+                return self.apply(Function::Square, &[base]).map(Some);
             }
             Pow if own == Bool => (Pow, I8),
             Div if !own.is_float() => (Div, F64),
