@@ -8,7 +8,7 @@ use wavelane_core::{Error, Moments, Queue, RawSummaries, RawView, Result, Scalar
 use super::moments::{self, BLOCK, FEW_PARTIALS, Partial};
 use super::outright;
 use super::quantiles::floyd_rivest::Filter;
-use super::quantiles::radix_select::{BRACKETS, Command, Reads, Search, Selector, Source, Stage};
+use super::quantiles::radix_select::{BRACKETS, Command, Reads, Search, Selector, Source, Stage, WHOLE_BINS};
 use super::quantiles::sorted;
 use super::segmented::{Route, Segmented};
 use super::segments::select;
@@ -40,7 +40,8 @@ impl<'a> Whole<'a> {
     ) -> Result<Self> {
         let is_sampled = route == Route::Fast && Filter::suits(input.len, &kernels.machine);
         let filter = is_sampled.then(|| Filter::new(program, kernels, input, scalar)).transpose()?;
-        let selector = Selector::of_whole(program, kernels, scalar, is_sampled)?;
+        let bins = filter.as_ref().map_or_else(|| program.zeros(WHOLE_BINS), Filter::bins);
+        let selector = Selector::of_whole(program, kernels, scalar, bins)?;
         Ok(Self { kernels, input, scalar, selector, filter, few, partials: None })
     }
 

@@ -5,7 +5,7 @@ use wavelane_core::{FloatSums, KernelSource, Moments, Result, ScalarType};
 
 use crate::kernel::{Any, Kernels, Ptr, PtrMut, Slice, kernels, shared};
 use crate::primitives::wide::include_wide;
-use crate::primitives::{COLUMN, include_group, rank, streaming_source};
+use crate::primitives::{COLUMN, rank, streaming_source};
 use crate::program::Program;
 use crate::tuning::Machine;
 
@@ -120,9 +120,9 @@ pub(super) fn include_plain(source: KernelSource, depth: u32) -> KernelSource {
     include_lanes(source).define("DEPTH", depth).include(COLUMN).include(include_str!("plain.h"))
 }
 
-/// Adds `sum_block` and what it needs. It goes after `plain.h` and a watcher.
+/// Adds `sum_block` and what it needs. It goes after `plain.h` and a watcher. One that watches needs `wave.h` too.
 pub(super) fn include_block(source: KernelSource, scalar: ScalarType, machine: &Machine) -> KernelSource {
-    include_sums(include_group(source, machine), scalar, machine).include(include_str!("block.h"))
+    include_sums(source, scalar, machine).include(include_str!("block.h"))
 }
 
 fn source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {

@@ -29,11 +29,7 @@ KERNEL void plan_brackets(PARAMETERS) {
         const u32 place = (local_id() * SORT_DEPTH + step) / RUN, sample = (local_id() * SORT_DEPTH + step) % RUN;
         ranks[step] = place < TARGETS && sample < samples ? (rank)estimates[place * samples + sample] : NO_RANK;
     }
-    sort_runs(ranks, RUN, sorted);
-    UNROLL for (u32 step = 0; step < SORT_DEPTH; step++) {
-        sorted[local_id() * SORT_DEPTH + step] = ranks[step];
-    }
-    group_barrier();
+    sort_into(sorted, ranks, RUN);
     if (local_id() == 0) {
         const Counter zero = {0, 0};
         rank ends[TARGETS];

@@ -4,9 +4,9 @@ use bytemuck::NoUninit;
 use wavelane_core::{KernelSource, Result, ScalarType};
 
 use super::radix_select::Selector;
-use super::state::{self, BRACKETS, Selection, TARGETS};
+use super::state::{self, BRACKETS, Command, Selection, TARGETS};
 use crate::kernel::{Any, Compiled, Kernels, Ptr, PtrMut, Slice, SliceMut, kernels, shared};
-use crate::primitives::{Counter, bitonic, rank, streaming_source};
+use crate::primitives::{bitonic, rank, streaming_source};
 use crate::program::Program;
 use crate::tuning::Machine;
 
@@ -32,13 +32,11 @@ shared! {
 kernels! {
     kernel sample: Sample<ScalarType> {
         shares: Shares,
-        bin_count: u32,
-        tally_count: u32,
+        count_words: u32,
         stretch: u64,
         input: Slice<Any> as stored | RESTRICT,
         estimates: PtrMut<u64>,
-        bins: PtrMut<Counter>,
-        tallies: PtrMut<u32>,
+        counts: PtrMut<u32>,
     }
     source = |&scalar, machine| Ok(sorting_source(scalar, machine)?.include(include_str!("sample.h")));
     variants = rank::number;
@@ -62,32 +60,31 @@ fn sorting_source(scalar: ScalarType, machine: &Machine) -> Result<KernelSource>
     let (mut source, key_bytes) = (streaming_source(GROUP_SIZE, machine), scalar.size().max(4));
     source.pool_bytes = source.group_size * KEYS_PER_THREAD * key_bytes as u32;
     let source = rank::include(source, scalar)?.define("BRACKETS", BRACKETS).define("TARGETS", TARGETS);
-    Ok(bitonic::include(source, key_bytes, KEYS_PER_THREAD, machine))
+    Ok(bitonic::include(source, key_bytes, KEYS_PER_THREAD, machine).include(include_str!("sort_ranks.h")))
 }
 
 pub(super) struct Sampler {
     sample: Compiled<Sample>,
     plan: Compiled<PlanBrackets>,
+    seeks_ties: bool,
 }
 
 impl Sampler {
-    pub(super) fn new(kernels: &Kernels, scalar: ScalarType) -> Result<Self> {
-        Ok(Self { sample: kernels.get(&scalar)?, plan: kernels.get(&scalar)? })
+    pub(super) fn new(kernels: &Kernels, scalar: ScalarType, seeks_ties: bool) -> Result<Self> {
+        Ok(Self { sample: kernels.get(&scalar)?, plan: kernels.get(&scalar)?, seeks_ties })
     }
 
-    /// Plans the selector's brackets round one to [`BRACKETS`] quantiles, and clears its bins.
-    /// It clears the `tallies` too, and with those no ties are sought. The input is far longer than a sample.
+    /// Plans the selector's brackets round the command's quantiles, and clears the `counts`, which start their scratch.
+    /// The input is far longer than a sample.
     pub(super) fn plan(
         &self,
         program: &mut Program,
         selector: &Selector,
         input: Slice<Any>,
-        quantiles: &[f64],
-        tallies: SliceMut<u32>,
+        command: Command,
+        counts: SliceMut<u32>,
     ) {
-        let mut of = std::array::from_fn(|place| {
-            (quantiles[place.min(quantiles.len() - 1)] * f64::from(u32::MAX)) as u32
-        });
+        let mut of = command.points.map(|bits| (f64::from_bits(bits) * f64::from(u32::MAX)) as u32);
         of.sort_unstable();
         // `brackets.h` sorts 16 runs.
         let most = u64::from(self.plan.group_size() * KEYS_PER_THREAD / 16).max(1);
@@ -96,22 +93,20 @@ impl Sampler {
         let count = f64::from(samples);
         let margin = (count - DEVIATIONS * count.sqrt()) / 2.0 - 1.0;
         program.scope(|program| {
-            let (estimates, bins) = (program.scratch(u64::from(samples) * TARGETS as u64), selector.bins());
+            let estimates = program.scratch(u64::from(samples) * TARGETS as u64);
             let sampling = Sample {
                 shares: Shares { of },
-                bin_count: bins.len as u32,
-                tally_count: tallies.len as u32,
+                count_words: counts.len as u32,
                 stretch: input.len / u64::from(self.sample.group_size() * KEYS_PER_THREAD),
                 input,
                 estimates,
-                bins: bins.base,
-                tallies: tallies.base,
+                counts: counts.base,
             };
             let planning = PlanBrackets {
                 samples,
                 margin: margin as u32,
                 tied_margin: (margin - TIED_SHARE * count) as u32,
-                seeks_ties: (tallies.len == 0).into(),
+                seeks_ties: self.seeks_ties.into(),
                 estimates: estimates.read_only(),
                 selection: selector.selections,
             };

@@ -8,9 +8,10 @@ use wavelane_core::{Result, ScalarType};
 
 use super::brackets::{self, Sampler};
 use super::filter::{self, SumAndFilter};
-use super::radix_select::{Command, Reads, Selector, Source, Stage};
-use super::tally::{self, Tally};
-use crate::kernel::{Any, Compiled, Kernels, Slice, SliceMut};
+use super::radix_select::{Command, Reads, Selector, Source, Stage, WHOLE_BINS};
+use super::tally::{self, TALLIES, Tally};
+use crate::kernel::{Any, Compiled, Kernels, PtrMut, Slice, SliceMut};
+use crate::primitives::Counter;
 use crate::program::Program;
 use crate::statistics::moments;
 use crate::tuning::Machine;
@@ -27,6 +28,8 @@ pub(in crate::statistics) struct Filter {
     input: Slice<Any>,
     sampler: Sampler,
     read: Read,
+    /// The selector's bins and then any tallies, which sampling clears on the way.
+    counts: SliceMut<u32>,
 }
 
 impl Filter {
@@ -42,15 +45,23 @@ impl Filter {
         input: Slice<Any>,
         scalar: ScalarType,
     ) -> Result<Self> {
-        let read = if tally::suits(scalar, input.len, &kernels.machine) {
-            Read::Tally(Tally::new(program, kernels, scalar)?)
+        let is_tallied = tally::suits(scalar, input.len, &kernels.machine);
+        let bin_words = WHOLE_BINS * (size_of::<Counter>() / size_of::<u32>()) as u64;
+        let words = bin_words + if is_tallied { TALLIES } else { 0 };
+        let counts = program.scratch(words).slice(0, words);
+        let read = if is_tallied {
+            Read::Tally(Tally::new(kernels, scalar, counts.base.slice(bin_words, TALLIES))?)
         } else {
             Read::Filter(
                 kernels.get(&scalar)?,
                 program.scratch_elements(scalar.size(), filter::capacity(input.len)),
             )
         };
-        Ok(Self { input, sampler: Sampler::new(kernels, scalar)?, read })
+        Ok(Self { input, sampler: Sampler::new(kernels, scalar, !is_tallied)?, read, counts })
+    }
+
+    pub(in crate::statistics) fn bins(&self) -> PtrMut<Counter> {
+        self.counts.base.cast()
     }
 
     /// Plans the moments, in at most `few` partials, and the selection of these quantiles. It says how and where
@@ -63,24 +74,23 @@ impl Filter {
         few: u64,
         reads: Reads,
     ) -> (Command, Source) {
-        let tallies = if let Read::Tally(tally) = &self.read { tally.tallies } else { SliceMut::default() };
-        self.sampler.plan(program, selector, self.input, quantiles, tallies);
-        let mut partials = 0;
+        let mut command = Command { first_quantile, ..Command::new(Stage::Resume, quantiles, 0) };
+        self.sampler.plan(program, selector, self.input, command, self.counts);
         program.scope(|program| {
             for level in moments::levels(program, self.input, selector.partials(), few) {
-                partials = level.task.blocks;
+                let blocks = level.task.blocks;
+                command.partials = blocks as u32;
                 match &self.read {
                     Read::Tally(tally) => tally.plan_level(program, selector, level),
                     Read::Filter(kernel, kept) => {
                         let (selection, capacity) = (selector.selections, kept.len);
                         let arguments = SumAndFilter { level, selection, kept: kept.base, capacity };
                         // SAFETY: a level stays within its memory, and the filter within the capacity.
-                        unsafe { program.launch(kernel, partials, arguments) };
+                        unsafe { program.launch(kernel, blocks, arguments) };
                     }
                 }
             }
         });
-        let command = Command { first_quantile, ..Command::new(Stage::Resume, quantiles, partials as u32) };
         match &self.read {
             Read::Tally(tally) => {
                 tally.plan_pick(program, selector, command);

@@ -4,7 +4,7 @@ use wavelane_core::{Error, KernelSource, Result, ScalarType};
 
 use super::state::{self, BINS, Progress, Selection, TARGETS};
 pub(in crate::statistics) use super::state::{BRACKETS, Command, Search, Stage};
-use crate::kernel::{Any, Compiled, Kernels, Ptr, PtrMut, Slice, SliceMut, kernels};
+use crate::kernel::{Any, Compiled, Kernels, Ptr, PtrMut, Slice, kernels};
 use crate::primitives::tiling::{Extent, GRID_STRIDE, Tiling};
 use crate::primitives::wide::include_wide;
 use crate::primitives::{Counter, MOST_PER_GROUP, include_group, rank};
@@ -17,12 +17,13 @@ use crate::tuning::Machine;
 pub(in crate::statistics) const POSITION: &str = include_str!("position.h");
 /// Of the bins, for launches that both narrow and count.
 const PLACES: u32 = 3;
+/// The bins of one run of values.
+pub(in crate::statistics) const WHOLE_BINS: u64 = PLACES as u64 * BINS as u64;
 
 kernels! {
     /// With no census there is one selection, and otherwise one for each long segment.
     kernel narrow: Narrow<ScalarType> {
         command: Command,
-        /// How many steps have moved the search on.
         turn: u32,
         /// If not, each selection has one group.
         counts: u32,
@@ -37,7 +38,6 @@ kernels! {
         partials: Ptr<Partial>,
         census: Ptr<Census> | RESTRICT,
         segments: Ptr<LongSegment> | RESTRICT,
-        /// How many are wanted of each segment; 0 if there are no `neighbours` to write.
         quantiles: u64,
         neighbours: PtrMut<[u64; 2]> as u64,
     }
@@ -96,21 +96,28 @@ pub(in crate::statistics) struct Selector {
     partials: Ptr<Partial>,
     pub(super) selections: PtrMut<Selection>,
     bins: PtrMut<Counter>,
-    pub(super) turn: u32,
-    /// Where the results go, and how many quantiles each segment has there.
-    pub(super) neighbours: (PtrMut<[u64; 2]>, u64),
+    turn: Turn,
+}
+
+/// Where a launch finds the search, and leaves its results.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Turn {
+    /// How many steps have moved the search on.
+    pub(super) number: u32,
+    pub(super) neighbours: PtrMut<[u64; 2]>,
+    /// How many each segment has there; 0 if there are no `neighbours` to write.
+    pub(super) quantiles: u64,
 }
 
 impl Selector {
-    /// For one run of values, whose moments will be at [`partials`](Self::partials). Sampling clears the bins on the way.
+    /// For one run of values, whose moments will be at [`partials`](Self::partials). It needs
+    /// [`WHOLE_BINS`], which are clear by its first step.
     pub(in crate::statistics) fn of_whole(
         program: &mut Program,
         kernels: &Kernels,
         scalar: ScalarType,
-        is_sampled: bool,
+        bins: PtrMut<Counter>,
     ) -> Result<Self> {
-        let count = u64::from(PLACES) * BINS as u64;
-        let bins = if is_sampled { program.scratch(count) } else { program.zeros(count) };
         let selector = Self::new(program, kernels, scalar, LongSegments::default(), bins)?;
         Ok(Self { partials: selector.partials().read_only(), ..selector })
     }
@@ -154,13 +161,12 @@ impl Selector {
             partials: Ptr::default(),
             selections: program.scratch(count),
             bins,
-            turn: 0,
-            neighbours: Default::default(),
+            turn: Turn::default(),
         })
     }
 
     pub(in crate::statistics) fn report_to(&mut self, found: &Segmented) {
-        self.neighbours = (found.neighbours, found.quantiles.len);
+        (self.turn.neighbours, self.turn.quantiles) = (found.neighbours, found.quantiles.len);
     }
 
     /// Room for [`FEW_PARTIALS`], with which the progress starts.
@@ -168,9 +174,11 @@ impl Selector {
         self.selections.cast()
     }
 
-    /// Those for one run of values.
-    pub(super) fn bins(&self) -> SliceMut<Counter> {
-        self.bins.slice(0, u64::from(PLACES) * BINS as u64)
+    /// For a launch that carries out the command.
+    pub(super) fn take_turn(&mut self, command: Command) -> Turn {
+        let taken = self.turn;
+        self.turn.number += u32::from(command.stage != Stage::Count);
+        taken
     }
 
     pub(in crate::statistics) fn progress(&self) -> Slice<Progress> {
@@ -179,7 +187,7 @@ impl Selector {
 
     /// The search that the last step planned has left there.
     pub(in crate::statistics) fn search_in(&self, progress: &Progress) -> Search {
-        progress.searches[self.turn as usize % 2]
+        progress.searches[self.turn.number as usize % 2]
     }
 
     /// Starts the selection, and narrows it.
@@ -228,10 +236,10 @@ impl Selector {
             }
             None => (Slice::default(), Extent::default(), most.max(1)),
         };
-        let (neighbours, quantiles) = self.neighbours;
+        let Turn { number: turn, neighbours, quantiles } = self.take_turn(command);
         let arguments = Narrow {
             command,
-            turn: self.turn,
+            turn,
             counts: source.is_some().into(),
             is_filtered: matches!(source, Some(Source::Kept(_))).into(),
             is_segmented: (most > 0).into(),
@@ -248,6 +256,5 @@ impl Selector {
         // SAFETY: the segments lie within the input, which starts its scratch. Each selection has its bins, to which its
         // windows are shifted, and each quantile of each segment has its neighbours.
         unsafe { program.launch(&self.kernel, groups, arguments) };
-        self.turn += u32::from(command.stage != Stage::Count);
     }
 }

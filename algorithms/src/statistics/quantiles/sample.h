@@ -18,18 +18,10 @@ KERNEL void sample(PARAMETERS) {
         ranks[step] = rank_of(input[input_offset + place * stretch + mul_high_u64(random << 32, stretch)]);
     }
     // Clearing these here spares a launch.
-    for (u32 bin = group_id() * GROUP_SIZE + local_id(); bin < bin_count; bin += group_count() * GROUP_SIZE) {
-        const Counter zero = {0, 0};
-        bins[bin] = zero;
+    for (u32 word = group_id() * GROUP_SIZE + local_id(); word < count_words; word += group_count() * GROUP_SIZE) {
+        counts[word] = 0;
     }
-    for (u32 bits = group_id() * GROUP_SIZE + local_id(); bits < tally_count; bits += group_count() * GROUP_SIZE) {
-        tallies[bits] = 0;
-    }
-    sort_runs(ranks, SAMPLES, sorted);
-    UNROLL for (u32 step = 0; step < SORT_DEPTH; step++) {
-        sorted[local_id() * SORT_DEPTH + step] = ranks[step];
-    }
-    group_barrier();
+    sort_into(sorted, ranks, SAMPLES);
 
     for (u32 place = local_id(); place < TARGETS; place += GROUP_SIZE) {
         u32 numbers = 0, share = 0;

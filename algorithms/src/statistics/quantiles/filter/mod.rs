@@ -4,7 +4,7 @@ use wavelane_core::{KernelSource, Result, ScalarType};
 
 use super::state::{self, Selection, TIE_SLOTS};
 use crate::kernel::{Any, PtrMut, kernels};
-use crate::primitives::{MOST_PER_GROUP, rank};
+use crate::primitives::{MOST_PER_GROUP, include_group, rank};
 use crate::statistics::moments::{self, SumBlocks};
 use crate::tuning::Machine;
 
@@ -40,6 +40,6 @@ fn source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
     let depth = moments::depth(scalar, machine).min(1 << (rows / 2).max(1).ilog2());
     source.pool_bytes = rows * row_bytes;
     let source = moments::include_plain(rank::include_keys(state::include(source), machine), depth);
-    let source = source.define("ROWS", rows).include(include_str!("watcher.h"));
+    let source = include_group(source, machine).define("ROWS", rows).include(include_str!("watcher.h"));
     Ok(moments::include_block(source, scalar, machine).include(include_str!("kernel.h")))
 }

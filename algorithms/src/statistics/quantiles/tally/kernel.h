@@ -78,7 +78,7 @@ KERNEL void moments_and_tally(PARAMETERS) {
     LOCAL_ARRAY(Sums, lanes, LANES / 2);
     LOCAL_ARRAY(Pages, pages, 1);
     LOCAL_ARRAY(u32, next, 1);
-    Watcher watcher = {pages->entries, counts, tallies};
+    Watcher watcher = {pages->entries, counts, tallies + tallies_offset};
     // A launch that merges counts nothing. It still meets every barrier, since PoCL 3.1 crashes on a branch round them.
     clear_local(counts, task.merges ? 256 : POOL_BYTES / 4);
     clear_local((LOCAL u32 *)pages, sizeof(Pages) / 4);

@@ -2,17 +2,17 @@
 
 use wavelane_core::{ElementType, KernelSource, Result, ScalarType};
 
-use super::radix_select::{Selector, include_targets};
+use super::radix_select::{Selector, Turn, include_targets};
 use super::state::{self, Command, Selection, TARGETS};
-use crate::kernel::{Compiled, Kernels, Ptr, PtrMut, SliceMut, kernels};
-use crate::primitives::rank;
+use crate::kernel::{Compiled, Kernels, Ptr, PtrMut, Slice, SliceMut, kernels};
 use crate::primitives::tiling::Tiling;
+use crate::primitives::{include_group, rank};
 use crate::program::Program;
 use crate::statistics::moments::{self, Partial, SumBlocks};
 use crate::tuning::Machine;
 
 /// One for each pattern of bits.
-const TALLIES: u64 = 1 << 16;
+pub(super) const TALLIES: u64 = 1 << 16;
 /// Those with a bracket's end, a zero or the start of the NaNs must be fine.
 const LEAST_FINE_PAGES: u32 = TARGETS as u32 + 4;
 const MOST_FINE_PAGES: u32 = 36;
@@ -22,7 +22,7 @@ kernels! {
     kernel moments_and_tally: SumAndTally<ScalarType> {
         level: SumBlocks,
         selection: PtrMut<Selection>,
-        tallies: PtrMut<u32>,
+        tallies: SliceMut<u32>,
     }
     source = source;
     variants = tallied,
@@ -33,7 +33,7 @@ kernels! {
         command: Command,
         turn: u32,
         quantiles: u64,
-        tallies: Ptr<u32> | RESTRICT,
+        tallies: Slice<u32> | RESTRICT,
         partials: Ptr<Partial>,
         selections: PtrMut<Selection>,
         neighbours: PtrMut<[u64; 2]> as u64,
@@ -66,7 +66,7 @@ pub(super) fn suits(scalar: ScalarType, len: u64, machine: &Machine) -> bool {
 fn source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
     let mut source = moments::empty_source(scalar, machine)?;
     source.pool_bytes = (1 + fine_pages(machine)) * PAGE_BYTES;
-    let source = state::include(source).define("FINE_PAGES", fine_pages(machine));
+    let source = state::include(include_group(source, machine)).define("FINE_PAGES", fine_pages(machine));
     let source = moments::include_plain(source, moments::depth(scalar, machine).min(16));
     Ok(moments::include_block(source.include(include_str!("watcher.h")), scalar, machine)
         .include(include_str!("kernel.h")))
@@ -82,35 +82,35 @@ pub(super) struct Tally {
     pick: Compiled<PickTallied>,
     /// Each group sends on its counts once, so there are only as many as fill the device.
     filling: u64,
-    pub(super) tallies: SliceMut<u32>,
+    tallies: SliceMut<u32>,
 }
 
 impl Tally {
-    pub(super) fn new(program: &mut Program, kernels: &Kernels, scalar: ScalarType) -> Result<Self> {
+    pub(super) fn new(kernels: &Kernels, scalar: ScalarType, tallies: SliceMut<u32>) -> Result<Self> {
         let (read, pick) = (kernels.get::<SumAndTally>(&scalar)?, kernels.get(&scalar)?);
         let filling = kernels.machine.filling(read.group_size());
-        Ok(Self { read, pick, filling, tallies: program.scratch(TALLIES).slice(0, TALLIES) })
+        Ok(Self { read, pick, filling, tallies })
     }
 
     pub(super) fn plan_level(&self, program: &mut Program, selector: &Selector, level: SumBlocks) {
         let groups = level.task.blocks.min(self.filling);
-        let arguments = SumAndTally { level, selection: selector.selections, tallies: self.tallies.base };
+        let arguments = SumAndTally { level, selection: selector.selections, tallies: self.tallies };
         // SAFETY: a level stays within its memory, and each value has a tally.
         unsafe { program.launch(&self.read, groups, arguments) };
     }
 
     pub(super) fn plan_pick(&self, program: &mut Program, selector: &mut Selector, command: Command) {
+        let Turn { number: turn, neighbours, quantiles } = selector.take_turn(command);
         let arguments = PickTallied {
             command,
-            turn: selector.turn,
-            quantiles: selector.neighbours.1,
-            tallies: self.tallies.base.read_only(),
+            turn,
+            quantiles,
+            tallies: self.tallies.read_only(),
             partials: selector.partials().read_only(),
             selections: selector.selections,
-            neighbours: selector.neighbours.0,
+            neighbours,
         };
         // SAFETY: a bracket's ranks are of numbers, which have tallies, and each quantile that is wanted has its neighbours.
         unsafe { program.launch(&self.pick, TARGETS as u64, arguments) };
-        selector.turn += 1;
     }
 }

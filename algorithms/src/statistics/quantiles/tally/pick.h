@@ -8,6 +8,7 @@ FUNCTION u32 tally_of(GLOBAL const u32 *tallies, rank position) {
 KERNEL void pick_tallied(PARAMETERS) {
     LOCAL_ARRAY(Outset, outset, 1);
     LOCAL_ARRAY(u32, exchange, WAVES);
+    GLOBAL const u32 *counts = tallies + tallies_offset;
     load_outset(outset, command, partials);
     for (u32 place = group_id(); place < TARGETS; place += group_count()) {
         group_barrier();
@@ -16,14 +17,14 @@ KERNEL void pick_tallied(PARAMETERS) {
         const u32 end = is_open(target) ? min(first + share, (u32)target.high + 1) : 0;
         u32 own = 0;
         for (u32 position = first; position < end; position++) {
-            own += tally_of(tallies, position);
+            own += tally_of(counts, position);
         }
         const u32 earlier = group_prefix_sum(own, exchange);
         // The last thread speaks for a target that is in no share.
         if (target.before >= earlier && (target.before - earlier < own || local_id() == GROUP_SIZE - 1)) {
             u32 position = first;
-            for (u64 before = target.before - earlier; position < end && before >= tally_of(tallies, position); position++) {
-                before -= tally_of(tallies, position);
+            for (u64 before = target.before - earlier; position < end && before >= tally_of(counts, position); position++) {
+                before -= tally_of(counts, position);
             }
             target = is_open(target) ? found_at(position, position < end) : target;
             selections->progress.searches[(turn + 1) % 2].targets[place] = target;
