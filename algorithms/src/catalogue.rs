@@ -44,6 +44,7 @@ const MODULES: &[&[Listing]] = &[
     sort::on_chip::KERNELS,
     sort::sweeps::kernels::KERNELS,
     statistics::histogram::KERNELS,
+    statistics::lone::KERNELS,
     statistics::moments::KERNELS,
     statistics::outright::KERNELS,
     statistics::summary::KERNELS,

@@ -4,6 +4,7 @@
 
 pub(crate) mod along;
 pub(crate) mod histogram;
+pub(crate) mod lone;
 pub(crate) mod moments;
 pub(crate) mod outright;
 pub(crate) mod quantiles;

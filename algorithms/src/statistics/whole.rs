@@ -6,12 +6,11 @@
 use wavelane_core::{Error, Moments, Queue, RawSummaries, RawView, Result, ScalarType, SortOrder};
 
 use super::moments::{self, BLOCK, FEW_PARTIALS, Partial};
-use super::outright;
 use super::quantiles::floyd_rivest::Filter;
 use super::quantiles::radix_select::{BRACKETS, Command, Reads, Search, Selector, Source, Stage, WHOLE_BINS};
 use super::quantiles::sorted;
 use super::segmented::{Route, Segmented};
-use super::segments::select;
+use super::{lone, outright};
 use crate::executor::Executor;
 use crate::kernel::{Any, Kernels, Slice};
 use crate::primitives::constants;
@@ -128,9 +127,8 @@ pub(super) fn summarize(
         // The partial and the neighbours lie together, to come back in one transfer.
         let (words, wanted) = ((size_of::<Partial>() / 8) as u64, 2 * quantiles.len() as u64);
         let results = program.scratch::<u64>(words + wanted);
-        moments::plan(&mut program, kernels, input, scalar, results.cast(), 1)?;
-        let sought = (results.cast().read_only(), quantiles);
-        select::plan_block(&mut program, kernels, (input, scalar), sought, results.slice(words, wanted))?;
+        let places = (results.cast(), results.slice(words, wanted));
+        lone::plan(&mut program, kernels, (input, scalar), quantiles, places)?;
         let results = executor.fetch(&mut program, results.read_only().slice(0, words + wanted))?;
         let (partial, ranks) = results.split_at(words as usize);
         (partials, neighbours) = (bytemuck::cast_slice(partial).to_vec(), ranks.as_chunks().0.to_vec());
@@ -168,8 +166,13 @@ pub(super) fn plan(
     let is_sorted = route.sorts(quantiles, &kernels.machine);
     if quantiles.is_empty() || is_sorted || input.len <= BLOCK {
         let partial = program.scratch(1);
-        moments::plan(program, kernels, input, scalar, partial, 1)?;
         found.partials = partial.read_only().slice(0, 1);
+        if quantiles.is_empty() || is_sorted {
+            moments::plan(program, kernels, input, scalar, partial, 1)?;
+        } else {
+            let neighbours = found.neighbours.cast().slice(0, 2 * found.quantiles.len);
+            lone::plan(program, kernels, (input, scalar), quantiles, (partial, neighbours))?;
+        }
         if is_sorted {
             let copy = program.scratch_elements(scalar.size(), input.len);
             Sorting {
@@ -183,15 +186,6 @@ pub(super) fn plan(
             }
             .plan(program, kernels)?;
             sorted::plan(program, kernels, &found, copy.read_only())?;
-        } else {
-            let neighbours = found.neighbours.cast().slice(0, 2 * found.quantiles.len);
-            select::plan_block(
-                program,
-                kernels,
-                (input, scalar),
-                (partial.read_only(), quantiles),
-                neighbours,
-            )?;
         }
         return Ok(found);
     }

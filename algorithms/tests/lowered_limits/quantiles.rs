@@ -151,18 +151,22 @@ fn with_no_room_for_tallies_halves_are_filtered() {
 
 #[test]
 #[ignore = "needs an OpenCL device"]
-fn few_values_take_one_group_and_bytes_are_counted_outright() {
+fn few_values_take_a_group_for_each_quantile() {
+    let engine = limited(|_| ());
+    // More than one launch takes.
+    let quantiles: Vec<f64> = (0..=20).map(|step| f64::from(step) / 20.0).collect();
+    let indices = || 0..18_732;
+    let spread = indices().map(|index| random(index) as f32);
+    let tied = indices().map(|index| i64::from(random(index).trailing_zeros()));
+    assert_eq!(waits(&engine, spread.collect(), &quantiles, "describe_block"), 1);
+    assert_eq!(waits(&engine, tied.collect(), &quantiles, "describe_block"), 1);
+}
+
+#[test]
+#[ignore = "needs an OpenCL device"]
+fn bytes_are_counted_outright() {
     let engine = limited(|_| ());
     let quantiles = [0.0, 0.3, 0.5, 0.77, 1.0];
-    assert_eq!(
-        waits(
-            &engine,
-            (0..18_732).map(|index| random(index) as f32).collect(),
-            &quantiles,
-            "select_in_block"
-        ),
-        1
-    );
     waits(&engine, (0..200_003).map(|index| random(index) as i8).collect(), &quantiles, "count_values");
     waits(
         &engine,

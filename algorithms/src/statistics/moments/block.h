@@ -5,7 +5,7 @@
 //   watch_column(watcher, bits)  sees DEPTH elements of a whole block
 //   watch_value(watcher, bits)   sees one of a short last block, whose columns would have padding
 
-// The whole group must call it. `lanes` has room for half of them.
+// The whole group must call it. `lanes` has room for half of them. A group that watches has at most LANES threads.
 FUNCTION void sum_block(Task task, u64 block, GLOBAL const stored *input, GLOBAL const u64x2 *spans, GLOBAL const Partial *partials,
                         GLOBAL Partial *results, LOCAL Sums *lanes, Watcher *watcher) {
     const u64x2 span = task.listed ? spans[block] : make_u64x2(block * BLOCK, min((u64)BLOCK, task.len - block * BLOCK));
@@ -34,7 +34,7 @@ FUNCTION void sum_block(Task task, u64 block, GLOBAL const stored *input, GLOBAL
             lanes[lane] = own;
         }
         group_barrier();
-        if (lane >= LANES / 2) {
+        if (lane / (LANES / 2) == 1) {
             lanes[lane - LANES / 2] = merged(lanes[lane - LANES / 2], own);
         }
     }

@@ -9,7 +9,9 @@ KERNEL void select_in_segments(PARAMETERS) {
         UNROLL for (u32 target = 0; target < TARGETS; target++) {
             points[target] = quantiles[min(first + target, wanted - 1)];
         }
-        select_in(input + input_offset + start, (u32)(bounds[segment + 1] - start), partials + first_span(segment, start), points,
-                  wanted - first, (GLOBAL u64 *)(neighbours + (segment * wanted + first)), bins, room);
+        GLOBAL const Partial *moments = partials + first_span(segment, start);
+        const Survey numbers = {(u32)moments->count, (rank)moments->low, (rank)moments->high};
+        select_in(input + input_offset + start, (u32)(bounds[segment + 1] - start), numbers, points, wanted - first,
+                  (GLOBAL u64 *)(neighbours + (segment * wanted + first)), bins, room);
     }
 }

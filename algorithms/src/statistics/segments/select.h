@@ -47,18 +47,24 @@ typedef struct {
     u32 copied[1];
 } Room;
 
+// How many of the values are numbers, and the ranks of their extrema.
+typedef struct {
+    u32 count;
+    rank low;
+    rank high;
+} Survey;
+
 // Writes the neighbours of the first `wanted` of the quantiles `points`, among `all` values. The whole group must call it.
-FUNCTION void select_in(GLOBAL const stored *input, u32 all, GLOBAL const Partial *moments, const u64 *points, u32 wanted,
+FUNCTION void select_in(GLOBAL const stored *input, u32 all, Survey numbers, const u64 *points, u32 wanted,
                         GLOBAL u64 *neighbours, LOCAL u32 *bins, LOCAL Room *room) {
-    const u64 count = moments->count;
-    const rank least_rank = (rank)moments->low, greatest_rank = count > 0 ? (rank)moments->high : 0;
+    const rank least_rank = numbers.low, greatest_rank = numbers.count > 0 ? numbers.high : 0;
     const u32 len = least_rank < greatest_rank ? all : 0;
     Values values = {input, (LOCAL rank *)(bins + (TARGETS << MOST_BITS) / 2), len, false};
     rank low[TARGETS];
     Place found[TARGETS];
     bool is_whole[TARGETS];
     UNROLL for (u32 target = 0; target < TARGETS; target++) {
-        const Position position = position_of(count, points[target]);
+        const Position position = position_of(numbers.count, points[target]);
         const Place unknown = {0, (u32)position.lower, len};
         is_whole[target] = position.lower == position.upper;
         low[target] = least_rank;
@@ -82,7 +88,7 @@ FUNCTION void select_in(GLOBAL const stored *input, u32 all, GLOBAL const Partia
         values.are_copied |= fits;
 
         // A lone range has the others' bins too.
-        const u32 most = MOST_BITS + coincide - values.are_copied, bits = min(unknown, min(bit_length(values.len) + 1, most));
+        const u32 most = MOST_BITS + (TARGETS > 1 && coincide) - values.are_copied, bits = min(unknown, min(bit_length(values.len) + 1, most));
         unknown -= bits;
         clear_local(bins, (coincide ? 1 : TARGETS) << bits);
         group_barrier();

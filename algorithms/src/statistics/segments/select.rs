@@ -1,9 +1,8 @@
 //! The quantiles of short and medium segments, with a group of threads for each.
 
-use bytemuck::NoUninit;
 use wavelane_core::{KernelSource, Result, ScalarType};
 
-use crate::kernel::{Any, Kernels, Ptr, PtrMut, Slice, SliceMut, kernels, shared};
+use crate::kernel::{Any, Kernels, Ptr, PtrMut, Slice, kernels};
 use crate::primitives::wide::include_wide;
 use crate::primitives::{CLEAR, COLUMN, include_group, rank, streaming_source};
 use crate::program::Program;
@@ -12,15 +11,8 @@ use crate::statistics::quantiles::radix_select::POSITION;
 use crate::statistics::segmented::{Census, Segmented, include_spans};
 use crate::tuning::Machine;
 
-/// Quantiles that one group of threads seeks at once.
-const TARGETS: usize = 3;
-
-shared! {
-    #[derive(NoUninit)]
-    struct Points {
-        bits: [u64; TARGETS],
-    }
-}
+/// Quantiles of a medium segment that one group of threads seeks at once.
+const TARGETS: u32 = 3;
 
 kernels! {
     /// It leaves the other segments alone.
@@ -44,56 +36,54 @@ kernels! {
     }
     source = medium_source;
     variants = rank::number;
-
-    /// For all the values, where they are few.
-    kernel select_in_block: SelectInBlock<ScalarType> {
-        points: Points,
-        len: u32,
-        wanted: u32,
-        moments: Ptr<Partial>,
-        input: Slice<Any> as stored | RESTRICT,
-        neighbours: SliceMut<u64>,
-    }
-    source = block_source;
-    variants = rank::number;
-}
-
-fn include_common(source: KernelSource, scalar: ScalarType, machine: &Machine) -> Result<KernelSource> {
-    Ok(include_wide(rank::include(include_spans(source), scalar)?, machine).include(POSITION))
 }
 
 fn short_source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
-    Ok(include_common(streaming_source(64, machine), scalar, machine)?
+    Ok(include_wide(rank::include(include_spans(streaming_source(64, machine)), scalar)?, machine)
         .define("LONGEST", machine.tuning.statistics.longest_short_segment)
+        .include(POSITION)
         .include(include_str!("short.h")))
 }
 
 fn medium_source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
-    let mut source = selecting_source(machine.tuning.streaming.group_size, scalar, machine)?;
+    let mut source = empty_source(machine.tuning.streaming.group_size, scalar, machine)?;
     // A group mostly waits, for memory or at barriers, so more of them pay wherever the registers allow.
     source.resident_groups += if scalar.size() <= 4 { source.resident_groups / 2 } else { 0 };
-    Ok(source.include(include_str!("medium.h")))
+    let source = include_wide(include_spans(source), machine).define("DEPTH", depth(scalar)).include(COLUMN);
+    Ok(include_selection(source, TARGETS, machine).include(include_str!("medium.h")))
 }
 
-fn block_source(&scalar: &ScalarType, machine: &Machine) -> Result<KernelSource> {
-    let mut source = selecting_source(machine.tuning.streaming.binning_group_size, scalar, machine)?;
-    source.resident_groups = 1;
-    Ok(source.include(include_str!("lone.h")))
+/// Loads that a selecting thread has in flight.
+pub(in crate::statistics) fn depth(scalar: ScalarType) -> u32 {
+    32 / scalar.size().max(4) as u32
 }
 
-fn selecting_source(threads: u32, scalar: ScalarType, machine: &Machine) -> Result<KernelSource> {
+/// The start of a kernel that selects.
+pub(in crate::statistics) fn empty_source(
+    threads: u32,
+    scalar: ScalarType,
+    machine: &Machine,
+) -> Result<KernelSource> {
     // Without wave operations, each sum over the group takes a barrier for every doubling.
-    let mut source = streaming_source(if machine.wave_operations { threads } else { 64 }, machine);
-    let most_bits = if machine.local_memory_bytes >= 32 << 10 { 11 } else { 10 };
-    source.pool_bytes = (4 * TARGETS as u32) << most_bits;
-    Ok(include_common(include_group(source, machine), scalar, machine)?
-        .define("TARGETS", TARGETS)
+    let source = streaming_source(if machine.wave_operations { threads } else { 64 }, machine);
+    rank::include(include_group(source, machine), scalar)
+}
+
+/// Adds `select_in`, for so many quantiles at once, and a pool for its bins. It goes after `wide.h` and `column.h`.
+pub(in crate::statistics) fn include_selection(
+    mut source: KernelSource,
+    targets: u32,
+    machine: &Machine,
+) -> KernelSource {
+    let all_bins: u32 = if machine.local_memory_bytes >= 32 << 10 { 6144 } else { 3072 };
+    let most_bits = (all_bins / targets).ilog2();
+    source.pool_bytes = (4 * targets) << most_bits;
+    source
+        .define("TARGETS", targets)
         .define("MOST_BITS", most_bits)
-        .define("DEPTH", 32 / scalar.size().max(4))
+        .include(POSITION)
         .include(CLEAR)
-        .include(COLUMN)
-        .include(include_str!("values.h"))
-        .include(include_str!("select.h")))
+        .include(concat!(include_str!("values.h"), include_str!("select.h")))
 }
 
 /// Plans the neighbours of all but the long segments. `medium` has room for the most that can be listed.
@@ -116,7 +106,7 @@ pub(super) fn plan(
         input,
         neighbours,
     };
-    let jobs = medium.len * quantiles.len.div_ceil(TARGETS as u64);
+    let jobs = medium.len * quantiles.len.div_ceil(TARGETS.into());
     // SAFETY: the bounds lie within the input, and each segment has its partial and its neighbours.
     unsafe {
         program.launch(&kernels.get(&scalar)?, count, common());
@@ -125,26 +115,6 @@ pub(super) fn plan(
             jobs,
             SelectInMedium { common: common(), census, list: medium.base },
         );
-    }
-    Ok(())
-}
-
-/// Plans two `neighbours` for each quantile of at most a block of values, whose `moments` come first.
-pub(in crate::statistics) fn plan_block(
-    program: &mut Program,
-    kernels: &Kernels,
-    (input, scalar): (Slice<Any>, ScalarType),
-    (moments, quantiles): (Ptr<Partial>, &[f64]),
-    neighbours: SliceMut<u64>,
-) -> Result<()> {
-    for (first, quantiles) in (0..).step_by(TARGETS).zip(quantiles.chunks(TARGETS)) {
-        let points =
-            Points { bits: std::array::from_fn(|place| quantiles[place.min(quantiles.len() - 1)].to_bits()) };
-        let (len, wanted) = (input.len as u32, quantiles.len() as u32);
-        let neighbours = neighbours.base.slice(neighbours.start + 2 * first, 2 * u64::from(wanted));
-        let arguments = SelectInBlock { points, len, wanted, moments, input, neighbours };
-        // SAFETY: it reads the values that the moments are of, and writes two neighbours for each quantile.
-        unsafe { program.launch(&kernels.get(&scalar)?, 1, arguments) };
     }
     Ok(())
 }
