@@ -156,9 +156,15 @@ fn few_values_take_a_group_for_each_quantile() {
     // More than one launch takes.
     let quantiles: Vec<f64> = (0..=20).map(|step| f64::from(step) / 20.0).collect();
     let indices = || 0..18_732;
-    let spread = indices().map(|index| random(index) as f32);
+    // Spread over many of the first read's bins, over two, and within one; with ties and without.
+    for (first, step, values) in
+        [(-5e3, 0.01, 1 << 20), (-2.0, 0.1, 40), (287.0, 1e-4, 20_000), (290.0, 0.5, 7)]
+    {
+        let value = |bits: u64| first + step * ((bits >> 8) % values) as f32;
+        let readings = indices().map(random).map(|bits| if bits % 9 == 0 { f32::NAN } else { value(bits) });
+        assert_eq!(waits(&engine, readings.collect(), &quantiles, "describe_block"), 1);
+    }
     let tied = indices().map(|index| i64::from(random(index).trailing_zeros()));
-    assert_eq!(waits(&engine, spread.collect(), &quantiles, "describe_block"), 1);
     assert_eq!(waits(&engine, tied.collect(), &quantiles, "describe_block"), 1);
 }
 

@@ -1,8 +1,15 @@
 // The first group sums the block. Each of the others seeks one quantile at the same time, and so finds the count and
 // the extrema for itself.
 
+#define TOP_BITS (8 * ELEMENT_BYTES < MOST_BITS ? 8 * ELEMENT_BYTES : MOST_BITS)
+#define OTHER_BITS (8 * ELEMENT_BYTES - TOP_BITS)
+
+// It also counts the numbers by the top bits of their ranks, which spares a read unless they are all close.
 // The whole group must call it, and then meet at a barrier.
-FUNCTION void survey(LOCAL Survey *all, GLOBAL const stored *input, u32 len, LOCAL Room *room) {
+FUNCTION void survey(LOCAL Survey *all, GLOBAL const stored *input, u32 len, LOCAL u32 *bins, LOCAL Room *room) {
+    clear_local(bins, 1 << TOP_BITS);
+    clear_local(room->copied, 1);
+    group_barrier();
     Survey own = {0, NO_RANK, 0};
     for (u32 first = local_id(); first < len; first += DEPTH * GROUP_SIZE) {
         rank bits[DEPTH];
@@ -13,6 +20,7 @@ FUNCTION void survey(LOCAL Survey *all, GLOBAL const stored *input, u32 len, LOC
                 own.count++;
                 own.low = min(own.low, position);
                 own.high = max(own.high, position);
+                local_atomic_add(bins + (u32)(position >> OTHER_BITS), 1);
             }
         }
     }
@@ -40,8 +48,15 @@ KERNEL void describe_block(PARAMETERS) {
         UNROLL for (u32 place = 0; place < POINTS; place++) {
             point = place == quantile ? points.bits[place] : point;
         }
-        survey(all, input + input_offset, (u32)task.len, room);
+        survey(all, input + input_offset, (u32)task.len, pool, room);
         group_barrier();
-        select_in(input + input_offset, (u32)task.len, *all, &point, 1, neighbours + neighbours_offset + 2 * quantile, pool, room);
+        Ranges ranges = first_ranges(*all, &point);
+        place_target(pool, TOP_BITS, ranges.found[0].before, room->exchange, room->places);
+        if (ranges.unknown > OTHER_BITS) {
+            ranges.found[0] = room->places[0];
+            ranges.low[0] = (rank)ranges.found[0].bin << OTHER_BITS;
+            ranges.unknown = OTHER_BITS;
+        }
+        select_in(input + input_offset, (u32)task.len, &ranges, 1, neighbours + neighbours_offset + 2 * quantile, pool, room);
     }
 }

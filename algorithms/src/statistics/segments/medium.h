@@ -11,7 +11,8 @@ KERNEL void select_in_segments(PARAMETERS) {
         }
         GLOBAL const Partial *moments = partials + first_span(segment, start);
         const Survey numbers = {(u32)moments->count, (rank)moments->low, (rank)moments->high};
-        select_in(input + input_offset + start, (u32)(bounds[segment + 1] - start), numbers, points, wanted - first,
+        Ranges ranges = first_ranges(numbers, points);
+        select_in(input + input_offset + start, (u32)(bounds[segment + 1] - start), &ranges, wanted - first,
                   (GLOBAL u64 *)(neighbours + (segment * wanted + first)), bins, room);
     }
 }

@@ -54,30 +54,65 @@ typedef struct {
     rank high;
 } Survey;
 
-// Writes the neighbours of the first `wanted` of the quantiles `points`, among `all` values. The whole group must call it.
-FUNCTION void select_in(GLOBAL const stored *input, u32 all, Survey numbers, const u64 *points, u32 wanted,
-                        GLOBAL u64 *neighbours, LOCAL u32 *bins, LOCAL Room *room) {
-    const rank least_rank = numbers.low, greatest_rank = numbers.count > 0 ? numbers.high : 0;
-    const u32 len = least_rank < greatest_rank ? all : 0;
-    Values values = {input, (LOCAL rank *)(bins + (TARGETS << MOST_BITS) / 2), len, false};
+// Each target's range is the `1 << unknown` ranks from its `low`, as far as the `greatest`.
+typedef struct {
     rank low[TARGETS];
     Place found[TARGETS];
     bool is_whole[TARGETS];
+    rank greatest;
+    u32 unknown;
+} Ranges;
+
+FUNCTION Ranges first_ranges(Survey numbers, const u64 *points) {
+    Ranges ranges;
+    ranges.greatest = numbers.count > 0 ? numbers.high : 0;
+    const rank least = min(numbers.low, ranges.greatest);
+    ranges.unknown = bit_length(ranges.greatest - least);
     UNROLL for (u32 target = 0; target < TARGETS; target++) {
         const Position position = position_of(numbers.count, points[target]);
-        const Place unknown = {0, (u32)position.lower, len};
-        is_whole[target] = position.lower == position.upper;
-        low[target] = least_rank;
-        found[target] = unknown;
+        const Place uncounted = {0, (u32)position.lower, ~0u};
+        ranges.low[target] = least;
+        ranges.found[target] = uncounted;
+        ranges.is_whole[target] = position.lower == position.upper;
     }
+    return ranges;
+}
 
-    // Each target's range is the `1 << unknown` ranks from its `low`, as far as the segment has them.
-    u32 unknown = len > 0 ? bit_length(greatest_rank - least_rank) : 0;
-    for (bool crowded = true, fits = false; crowded && unknown > 0;) {
+// Whether the value after the target's is in its range too.
+FUNCTION bool is_followed(Place place) {
+    return place.before + 1 < place.among;
+}
+
+FUNCTION bool is_crowded(const Place *found) {
+    bool crowded = false;
+    UNROLL for (u32 target = 0; target < TARGETS; target++) {
+        crowded |= found[target].among > 1;
+    }
+    return crowded;
+}
+
+FUNCTION bool may_be_copied(const Place *found) {
+    u32 among = 0;
+    UNROLL for (u32 target = 0; target < TARGETS; target++) {
+        // The next value must be among the copies too.
+        among += min(is_followed(found[target]) ? found[target].among : ~0u, (u32)MOST_COPIES + 1);
+    }
+    return among <= MOST_COPIES;
+}
+
+// Writes the neighbours of the first `wanted` targets, among `len` values. The whole group must call it.
+FUNCTION void select_in(GLOBAL const stored *input, u32 len, Ranges *ranges, u32 wanted, GLOBAL u64 *neighbours, LOCAL u32 *bins,
+                        LOCAL Room *room) {
+    Values values = {input, (LOCAL rank *)(bins + (TARGETS << MOST_BITS) / 2), len, false};
+    rank *low = ranges->low;
+    Place *found = ranges->found;
+    u32 unknown = ranges->unknown;
+    while (unknown > 0 && is_crowded(found)) {
+        const bool fits = !values.are_copied && may_be_copied(found);
         rank width[TARGETS];
         bool coincide = true;
         UNROLL for (u32 target = 0; target < TARGETS; target++) {
-            width[target] = min((rank)(NO_RANK >> (8 * sizeof(rank) - unknown)), (rank)(greatest_rank - low[target]));
+            width[target] = min((rank)(NO_RANK >> (8 * sizeof(rank) - unknown)), (rank)(ranges->greatest - low[target]));
             coincide &= low[target] == low[0];
         }
         if (fits) {
@@ -106,26 +141,24 @@ FUNCTION void select_in(GLOBAL const stored *input, u32 all, Survey numbers, con
             }
             place_target(bins + (owner << bits), bits, found[target].before, room->exchange, room->places + target);
         }
-        u32 among = 0;
-        crowded = false;
-        fits = !values.are_copied;
         UNROLL for (u32 target = 0; target < TARGETS; target++) {
             found[target] = room->places[target];
             low[target] += (rank)found[target].bin << unknown;
-            crowded |= found[target].among > 1;
-            // The next value must be among the copies too.
-            fits &= found[target].before + 1 < found[target].among;
-            among += min(found[target].among, (u32)MOST_COPIES + 1);
         }
-        fits &= among <= MOST_COPIES;
     }
 
+    // Among ties, the counts have mostly told both neighbours already.
+    bool repeats[TARGETS], is_known = unknown == 0;
+    UNROLL for (u32 target = 0; target < TARGETS; target++) {
+        repeats[target] = ranges->is_whole[target] || is_followed(found[target]);
+        is_known &= repeats[target];
+    }
     // Distances from the range's start and from its end. A rank below either wraps round.
     rank inside[TARGETS], after[TARGETS];
     UNROLL for (u32 target = 0; target < TARGETS; target++) {
-        inside[target] = after[target] = NO_RANK;
+        inside[target] = after[target] = is_known ? 0 : NO_RANK;
     }
-    for (u32 first = local_id(); first < values.len; first += DEPTH * GROUP_SIZE) {
+    for (u32 first = local_id(); first < (is_known ? 0 : values.len); first += DEPTH * GROUP_SIZE) {
         rank ranks[DEPTH];
         load_ranks(ranks, values, first);
         UNROLL for (u32 step = 0; step < DEPTH; step++) {
@@ -140,9 +173,8 @@ FUNCTION void select_in(GLOBAL const stored *input, u32 all, Survey numbers, con
         const rank value = low[target] + group_least(inside[target], room->least);
         const rank next = low[target] + ((rank)1 << unknown) + group_least(after[target], room->least);
         if (local_id() == 0 && target < wanted) {
-            const bool repeats = is_whole[target] || found[target].before + 1 < found[target].among;
-            neighbours[2 * target] = len > 0 ? value : greatest_rank;
-            neighbours[2 * target + 1] = len == 0 ? greatest_rank : repeats ? value : next;
+            neighbours[2 * target] = value;
+            neighbours[2 * target + 1] = repeats[target] ? value : next;
         }
     }
 }
