@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .results import RACING_GPU_PARTS, TRANSFORM_PARTS, Part, Results, Row, Timing
-from .text import NOTHING, capital, device_name, is_loss, multiple, table, time_of
+from .text import NOTHING, capital, count, device_name, is_loss, multiple, table, time_of
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,19 @@ class Standing:
     share_of_copy: float | None
 
     @property
+    def has_shape(self) -> bool:
+        """Whether the row's input is a shape, and not a kind of data."""
+        return self.part.name in (*TRANSFORM_PARTS, "transfers", "jobs", "signal")
+
+    @property
     def subject(self) -> tuple[str, ...]:
         """The same for every device, and for every kind of data."""
-        shape = self.row.input if self.part.name in (*TRANSFORM_PARTS, "transfers", "jobs", "signal") else ""
-        return self.part.name, self.row.work, self.row.element, shape
+        return self.part.name, self.row.work, self.row.element, self.row.input if self.has_shape else ""
+
+    @property
+    def label(self) -> str:
+        row = self.row
+        return row.name if self.has_shape else f"{row.work}, {count(row.count)} {row.element}, {row.input}"
 
 
 def copy_rate(results: Results, part: Part) -> float | None:
@@ -52,7 +61,7 @@ def listing(worst_first: Sequence[Standing], most: int) -> str:
         ["row", "through", "ms", "fastest peer", "its ms", "speed", "share of the copy rate"],
         (
             [
-                capital(one.row.name),
+                capital(one.label),
                 device_name(one.ours.name),
                 time_of(one.ours),
                 one.peer.name,
