@@ -188,6 +188,18 @@ fn sorts_are_stable_with_nan_last() {
         check(&cpu, &of(|i| if noise(i).is_multiple_of(8) { noise(i) as f64 } else { 0.0 }));
         // Beside an outlier, these differ only in the bits that the first sort of indices leaves out.
         check(&cpu, &of(|i| if i % 999 == 0 { f64::NAN } else { f64::from_bits(noise(i) % 3000) }));
+        // Frequent keys at both ends of the order and next to each other, with others between them.
+        check(
+            &cpu,
+            &of(|i| {
+                [f64::NEG_INFINITY, -0.0, 0.0, 5.0, f64::NAN, -f64::NAN, from_bits(noise(i + 1))]
+                    [noise(i) as usize % 7]
+            }),
+        );
+        let ends = |i| [i64::MIN, -1, 0, i64::MAX, noise(i + 1) as i64 >> (i % 64)][noise(i) as usize % 5];
+        check(&cpu, &Vec::from_iter((0..len).map(ends)));
+        check(&cpu, &Vec::from_iter((0..len).map(|i| (ends(i) >> 32) as u32)));
+        check(&cpu, &Vec::from_iter((0..len / 8).map(|i| (ends(i) >> 48) as i16)));
     }
 }
 

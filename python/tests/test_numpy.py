@@ -20,6 +20,15 @@ def test_sorting(rng, device, dtype, axis):
     assert wl.sort(x, axis, stable=True, device=device).tobytes() == np.sort(x, axis, stable=True).tobytes()
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("zeros", [[], [0.0], [-0.0], [0.0, -0.0]])
+@pytest.mark.parametrize("others", [[-1.0, -1.0], [1e-45, np.inf], [np.nan] * 9, [-1e-45, 2.0, -np.nan]])
+def test_zeros_tie_in_a_long_line(rng, dtype, zeros, others):
+    x = rng.choice(np.array(zeros + others, dtype), 140_001)[::-2]
+    assert_same(wl.argsort(x, device="cpu"), np.argsort(x, kind="stable"))
+    assert wl.sort(x, stable=True, device="cpu").tobytes() == np.sort(x, stable=True).tobytes()
+
+
 @pytest.mark.parametrize("dtype", REALS)
 @pytest.mark.parametrize("axis", [None, 1])
 @pytest.mark.parametrize("keepdims", [False, True])

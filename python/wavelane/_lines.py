@@ -2,9 +2,12 @@
 
 import math
 import operator
+from bisect import bisect_left
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
+from numpy.typing import NDArray
 
 from . import _core
 from ._call import ArrayLike, Call, formula, on_host
@@ -14,6 +17,9 @@ from ._numbers import axes_of, converted, is_float, is_integer, kept, name_of
 from ._repeats import repeatable
 
 Kind: TypeAlias = Literal["quicksort", "mergesort", "heapsort", "stable"] | None
+
+# From this many floats on the host, merging the two zeros' indices costs less than a copy without −0.
+MERGED_FROM = 1 << 16
 
 
 def _along(x: Value, axis: int | None) -> tuple[Value, int]:
@@ -30,9 +36,25 @@ def _is_stable(kind: Kind, stable: bool | None) -> bool:
     return bool(stable) or kind in ("mergesort", "stable")
 
 
-def _indices(x: Value, axis: int) -> Value:
-    # Wavelane's own order has −0 before +0.
-    return _core.argsort(formula("where(x == 0, 0, x)", x) if is_float(x.dtype) else x, axis)
+def _indices(call: Call, x: Value, axis: int) -> Value:
+    """In NumPy's order, where the zeros tie. Wavelane's own has −0 before +0."""
+    if not is_float(x.dtype):
+        return _core.argsort(x, axis)
+    is_long_line = len(x.shape) == 1 and x.shape[0] >= MERGED_FROM
+    if not (is_long_line and call.device._place and x.dtype in ("float32", "float64")):
+        return _core.argsort(formula("where(x == 0, 0, x)", x), axis)
+    x = x.computed()
+    indices = _core.argsort(x, axis)
+    _merge_zeros(np.asarray(x), np.asarray(indices))
+    return indices
+
+
+def _merge_zeros(keys: NDArray[Any], order: NDArray[np.int64]) -> None:
+    # Negated, the comparisons also hold of the NaNs at the end.
+    start = bisect_left(order, True, key=lambda index: not keys.item(index) < 0)
+    end = bisect_left(order, True, start, key=lambda index: not keys.item(index) <= 0)
+    if start < end and np.signbit(keys[order[start]]) != np.signbit(keys[order[end - 1]]):
+        order[start:end].sort(kind="stable")
 
 
 @repeatable
@@ -54,7 +76,7 @@ def sort(
         x, axis = _along(call.take(a), axis)
         if keeps_zeros and is_float(x.dtype):
             x = x.computed()
-            return call.give(_core.gather(x, axis, _indices(x, axis)))
+            return call.give(_core.gather(x, axis, _indices(call, x, axis)))
         return call.give(_core.sort(x, axis))
 
 
@@ -75,7 +97,7 @@ def argsort(
     _is_stable(kind, stable)
     with Call(device, a) as call:
         x = call.take(a)
-        return call.give(_indices(*_along(x if x.shape else x.reshape([1]), axis)))
+        return call.give(_indices(call, *_along(x if x.shape else x.reshape([1]), axis)))
 
 
 @repeatable

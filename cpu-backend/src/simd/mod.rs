@@ -69,7 +69,7 @@ impl Stream {
 
 #[inline(always)]
 #[allow(unsafe_code)]
-fn prefetch(address: *const u8) {
+pub(crate) fn prefetch(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has this instruction, and it never faults, whatever the address.
     unsafe {

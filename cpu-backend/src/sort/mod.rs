@@ -1,5 +1,7 @@
 //! The stable sort: of keys alone by value, and otherwise through the indices that sort them.
 
+mod coding;
+mod frequent;
 mod indices;
 mod keys;
 #[cfg(target_arch = "x86_64")]

@@ -103,14 +103,17 @@ impl<K: Key> Bounds<K> {
     }
 }
 
+/// The keys at steps of the golden ratio, which no period of the data follows.
+#[inline(always)]
+pub(super) fn sample<K: Copy>(keys: &[K], number: usize) -> K {
+    let fraction = (number as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    keys[((u128::from(fraction) * keys.len() as u128) >> 64) as usize]
+}
+
 /// A key near the median, and above the least. So a value that repeats is set apart by two partitions.
 #[inline(always)]
 pub(super) fn pivot<K: Key>(keys: &[K], bounds: Bounds<K>) -> K {
-    // Steps of the golden ratio, which no period of the data follows.
-    let sample = |number: usize| {
-        let fraction = (number as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        keys[((u128::from(fraction) * keys.len() as u128) >> 64) as usize]
-    };
+    let sample = |number: usize| sample(keys, number);
     let middle = |[a, b, c]: [K; 3]| a.min(b).max(a.max(b).min(c));
     let median = match keys.len() {
         ..SAMPLED_FROM => middle([0, 3, 6].map(|first| middle([0, 1, 2].map(|next| sample(first + next))))),

@@ -20,7 +20,7 @@ use self::select::Selection;
 use self::values::{Values, kind};
 use crate::CpuBackend;
 use crate::memory::{Span, Temporary, borrow};
-use crate::partition::Partition;
+use crate::partition::{Partition, each_key};
 use crate::workers::{GRAIN, Workers};
 
 /// A group costs about as much as this many more values.
@@ -124,7 +124,13 @@ impl CpuBackend {
             to: &mut [u8],
         ) {
             let from: &[T] = cast_slice(from);
-            partition.scatter(workers, ids, |index| from[index], cast_slice_mut(to), |&id| id as usize);
+            partition.scatter(
+                workers,
+                ids,
+                |index| from[index],
+                cast_slice_mut(to),
+                |ids, bins| bins.copy_from_slice(ids),
+            );
         }
 
         let (workers, _timed) = (&*self.workers, self.workers.kernel("split by group"));
@@ -133,7 +139,8 @@ impl CpuBackend {
         let mut grouped = Temporary::new(values.bytes.len(), &self.budget)?;
         self.budget.expect_room(counts_bytes + (groups * size_of::<usize>()) as u64)?;
         // One more bin catches the ids that have no group.
-        let partition = Partition::count(workers, ids, groups + 1, |&id| groups.min(id as usize));
+        let partition =
+            Partition::count(workers, ids, groups + 1, each_key(|&id| groups.min(id as usize) as u32));
         if partition.size_of(groups) > 0 {
             Grouping::check_id(groups, ids.iter().copied().max().unwrap_or(u32::MAX))?;
         }
